@@ -20,3 +20,8 @@ if(FORKWISE_TESTS)
 endif()
 
 add_subdirectory(runtime)
+
+if(FORKWISE_HARNESS)
+  enable_language(CXX)
+  add_subdirectory(harness)
+endif()

@@ -1,0 +1,34 @@
+# The forkwise command. The build tree has the shape of an install (bin/, libexec/forkwise/,
+# share/forkwise/), so the command finds its parts the same way in both.
+
+find_package(fmt REQUIRED)
+find_package(nlohmann_json REQUIRED)
+
+# Nothing in the command is timed, so it is built for a quick compile.
+add_library(forkwise_untimed INTERFACE)
+target_include_directories(forkwise_untimed INTERFACE src)
+target_compile_options(forkwise_untimed INTERFACE -O1)
+target_link_libraries(forkwise_untimed INTERFACE fmt::fmt)
+
+# forkwise_part(NAME SOURCES file... USES library...) makes the library forkwise_NAME.
+function(forkwise_part name)
+  cmake_parse_arguments(PARSE_ARGV 1 part "" "" "SOURCES;USES")
+  add_library(forkwise_${name} STATIC ${part_SOURCES})
+  target_link_libraries(forkwise_${name} PUBLIC forkwise_untimed ${part_USES})
+endfunction()
+
+# forkwise_test(NAME SOURCES file... USES library...) makes NAME_tests, which ctest runs as one test.
+function(forkwise_test name)
+  cmake_parse_arguments(PARSE_ARGV 1 test "" "" "SOURCES;USES")
+  add_executable(${name}_tests ${test_SOURCES})
+  target_link_libraries(${name}_tests PRIVATE ${test_USES} GTest::gmock GTest::gtest_main)
+  target_compile_options(${name}_tests PRIVATE -O0)
+  add_test(NAME harness.${name} COMMAND ${name}_tests)
+  set_tests_properties(harness.${name} PROPERTIES TIMEOUT 300)
+endfunction()
+
+if(FORKWISE_TESTS)
+  find_package(GTest REQUIRED)
+endif()
+
+# Each part uses only those above it.

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace forkwise {
+
+enum class Exit { done = 0, failed = 1, bad_input = 2, regression = 3, too_noisy = 4 };
+
+struct Option {
+    enum class Count { optional, required, any, at_least_one };
+
+    std::string name;  ///< "--rounds", or a bare word for a positional argument.
+    std::string value; ///< What the help calls its value; empty for a switch.
+    std::string help;
+    Count count = Count::optional;
+};
+
+/// What the user typed, by option name.
+struct Arguments {
+    std::vector<std::string> words; ///< All the words after `forkwise`.
+    std::map<std::string, std::vector<std::string>> given;
+
+    bool has(const std::string &name) const { return given.count(name) != 0; }
+    std::vector<std::string> all(const std::string &name) const {
+        return has(name) ? given.at(name) : std::vector<std::string>{};
+    }
+    std::optional<std::string> one(const std::string &name) const {
+        return has(name) ? std::optional(given.at(name).back()) : std::nullopt;
+    }
+};
+
+/// A subcommand. Only main.cpp sees the parser library; it also turns InputError and RunError
+/// into a message and an exit status.
+struct Command {
+    std::string name;
+    std::string summary;
+    std::vector<Option> options;
+    std::function<Exit(const Arguments &)> run;
+};
+
+// Each is defined in NAME_command.cpp and listed in main.cpp.
+Command run_command();
+Command list_command();
+Command machine_command();
+
+} // namespace forkwise

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace forkwise {
+
+/// The best plain code. Its cells have threshold 0 and one thread.
+inline constexpr const char *serial_scheduler = "serial";
+/// The task code with forks as calls. Its cells have one thread.
+inline constexpr const char *serial_recursive_scheduler = "serial-recursive";
+
+/// Tells apart cells that are otherwise the same. A control repeats the cell whose arm is none
+/// or base, so its ratio to that cell shows the noise.
+enum class Arm { none, base, head, control };
+
+/// What one cell measures: a point on every axis.
+struct CellKey {
+    std::string workload;
+    std::int64_t size = 0;
+    std::int64_t threshold = 0; ///< 0 where the workload or the scheduler has none.
+    std::string scheduler;
+    int threads = 1;
+    std::string pin = "compact";
+    Arm arm = Arm::none;
+    std::map<std::string, std::string> params; ///< Only those that the plan sets.
+};
+
+bool operator==(const CellKey &left, const CellKey &right);
+bool operator<(const CellKey &left, const CellKey &right);
+
+/// Empty for Arm::none.
+const std::string &to_string(Arm arm);
+Arm parse_arm(std::string_view name);
+
+/// "sum size=1000 threshold=2 steal threads=2", for messages.
+std::string to_string(const CellKey &key);
+
+/// The `serial` cell that this cell's speed-up is measured against.
+CellKey serial_reference(CellKey key);
+
+/// The CSV columns that hold a key, and a key's fields in those columns.
+std::vector<std::string> key_columns(const std::vector<std::string> &param_names);
+std::vector<std::string> key_fields(const CellKey &key,
+                                    const std::vector<std::string> &param_names);
+
+} // namespace forkwise

@@ -1,0 +1,117 @@
+#pragma once
+
+#include "results/cell_key.hpp"
+#include "support/files.hpp"
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <vector>
+
+namespace forkwise {
+
+enum class Status { ok, wrong, crashed, timeout, starved, unsupported };
+
+/// Every cell is screened. Headlines and suspects are then confirmed on fresh rounds.
+/// The count phase is untimed: it only yields the counters forks_written and tasks_recorded.
+enum class Phase { screen, confirm, count };
+
+const std::string &to_string(Status status);
+const std::string &to_string(Phase phase);
+Status parse_status(std::string_view name);
+Phase parse_phase(std::string_view name);
+
+using Counters = std::map<std::string, double>;
+
+/// One child process. Samples of one sweep with the same phase and round ran side by side.
+struct Sample {
+    Phase phase = Phase::screen;
+    int round = 0; ///< From 1 in each phase.
+    Status status = Status::ok;
+    double wall_ns = 0; ///< Per operation; positive if the status is ok and the phase is timed.
+    double cpu_ns = 0;
+    std::int64_t iterations = 0;
+    double elapsed_s = 0; ///< The life of the process, which is what a budget pays for.
+    std::string placement;
+    std::string message;
+};
+
+struct Cell {
+    CellKey key;
+    bool may_starve = false;     ///< Starving is the expected outcome, not a failure.
+    std::vector<Sample> samples; ///< By phase, then round. Empty if the cell never ran.
+    /// A value for each sample, NaN where that sample has none.
+    std::map<std::string, std::vector<double>> counters;
+
+    void add(Sample sample, const Counters &values = {});
+    /// The counter's values without the gaps.
+    std::vector<double> counter(const std::string &name) const;
+    /// The first sample that is wrong, crashed, timed out or starved unexpectedly; or null.
+    const Sample *failure() const;
+};
+
+/// A cross product of axes. The same key may occur in several sweeps, with samples of its own.
+struct Sweep {
+    std::string name;
+    std::string finding; ///< Which part of the report it feeds; may be empty.
+    int rounds = 0;      ///< As planned: a budget or Ctrl-C can leave fewer.
+    int confirm_rounds = 0;
+    bool count_forks = false;
+    double sample_ms = 20;
+    std::vector<Cell> cells; ///< Sorted by key.
+
+    const Cell *find(const CellKey &key) const;
+    Cell *find(const CellKey &key);
+};
+
+struct Machine {
+    std::string cpu_model;
+    int usable_cpus = 1;
+    std::map<std::string, std::string> facts; ///< All that `forkwise machine` prints, as text.
+    std::vector<std::string> warnings;
+};
+
+/// What served a scheduler name.
+struct SchedulerInfo {
+    std::string version, compiler, flags;
+};
+
+struct WorkloadInfo {
+    std::string summary, size_unit, threshold_unit;
+    /// The flags of `forkwise run` that select it: {"--workload", "sum"}, or a file and its flags.
+    std::vector<std::string> arguments;
+};
+
+/// A plan and the samples taken for it: all that a run's folder holds.
+struct Run {
+    fs::path folder;
+    std::string kind = "run"; ///< The subcommand that made it: run, tune or compare.
+    std::string experiment;
+    std::string title;
+    std::vector<std::string> command; ///< The words after `forkwise`.
+    std::string started;              ///< ISO 8601, UTC.
+    std::string version, commit;      ///< Of forkwise itself.
+    std::uint64_t seed = 0;
+    double budget_s = 0; ///< 0 for none.
+    double timeout_s = 0;
+    int shard_count = 1;
+    std::vector<int> shards = {1}; ///< Which of them these are, from 1.
+    Machine machine;
+    std::map<std::string, SchedulerInfo> schedulers;
+    std::map<std::string, std::string> missing; ///< Schedulers asked for but absent, and why.
+    std::map<std::string, WorkloadInfo> workloads;
+    std::vector<Sweep> sweeps;
+
+    /// The names of the parameters that any cell sets, sorted.
+    std::vector<std::string> param_names() const;
+    bool oversubscribed(const CellKey &key) const { return key.threads > machine.usable_cpus; }
+};
+
+/// Reads run.json and samples.csv. Throws InputError with the file, line and cause.
+Run load_run(const fs::path &folder);
+
+/// Loads the folders and merges the shards of one plan that ran on the same kind of machine.
+/// Anything else stays a run of its own, to be shown side by side.
+std::vector<Run> load_runs(const std::vector<fs::path> &folders);
+
+} // namespace forkwise

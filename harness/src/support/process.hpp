@@ -1,0 +1,43 @@
+#pragma once
+
+#include "support/files.hpp"
+
+#include <string>
+#include <vector>
+
+namespace forkwise {
+
+/// A program to run. No shell is involved, so every argument stays text.
+struct Invocation {
+    std::vector<std::string> arguments; ///< The first is the program, searched for in PATH.
+    fs::path folder = {};               ///< Where it runs; empty for the current folder.
+    double timeout_s = 3600;
+};
+
+struct Completion {
+    enum class End { exited, signalled, timed_out, not_started };
+    End end = End::exited;
+    int code = 0;       ///< The exit status, the signal, or the errno that kept it from starting.
+    std::string output; ///< Standard output and error together; of more than 4 MB, the tail.
+    std::string reply;  ///< What it wrote to file descriptor 3.
+
+    bool succeeded() const { return end == End::exited && code == 0; }
+    /// How it ended, such as "killed by signal 11 (Segmentation fault)".
+    std::string ending() const;
+};
+
+/// Thrown by run_process once a stop signal has arrived and the child is gone.
+struct Interrupted {
+    int signal;
+};
+
+/// Runs the program to its end, in a process group of its own that does not outlive the call.
+Completion run_process(const Invocation &invocation);
+
+/// From now on SIGINT, SIGTERM and SIGHUP make run_process throw Interrupted.
+void catch_stop_signals();
+
+/// Forgets a stop signal that has been handled, so that programs can be run again.
+void clear_stop_signal();
+
+} // namespace forkwise

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace forkwise {
+
+std::string_view trim(std::string_view text);
+
+std::string lower_case(std::string_view text);
+
+/// The trimmed pieces between separators, empty ones included.
+std::vector<std::string> split(std::string_view text, char separator);
+
+std::string join(const std::vector<std::string> &pieces, std::string_view separator = ", ");
+
+/// Someone's text, made fit for a one-line message: quoted, shortened, control bytes escaped.
+std::string in_quotes(std::string_view text);
+
+/// The words as a command line that a POSIX shell reads back as the same words.
+std::string shell_command(const std::vector<std::string> &words);
+
+/// The position of `name` among `choices`, ignoring letter case and taking '_' for '-'. If it is
+/// not there, throws an InputError that calls it a `kind`, suggests the nearest and lists all.
+std::size_t choose(std::string_view kind, std::string_view name,
+                   const std::vector<std::string> &choices);
+
+/// "45 s", "3 min 20 s", "2 h 5 min".
+std::string format_seconds(double seconds);
+
+} // namespace forkwise
