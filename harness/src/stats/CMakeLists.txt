@@ -1,5 +1,3 @@
 find_package(Boost 1.74 REQUIRED CONFIG)
 
-add_library(forkwise_stats STATIC stats.cpp)
-target_include_directories(forkwise_stats PUBLIC ..)
-target_link_libraries(forkwise_stats PRIVATE Boost::headers)
+forkwise_part(stats SOURCES cells.cpp format.cpp stats.cpp USES forkwise_results Boost::headers)

@@ -1,4 +1,4 @@
-#include "stats/stats.h"
+#include "stats/stats.hpp"
 
 #include <boost/math/distributions/binomial.hpp>
 

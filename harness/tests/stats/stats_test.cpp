@@ -1,4 +1,4 @@
-#include "stats/stats.h"
+#include "stats/stats.hpp"
 
 #include <gtest/gtest.h>
 
