@@ -32,3 +32,5 @@ if(FORKWISE_TESTS)
 endif()
 
 # Each part uses only those above it.
+add_subdirectory(src/support)
+add_subdirectory(src/results)

@@ -15,6 +15,7 @@ std::string csv_row(const std::vector<std::string> &fields);
 using CsvVisitor = std::function<void(const std::vector<std::string> &fields, std::size_t line)>;
 
 /// Visits each row that is not blank. Throws InputError, starting "line N: ", on broken quoting.
-void read_csv(std::string_view text, char separator, const CsvVisitor &visit);
+void read_csv(std::string_view text, char separator, const CsvVisitor &visit,
+              std::size_t first_line = 1);
 
 } // namespace forkwise

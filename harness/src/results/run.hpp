@@ -36,14 +36,18 @@ struct Sample {
     std::string message;
 };
 
+/// Orders by phase, then round.
+bool taken_before(const Sample &left, const Sample &right);
+
 struct Cell {
     CellKey key;
-    bool may_starve = false;     ///< Starving is the expected outcome, not a failure.
-    std::vector<Sample> samples; ///< By phase, then round. Empty if the cell never ran.
+    bool may_starve = false;          ///< Starving is the expected outcome, not a failure.
+    std::vector<Sample> samples = {}; ///< By phase, then round. Empty if the cell never ran.
     /// A value for each sample, NaN where that sample has none.
-    std::map<std::string, std::vector<double>> counters;
+    std::map<std::string, std::vector<double>> counters = {};
 
     void add(Sample sample, const Counters &values = {});
+    bool has(Phase phase, int round) const;
     /// The counter's values without the gaps.
     std::vector<double> counter(const std::string &name) const;
     /// The first sample that is wrong, crashed, timed out or starved unexpectedly; or null.
@@ -62,6 +66,8 @@ struct Sweep {
 
     const Cell *find(const CellKey &key) const;
     Cell *find(const CellKey &key);
+    /// Restores the order after cells were added.
+    void sort();
 };
 
 struct Machine {
@@ -74,6 +80,7 @@ struct Machine {
 /// What served a scheduler name.
 struct SchedulerInfo {
     std::string version, compiler, flags;
+    std::string peer; ///< The value of --peer that added it, if one did.
 };
 
 struct WorkloadInfo {
@@ -89,11 +96,13 @@ struct Run {
     std::string experiment;
     std::string title;
     std::vector<std::string> command; ///< The words after `forkwise`.
+    std::string directory;            ///< Where the command was typed.
     std::string started;              ///< ISO 8601, UTC.
     std::string version, commit;      ///< Of forkwise itself.
     std::uint64_t seed = 0;
     double budget_s = 0; ///< 0 for none.
     double timeout_s = 0;
+    std::string plan_id; ///< The same in every shard of one plan.
     int shard_count = 1;
     std::vector<int> shards = {1}; ///< Which of them these are, from 1.
     Machine machine;

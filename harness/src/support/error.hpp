@@ -1,6 +1,7 @@
 #pragma once
 
 #include <stdexcept>
+#include <string>
 
 namespace forkwise {
 
@@ -13,5 +14,15 @@ struct InputError : std::runtime_error {
 struct RunError : std::runtime_error {
     using std::runtime_error::runtime_error;
 };
+
+/// Runs `action`, and starts any InputError from it with `place`, such as a file or a flag.
+template <typename Action>
+auto at_place(const std::string &place, Action action) {
+    try {
+        return action();
+    } catch (const InputError &error) {
+        throw InputError(place.empty() ? error.what() : place + ": " + error.what());
+    }
+}
 
 } // namespace forkwise

@@ -37,7 +37,7 @@ Completion run_process(const Invocation &invocation);
 /// From now on SIGINT, SIGTERM and SIGHUP make run_process throw Interrupted.
 void catch_stop_signals();
 
-/// Forgets a stop signal that has been handled, so that programs can be run again.
-void clear_stop_signal();
+/// Sleeps, and like run_process throws Interrupted after a stop signal.
+void pause_for(double seconds);
 
 } // namespace forkwise

@@ -10,6 +10,9 @@ std::string_view trim(std::string_view text);
 
 std::string lower_case(std::string_view text);
 
+/// The form in which names are compared: trimmed, in lower case, with '-' for '_' and ' '.
+std::string folded_name(std::string_view name);
+
 /// The trimmed pieces between separators, empty ones included.
 std::vector<std::string> split(std::string_view text, char separator);
 
@@ -21,8 +24,8 @@ std::string in_quotes(std::string_view text);
 /// The words as a command line that a POSIX shell reads back as the same words.
 std::string shell_command(const std::vector<std::string> &words);
 
-/// The position of `name` among `choices`, ignoring letter case and taking '_' for '-'. If it is
-/// not there, throws an InputError that calls it a `kind`, suggests the nearest and lists all.
+/// The position of `name` among `choices`, compared as folded names. If it is not there,
+/// throws an InputError that calls it a `kind`, suggests the nearest and lists all.
 std::size_t choose(std::string_view kind, std::string_view name,
                    const std::vector<std::string> &choices);
 

@@ -1,0 +1,75 @@
+#include "results/run.hpp"
+#include "results/run_json.hpp"
+#include "results/samples_reader.hpp"
+#include "support/error.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace forkwise {
+namespace {
+
+bool are_sibling_shards(const Run &left, const Run &right) {
+    const bool overlap =
+        std::find_first_of(left.shards.begin(), left.shards.end(), right.shards.begin(),
+                           right.shards.end()) != left.shards.end();
+    return !overlap && left.plan_id == right.plan_id && left.shard_count == right.shard_count &&
+           left.commit == right.commit && left.machine.cpu_model == right.machine.cpu_model &&
+           left.machine.usable_cpus == right.machine.usable_cpus;
+}
+
+/// Shards share no cell, so no samples are pooled.
+void absorb(Run &run, Run shard) {
+    run.shards.insert(run.shards.end(), shard.shards.begin(), shard.shards.end());
+    std::sort(run.shards.begin(), run.shards.end());
+    run.schedulers.merge(shard.schedulers);
+    run.workloads.merge(shard.workloads);
+    run.missing.merge(shard.missing);
+    std::vector<std::string> &warnings = run.machine.warnings;
+    for (const std::string &warning : shard.machine.warnings)
+        if (std::count(warnings.begin(), warnings.end(), warning) == 0) warnings.push_back(warning);
+
+    for (Sweep &part : shard.sweeps) {
+        auto whole = std::find_if(run.sweeps.begin(), run.sweeps.end(),
+                                  [&](const Sweep &sweep) { return sweep.name == part.name; });
+        if (whole == run.sweeps.end()) {
+            run.sweeps.push_back(std::move(part));
+            continue;
+        }
+        std::move(part.cells.begin(), part.cells.end(), std::back_inserter(whole->cells));
+        whole->sort();
+    }
+}
+
+} // namespace
+
+Run load_run(const fs::path &folder) {
+    const fs::path plan_path = folder / run_file_name, samples_path = folder / samples_file_name;
+    const std::string plan = read_file(plan_path);
+    Run run = at_place(plan_path, [&] { return parse_run_json(plan); });
+    run.folder = folder;
+    const std::string samples = read_file(samples_path);
+    at_place(samples_path, [&] { read_samples(samples, run); });
+    return run;
+}
+
+std::vector<Run> load_runs(const std::vector<fs::path> &folders) {
+    std::vector<Run> runs;
+    for (auto folder = folders.begin(); folder != folders.end(); ++folder) {
+        Run run = load_run(*folder);
+        if (std::any_of(folders.begin(), folder,
+                        [&](const fs::path &other) { return fs::equivalent(other, *folder); }))
+            throw InputError(fmt::format("the folder {} is given twice", folder->string()));
+        auto sibling = std::find_if(runs.begin(), runs.end(), [&](const Run &other) {
+            return are_sibling_shards(other, run);
+        });
+        if (sibling == runs.end())
+            runs.push_back(std::move(run));
+        else
+            absorb(*sibling, std::move(run));
+    }
+    return runs;
+}
+
+} // namespace forkwise

@@ -1,0 +1,98 @@
+#include "support/files.hpp"
+
+#include "support/error.hpp"
+
+#include <fmt/core.h>
+
+#include <cerrno>
+#include <cstdlib>
+#include <cstring>
+#include <fcntl.h>
+#include <unistd.h>
+#include <utility>
+
+namespace forkwise {
+
+Descriptor::Descriptor(Descriptor &&other) noexcept : number_(std::exchange(other.number_, -1)) {}
+
+Descriptor &Descriptor::operator=(Descriptor &&other) noexcept {
+    std::swap(number_, other.number_);
+    return *this;
+}
+
+Descriptor::~Descriptor() {
+    if (number_ >= 0) close(number_);
+}
+
+void throw_file_error(std::string_view action, const fs::path &path) {
+    throw RunError(fmt::format("cannot {} {}: {}", action, path.string(), std::strerror(errno)));
+}
+
+std::string read_file(const fs::path &path, std::size_t limit_mb) {
+    auto unreadable = [&](const std::string &reason) {
+        return InputError(fmt::format("cannot read {}: {}", path.string(), reason));
+    };
+    Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
+    if (!file) throw unreadable(std::strerror(errno));
+
+    const std::size_t limit = limit_mb << 20;
+    std::error_code no_size; // A pipe has none.
+    std::size_t size = fs::file_size(path, no_size);
+    if (no_size) size = 0;
+
+    std::string content;
+    if (size <= limit) content.reserve(size);
+    while (size <= limit && content.size() <= limit) {
+        char block[1 << 16];
+        ssize_t count = read(file.number(), block, sizeof block);
+        if (count == 0) return content;
+        if (count > 0) content.append(block, count);
+        if (count < 0 && errno != EINTR) throw unreadable(std::strerror(errno));
+    }
+    throw unreadable(fmt::format("it is larger than the limit of {} MB", limit_mb));
+}
+
+void write_all(const Descriptor &file, const fs::path &path, std::string_view content) {
+    while (!content.empty()) {
+        ssize_t count = write(file.number(), content.data(), content.size());
+        if (count >= 0) content.remove_prefix(count);
+        if (count < 0 && errno != EINTR) throw_file_error("write", path);
+    }
+}
+
+void write_file(const fs::path &path, std::string_view content) {
+    fs::path draft = path.string() + ".draft";
+    Descriptor file(open(draft.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666));
+    if (!file) throw_file_error("write", path);
+    try {
+        write_all(file, path, content);
+        if (rename(draft.c_str(), path.c_str()) != 0) throw_file_error("write", path);
+    } catch (const RunError &) {
+        unlink(draft.c_str());
+        throw;
+    }
+}
+
+void make_folder(const fs::path &path) {
+    std::error_code error;
+    fs::create_directories(path, error);
+    if (error)
+        throw RunError(fmt::format("cannot create folder {}: {}", path.string(), error.message()));
+}
+
+ScratchFolder::ScratchFolder() {
+    std::string name = fs::absolute(fs::temp_directory_path() / "forkwise-XXXXXX");
+    if (!mkdtemp(name.data())) throw_file_error("create folder", name);
+    path_ = name;
+}
+
+ScratchFolder::~ScratchFolder() {
+    std::error_code ignored;
+    fs::remove_all(path_, ignored);
+}
+
+Installation Installation::own() {
+    return {fs::read_symlink("/proc/self/exe").parent_path().parent_path()};
+}
+
+} // namespace forkwise
