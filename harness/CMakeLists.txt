@@ -34,3 +34,4 @@ endif()
 # Each part uses only those above it.
 add_subdirectory(src/support)
 add_subdirectory(src/results)
+add_subdirectory(src/stats)
