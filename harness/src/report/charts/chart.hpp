@@ -1,0 +1,94 @@
+// Charts as data. The scripts in plots/ draw them.
+#pragma once
+
+#include "stats/stats.hpp"
+#include "support/files.hpp"
+
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace forkwise::report {
+
+/// All that a script needs to draw one chart.
+struct Chart {
+    std::string name; ///< The stem of its files: lower-case letters, digits and dashes.
+    std::string title;
+    std::string script;
+    std::string numbers; ///< The content of NAME.csv.
+    std::string texts;   ///< The content of NAME.tsv.
+    std::string svg;     ///< Empty until it has been drawn.
+};
+
+/// Writes the chart's data into the folder and has gnuplot draw it there. Returns why that failed,
+/// or nothing. Throws RunError if a file cannot be written.
+std::optional<std::string> draw(Chart &chart, const fs::path &scripts, const fs::path &folder);
+
+struct Heading {
+    std::string name; ///< Any text; it is reduced to a file name.
+    std::string title;
+    std::string subtitle;
+};
+
+struct Point {
+    double x;
+    stats::Estimate y; ///< An unknown one leaves a gap.
+    bool oversubscribed = false;
+};
+
+/// A series named after a scheduler gets that scheduler's colour.
+struct Trace {
+    std::string name;
+    std::vector<Point> points;
+};
+
+/// A logarithmic axis.
+struct Scale {
+    enum class Unit { count, time, factor };
+    std::string label;
+    Unit unit = Unit::count;
+    /// Places and their labels, instead of round numbers. The labels are never users' text.
+    std::vector<std::pair<double, std::string>> ticks = {};
+};
+
+struct LinePlot {
+    Heading heading;
+    Scale x, y;
+    std::vector<Trace> traces = {};
+    std::vector<Trace> guides = {};             ///< Dashed lines, such as an ideal.
+    std::optional<double> shaded_from = {};     ///< Where along x the shading starts.
+    std::string shade_label = "oversubscribed"; ///< What the shading means.
+};
+
+/// A point's x is its row, from 1, and its y the ratio.
+struct RatioPlot {
+    Heading heading;
+    std::string ratio_label;
+    double margin;
+    std::vector<std::string> rows = {};
+    std::vector<Trace> traces = {};
+};
+
+struct HeatMap {
+    struct Tile {
+        std::size_t column, row; ///< From 0.
+        double speedup;
+        bool oversubscribed;
+    };
+    struct Panel {
+        std::string name;
+        std::vector<Tile> tiles;
+    };
+
+    Heading heading;
+    std::string column_label, row_label;
+    std::vector<double> columns = {}, rows = {};
+    std::vector<Panel> panels = {};
+};
+
+// Each gives nothing if there is nothing to draw.
+std::optional<Chart> make_chart(const LinePlot &plot);
+std::optional<Chart> make_chart(const RatioPlot &plot);
+std::optional<Chart> make_chart(const HeatMap &map);
+
+} // namespace forkwise::report

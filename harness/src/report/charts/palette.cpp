@@ -1,0 +1,56 @@
+#include "report/charts/palette.hpp"
+
+#include <algorithm>
+#include <iterator>
+#include <string_view>
+
+namespace forkwise::report {
+namespace {
+
+enum Shape { square = 5, circle = 7, triangle = 9, wedge = 11, diamond = 13, pentagon = 15 };
+
+struct NamedPen {
+    std::string_view name;
+    Pen pen;
+};
+
+// The colours are from Okabe and Ito's and Paul Tol's palettes for colour-blind readers.
+// Neighbouring colours also differ in shape.
+constexpr NamedPen known[] = {
+    {"serial", {0x777777, pentagon}},        {"serial-recursive", {0xaaaaaa, wedge}},
+    {"central", {0xd55e00, square}},         {"steal", {0x0072b2, circle}},
+    {"fifo", {0x56b4e9, triangle}},          {"adaptive", {0x009e73, diamond}},
+    {"tbb", {0xe69f00, wedge}},              {"tbb-invoke", {0x997700, triangle}},
+    {"libgomp", {0xcc79a7, pentagon}},       {"libomp", {0x332288, square}},
+    {"gthreadpool", {0x44aa99, pentagon}},   {"java-forkjoin", {0x882255, circle}},
+    {"java-async", {0xaa4499, diamond}},     {"java-executor", {0x999933, square}},
+};
+constexpr Pen spare[] = {
+    {0x000000, diamond}, {0xee3377, triangle}, {0x117733, square}, {0x663333, wedge}};
+
+std::size_t rank(std::string_view name) {
+    return std::find_if(std::begin(known), std::end(known),
+                        [&](const NamedPen &entry) { return entry.name == name; }) -
+           std::begin(known);
+}
+
+} // namespace
+
+std::vector<Pen> pens_for(const std::vector<std::string> &names) {
+    std::vector<Pen> pens;
+    std::size_t spares_used = 0;
+    for (const std::string &name : names) {
+        const std::size_t place = rank(name);
+        pens.push_back(place < std::size(known) ? known[place].pen
+                                                : spare[spares_used++ % std::size(spare)]);
+    }
+    return pens;
+}
+
+bool SchedulerOrder::operator()(const std::string &left, const std::string &right) const {
+    const std::size_t left_rank = rank(left);
+    const std::size_t right_rank = rank(right);
+    return left_rank != right_rank ? left_rank < right_rank : left < right;
+}
+
+} // namespace forkwise::report

@@ -1,0 +1,89 @@
+#include "report/document/document.hpp"
+
+#include "report/document/text.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+namespace forkwise::report {
+namespace {
+
+/// Each chart costs a gnuplot process and a screen of the page.
+constexpr std::size_t most_charts = 40;
+
+std::vector<Chart *> charts_of(Document &document) {
+    std::vector<Chart *> charts;
+    for (Section &section : document.sections)
+        for (Block &block : section.blocks)
+            if (auto *chart = std::get_if<Chart>(&block.content)) charts.push_back(chart);
+    return charts;
+}
+
+void draw_charts(Document &document, const fs::path &scripts, const fs::path &folder) {
+    std::vector<Chart *> charts = charts_of(document);
+    if (charts.size() > most_charts) {
+        document.warnings.push_back(
+            fmt::format("Only the first {} of {} charts are drawn.", most_charts, charts.size()));
+        charts.resize(most_charts);
+    }
+    std::set<std::string> names;
+    std::optional<std::string> first_problem;
+    for (Chart *chart : charts) {
+        const std::string wanted = chart->name;
+        for (int copy = 2; !names.insert(chart->name).second; ++copy)
+            chart->name = fmt::format("{}-{}", wanted, copy);
+        const std::optional<std::string> problem = draw(*chart, scripts, folder);
+        if (!first_problem) first_problem = problem;
+    }
+    if (first_problem) document.warnings.push_back("Charts are missing: " + *first_problem + ".");
+}
+
+} // namespace
+
+bool Table::numeric(std::size_t column) const {
+    return std::any_of(rows.begin(), rows.end(),
+                       [column](const Row &row) { return !std::isnan(row[column].number); });
+}
+
+std::string Table::overflow_note(std::size_t limit) const {
+    const std::size_t hidden = omitted + rows.size() - std::min(rows.size(), limit);
+    if (hidden == 0) return "";
+    return fmt::format("Not shown: {}. summary.csv has every cell.", counted(hidden, "more row"));
+}
+
+void Section::add(Depth depth, std::string text) {
+    blocks.push_back({depth, Paragraph{std::move(text)}});
+}
+
+void Section::add(Depth depth, Table table) {
+    if (!table.rows.empty()) blocks.push_back({depth, std::move(table)});
+}
+
+void Section::add(std::optional<Chart> chart) {
+    if (chart) blocks.push_back({Depth::full, std::move(*chart)});
+}
+
+bool Section::shows_at(Depth depth) const {
+    return std::any_of(blocks.begin(), blocks.end(),
+                       [depth](const Block &block) { return block.depth <= depth; });
+}
+
+std::vector<std::string> Document::findings() const {
+    std::vector<std::string> all;
+    for (const Section &section : sections)
+        all.insert(all.end(), section.findings.begin(), section.findings.end());
+    return all;
+}
+
+std::string publish(Document document, const fs::path &folder, const std::string &stem) {
+    const fs::path data = Installation::own().data();
+    draw_charts(document, data / "plots", folder / "charts");
+    write_file(folder / (stem + ".md"), to_markdown(document, Depth::full));
+    write_file(folder / (stem + ".html"), to_html(document, data / "page"));
+    return to_terminal(document);
+}
+
+} // namespace forkwise::report

@@ -1,0 +1,92 @@
+// A report before it has a format. Every string is plain text, which each renderer escapes.
+#pragma once
+
+#include "report/charts/chart.hpp"
+
+#include <limits>
+#include <string>
+#include <variant>
+#include <vector>
+
+namespace forkwise::report {
+
+/// How deep a reader has to go to see a block. Each level includes those before it.
+enum class Depth {
+    brief, ///< The terminal and a CI job summary.
+    full,  ///< The Markdown file.
+    page,  ///< The HTML page, whose tables can be filtered.
+};
+
+struct Entry {
+    Entry(std::string words = "", double value = std::numeric_limits<double>::quiet_NaN())
+        : text(std::move(words)), number(value) {}
+    Entry(const char *words) : Entry(std::string(words)) {}
+
+    std::string text;
+    double number; ///< What it sorts by, if it is not NaN.
+    bool is_command = false;
+};
+using Row = std::vector<Entry>;
+
+struct Table {
+    /// No format shows more, so there is no point in computing more.
+    static constexpr std::size_t most_rows = 2000;
+
+    std::string caption;
+    std::vector<std::string> headings;
+    std::vector<Row> rows = {};
+    std::size_t omitted = 0; ///< Rows that were not computed.
+
+    /// Calls `make_row` for a row, or only counts it if the table is full.
+    template <typename MakeRow>
+    void add(MakeRow make_row) {
+        if (rows.size() < most_rows)
+            rows.push_back(make_row());
+        else
+            ++omitted;
+    }
+    [[nodiscard]] bool numeric(std::size_t column) const;
+    /// What to say under the table when no more than `limit` rows are shown; may be empty.
+    [[nodiscard]] std::string overflow_note(std::size_t limit) const;
+};
+
+struct Paragraph {
+    std::string text;
+};
+
+struct Block {
+    Depth depth;
+    std::variant<Paragraph, Table, Chart> content;
+};
+
+struct Section {
+    std::string title;
+    std::vector<std::string> findings = {}; ///< Sentences for the top of the report.
+    std::vector<Block> blocks = {};
+
+    void add(Depth depth, std::string text);
+    /// A table without rows is dropped.
+    void add(Depth depth, Table table);
+    void add(std::optional<Chart> chart);
+    [[nodiscard]] bool shows_at(Depth depth) const;
+};
+
+struct Document {
+    std::string title;
+    std::string subtitle;
+    std::vector<std::string> warnings = {};
+    std::vector<Section> sections = {};
+
+    [[nodiscard]] std::vector<std::string> findings() const;
+};
+
+std::string to_terminal(const Document &document);
+/// Charts are links into charts/, and are left out at Depth::brief.
+std::string to_markdown(const Document &document, Depth depth);
+/// One self-contained page. `assets` holds page.css and page.js.
+std::string to_html(const Document &document, const fs::path &assets);
+
+/// Draws the charts, writes STEM.md and STEM.html, and returns the text for a terminal.
+std::string publish(Document document, const fs::path &folder, const std::string &stem);
+
+} // namespace forkwise::report

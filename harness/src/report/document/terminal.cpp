@@ -1,0 +1,83 @@
+#include "report/document/document.hpp"
+
+#include "report/document/text.hpp"
+#include "support/text.hpp"
+
+#include <algorithm>
+
+namespace forkwise::report {
+namespace {
+
+constexpr std::size_t line_width = 100;
+constexpr std::size_t widest_entry = 120;
+constexpr std::size_t most_rows = 60;
+
+/// The text as lines, the first after `lead` and the others indented to match.
+std::string wrapped(std::string_view text, const std::string &lead = "") {
+    std::string lines = lead;
+    std::size_t used = lead.size();
+    for (const std::string &word : split(one_line(text), ' ')) {
+        if (used > lead.size()) {
+            const bool fits = used + 1 + width_of(word) <= line_width;
+            lines += fits ? " " : "\n" + std::string(lead.size(), ' ');
+            used = fits ? used + 1 : lead.size();
+        }
+        lines += word;
+        used += width_of(word);
+    }
+    return lines + "\n";
+}
+
+std::string underlined(std::string_view title, char rule) {
+    return one_line(title) + "\n" + std::string(std::min(width_of(title), line_width), rule) + "\n";
+}
+
+std::string render(const Table &table) {
+    std::vector<std::string> lines(1 + std::min(table.rows.size(), most_rows));
+    for (std::size_t column = 0; column < table.headings.size(); ++column) {
+        std::vector<std::string> texts;
+        std::size_t width = 0;
+        for (std::size_t line = 0; line < lines.size(); ++line) {
+            const std::string &text =
+                line == 0 ? table.headings[column] : table.rows[line - 1][column].text;
+            texts.push_back(shortened(one_line(text), widest_entry));
+            width = std::max(width, width_of(texts.back()));
+        }
+        const bool right_aligned = table.numeric(column);
+        for (std::size_t line = 0; line < lines.size(); ++line) {
+            const std::string padding(width - width_of(texts[line]), ' ');
+            lines[line] += "  " + (right_aligned ? padding + texts[line] : texts[line] + padding);
+        }
+    }
+    std::string text = table.caption.empty() ? "" : wrapped(table.caption);
+    for (const std::string &line : lines)
+        text += line.substr(0, line.find_last_not_of(' ') + 1) + "\n";
+    const std::string note = table.overflow_note(most_rows);
+    return note.empty() ? text : text + wrapped(note, "  ");
+}
+
+} // namespace
+
+// The findings come last, where a terminal leaves them in view.
+std::string to_terminal(const Document &document) {
+    std::string text = underlined(document.title, '=') + wrapped(document.subtitle);
+    for (const Section &section : document.sections) {
+        if (!section.shows_at(Depth::brief)) continue;
+        text += "\n" + underlined(section.title, '-');
+        const char *gap = "";
+        for (const Block &block : section.blocks) {
+            if (block.depth != Depth::brief) continue;
+            text += std::exchange(gap, "\n");
+            if (const auto *table = std::get_if<Table>(&block.content))
+                text += render(*table);
+            else
+                text += wrapped(std::get<Paragraph>(block.content).text);
+        }
+    }
+    text += "\n" + underlined("Findings", '-');
+    for (const std::string &finding : document.findings()) text += wrapped(finding, "* ");
+    for (const std::string &warning : document.warnings) text += wrapped(warning, "! ");
+    return text;
+}
+
+} // namespace forkwise::report

@@ -1,0 +1,67 @@
+#include "report/document/text.hpp"
+
+#include "stats/format.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cctype>
+
+namespace forkwise::report {
+namespace {
+
+bool starts_character(char byte) {
+    return (static_cast<unsigned char>(byte) & 0xc0) != 0x80;
+}
+
+} // namespace
+
+std::string escaped(std::string_view text, Escapes escapes) {
+    std::string result;
+    for (const char c : text) {
+        const auto *escape = std::find_if(escapes.begin(), escapes.end(),
+                                          [c](const auto &entry) { return entry.first == c; });
+        result += escape == escapes.end() ? std::string_view(&c, 1) : escape->second;
+    }
+    return result;
+}
+
+std::string one_line(std::string_view text) {
+    std::string line(text);
+    std::replace_if(
+        line.begin(), line.end(), [](unsigned char c) { return std::iscntrl(c); }, ' ');
+    return line;
+}
+
+std::size_t width_of(std::string_view text) {
+    return std::count_if(text.begin(), text.end(), starts_character);
+}
+
+std::string shortened(std::string_view text, std::size_t width) {
+    if (width_of(text) <= width) return std::string(text);
+    std::size_t end = 0;
+    for (std::size_t seen = 0; !starts_character(text[end]) || ++seen < width;) ++end;
+    return std::string(text.substr(0, end)) + "…";
+}
+
+std::string slug(std::string_view text) {
+    constexpr std::size_t longest = 80;
+    std::string result;
+    bool gap = false;
+    for (const unsigned char c : text) {
+        if (result.size() >= longest) break;
+        if (std::isalnum(c)) {
+            if (gap && !result.empty()) result += '-';
+            result += static_cast<char>(std::tolower(c));
+        }
+        gap = !std::isalnum(c);
+    }
+    return result;
+}
+
+std::string counted(std::size_t count, std::string_view noun) {
+    return fmt::format("{} {}{}", stats::format_count(static_cast<double>(count)), noun,
+                       count == 1 ? "" : "s");
+}
+
+} // namespace forkwise::report

@@ -1,0 +1,31 @@
+// Making any text fit for a cell, a label or a file name.
+#pragma once
+
+#include <initializer_list>
+#include <string>
+#include <string_view>
+#include <utility>
+
+namespace forkwise::report {
+
+using Escapes = std::initializer_list<std::pair<char, std::string_view>>;
+
+/// The text with each listed character replaced.
+std::string escaped(std::string_view text, Escapes escapes);
+
+/// The text with a space for each control character.
+std::string one_line(std::string_view text);
+
+/// The number of UTF-8 characters.
+std::size_t width_of(std::string_view text);
+
+/// At most `width` characters, ending in an ellipsis if any were cut.
+std::string shortened(std::string_view text, std::size_t width);
+
+/// Lower-case ASCII letters and digits, with a dash for each stretch of anything else.
+std::string slug(std::string_view text);
+
+/// "1 thread", "2 threads".
+std::string counted(std::size_t count, std::string_view noun);
+
+} // namespace forkwise::report

@@ -1,0 +1,28 @@
+# Medians with their intervals on logarithmic axes, a line for each series.
+# Usage: gnuplot -c lines.gp NAME (see style.gp). Columns: series, x, y, low, high, oversubscribed.
+# Series past those named in NAME.tsv are guides, such as the ideal speed-up.
+
+load ARG0[1:strlen(ARG0) - strlen("lines.gp")] . "style.gp"
+
+set tmargin at screen top
+set logscale xy
+set grid xtics ytics linestyle 100
+
+if (count("shade") > 0) {
+    set object rectangle from first number_of("shade", 1), graph 0 to graph 1, graph 1 \
+        behind fillstyle solid noborder fillcolor rgb "#f1f2f4"
+    set label text_of("shade", 1) at graph 0.99, graph 0.03 right font ",10" textcolor rgb faint
+}
+
+n = count("series")
+# Each series is a block of the file, so that NaN leaves a gap in its line alone.
+plot for [g=1:count("guide")] numbers index n + g - 1 using 2:3 with lines \
+         dashtype g + 1 linewidth 1.3 linecolor rgb faint title text_of("guide", g), \
+     for [s=1:n] numbers index s - 1 using 2:3 with lines \
+         linewidth 1.8 linecolor rgb colour(s) notitle, \
+     for [s=1:n] numbers index s - 1 using 2:3:4:5 with yerrorbars \
+         pointtype -1 linecolor rgb colour(s) notitle, \
+     for [s=1:n] numbers index s - 1 using 2:($6 ? NaN : $3) with points \
+         pointtype filled(s) pointsize 0.8 linecolor rgb colour(s) title text_of("series", s), \
+     for [s=1:n] numbers index s - 1 using 2:($6 ? $3 : NaN) with points \
+         pointtype hollow(s) pointsize 1.1 linecolor rgb colour(s) notitle
