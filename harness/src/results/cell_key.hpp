@@ -8,7 +8,7 @@
 
 namespace forkwise {
 
-/// The best plain code. Its cells have threshold 0 and one thread.
+/// The best plain code. Its cells have one thread, and threshold 0 unless that is a task's length.
 inline constexpr const char *serial_scheduler = "serial";
 /// The task code with forks as calls. Its cells have one thread.
 inline constexpr const char *serial_recursive_scheduler = "serial-recursive";
@@ -39,7 +39,7 @@ Arm parse_arm(std::string_view name);
 /// "sum size=1000 threshold=2 steal threads=2", for messages.
 std::string to_string(const CellKey &key);
 
-/// The `serial` cell that this cell's speed-up is measured against.
+/// The same job as plain code, without a threshold. See also Sweep::serial_for.
 CellKey serial_reference(CellKey key);
 
 /// The CSV columns that hold a key, and a key's fields in those columns.

@@ -86,6 +86,13 @@ Cell *Sweep::find(const CellKey &key) {
     return const_cast<Cell *>(std::as_const(*this).find(key));
 }
 
+const Cell *Sweep::serial_for(const CellKey &key) const {
+    CellKey reference = serial_reference(key);
+    if (const Cell *cell = find(reference)) return cell;
+    reference.threshold = key.threshold;
+    return find(reference);
+}
+
 void Sweep::sort() {
     std::sort(cells.begin(), cells.end(),
               [](const Cell &left, const Cell &right) { return left.key < right.key; });

@@ -66,6 +66,8 @@ struct Sweep {
 
     const Cell *find(const CellKey &key) const;
     Cell *find(const CellKey &key);
+    /// The `serial` cell that this cell's speed-up is measured against, or null.
+    const Cell *serial_for(const CellKey &key) const;
     /// Restores the order after cells were added.
     void sort();
 };
@@ -87,6 +89,7 @@ struct WorkloadInfo {
     std::string summary, size_unit, threshold_unit;
     /// The flags of `forkwise run` that select it: {"--workload", "sum"}, or a file and its flags.
     std::vector<std::string> arguments;
+    std::string digest; ///< Of the code compiled from a user's file.
 };
 
 /// A plan and the samples taken for it: all that a run's folder holds.

@@ -24,7 +24,8 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Sweep, name, finding, rounds, confirm_rounds,
                                    sample_ms, cells)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Machine, cpu_model, usable_cpus, facts, warnings)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SchedulerInfo, version, compiler, flags, peer)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(WorkloadInfo, summary, size_unit, threshold_unit, arguments)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(WorkloadInfo, summary, size_unit, threshold_unit, arguments,
+                                   digest)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Run, kind, experiment, title, command, directory, started,
                                    version, commit, seed, budget_s, timeout_s, plan_id, shard_count,
                                    shards, machine, schedulers, missing, workloads, sweeps)

@@ -117,6 +117,10 @@ std::size_t choose(std::string_view kind, std::string_view name,
                                  shown.empty() ? "there are none" : "choose from " + join(shown)));
 }
 
+std::string digest(std::string_view content) {
+    return fmt::format("{:016x}", std::hash<std::string_view>()(content));
+}
+
 std::string format_seconds(double seconds) {
     const long whole = std::lround(seconds);
     if (whole < 60) return fmt::format("{} s", whole);
