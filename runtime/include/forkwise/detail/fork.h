@@ -1,0 +1,116 @@
+/* The owner's half of fork and join, which is inlined into every task. docs/internals.md explains
+ * the protocol; the other half is queues/fork_stack.c. */
+#ifndef FORKWISE_DETAIL_FORK_H
+#define FORKWISE_DETAIL_FORK_H
+
+#include <forkwise/detail/api.h>
+#include <forkwise/detail/atomic.h>
+
+/* The room for a task's arguments, and then for its result. */
+#define FW_MAX_TASK_BYTES 112
+#define FW_TASK_ALIGNMENT 16
+
+typedef struct fw_record fw_record;
+
+/* Runs the task in `record`, whose forks go at `top`, and leaves the result in the record. With no
+ * top it runs the task's plain copy. */
+typedef void fw_thunk(fw_record *record, fw_record *top);
+
+/* A record's `task` is a thunk's address, or one of these. */
+enum {
+    FW_RECORD_FREE, /* at or above the top */
+    FW_RECORD_HOLE, /* joined, below a record that is not */
+    FW_RECORD_BUSY  /* not to be stolen, and not to be reused yet */
+};
+
+struct fw_record {
+    FW_ATOMIC(uintptr_t) task; /* written by the owner alone */
+    FW_ATOMIC(uint32_t) marks; /* any mark sends the join out of line */
+    FW_ALIGNED(FW_TASK_ALIGNMENT) unsigned char payload[FW_MAX_TASK_BYTES];
+};
+
+/* A thread's guards. Thieves and sleepers zero both, under the lock of the thread's stack. */
+typedef struct fw_guards {
+    FW_ATOMIC(uintptr_t) record_limit; /* a fork at or above this address goes out of line */
+    FW_ATOMIC(unsigned) depth_limit;   /* a plain fork this deep leaves the plain copy */
+} fw_guards;
+
+FW_API FW_THREAD_LOCAL fw_guards fw_this_guards;
+
+/* One running task. It is always inlined away, and in simple tasks most of it is constant. */
+typedef struct fw_frame {
+    fw_record *base, *top; /* this task's records; in the plain copy, NULL until it has any */
+    unsigned depth;        /* plain copy: the forks above this one that became calls */
+    unsigned forks;
+    bool has_holes;
+    bool is_wanted; /* plain copy: another worker wants work, so calls record */
+    struct fw_ledger *ledger;
+} fw_frame;
+
+/* Returns NULL; or, if the records ran out, runs the task in place and returns a stand-in. */
+FW_API fw_record *fw_fork_slow(fw_record *record);
+
+typedef enum fw_join_outcome { FW_CALL_IT, FW_IN_RECORD, FW_IN_HANDLE } fw_join_outcome;
+
+/* `top` is the top before this join. */
+FW_API fw_join_outcome fw_join_slow(fw_record *record, fw_record *base, fw_record *top);
+
+/* Frees the holes directly below `top`, and returns the new top. */
+FW_API fw_record *fw_trim_holes(fw_record *base, fw_record *top);
+
+FW_API void fw_join_all(fw_record *base);
+
+/* The top of this thread's stack, for code that has no frame to carry it. */
+FW_API fw_record *fw_find_top(void);
+
+/* As fw_find_top, for a plain fork that has met its guard. */
+FW_API fw_record *fw_leave_plain(void);
+
+/* Joins a fork that the plain copy recorded; the result is then in the record or the handle. */
+FW_API fw_join_outcome fw_join_late(fw_record *record, fw_record *base);
+
+/* True only where the compiler can see that no fork came before, so never inside a loop. */
+FW_ALWAYS_INLINE bool fw_count_fork(fw_frame *frame) {
+    unsigned earlier = frame->forks++;
+    return __builtin_constant_p(earlier) && earlier == 0;
+}
+
+/* Publishes a record whose arguments are in place; returns as fw_fork_slow does. The release pairs
+ * with the thief's acquire of `task`. The barrier pairs with the heavy one of a worker going to
+ * sleep: either that worker sees this record, or this fork sees the guard it has zeroed. */
+FW_ALWAYS_INLINE fw_record *fw_publish(fw_record *record, fw_thunk *thunk) {
+    fw_store(&record->task, (uintptr_t)thunk, FW_RELEASE);
+    fw_light_barrier();
+    if (FW_LIKELY((uintptr_t)record < fw_load(&fw_this_guards.record_limit, FW_RELAXED)))
+        return NULL;
+    return fw_fork_slow(record);
+}
+
+/* Withdraws a record by writing `instead`; true if no thief can have it. The barrier pairs with a
+ * thief's heavy one: either the thief sees the withdrawal, or this sees the thief's mark. */
+FW_ALWAYS_INLINE bool fw_withdraw(fw_record *record, uintptr_t instead) {
+    fw_store(&record->task, instead, FW_RELAXED);
+    fw_light_barrier();
+    return FW_LIKELY(fw_load(&record->marks, FW_RELAXED) == 0);
+}
+
+/* The record's payload stays intact until the next fork. */
+FW_ALWAYS_INLINE fw_join_outcome fw_join_record(fw_frame *frame, fw_record *record) {
+    fw_record *top = frame->top;
+    fw_join_outcome outcome = FW_CALL_IT;
+    if (record + 1 == top) {
+        if (!fw_withdraw(record, FW_RECORD_FREE)) outcome = fw_join_slow(record, frame->base, top);
+        frame->top = frame->has_holes ? fw_trim_holes(frame->base, record) : record;
+    } else {
+        if (!fw_withdraw(record, FW_RECORD_HOLE)) outcome = fw_join_slow(record, frame->base, top);
+        frame->has_holes = true;
+    }
+    return outcome;
+}
+
+FW_ALWAYS_INLINE void fw_join_frame(fw_frame *frame) {
+    if (frame->base) fw_join_all(frame->base);
+    frame->top = frame->base;
+}
+
+#endif

@@ -1,0 +1,79 @@
+/* How a pool is set up. In every field zero means the default. */
+#ifndef FORKWISE_OPTIONS_H
+#define FORKWISE_OPTIONS_H
+
+#include <forkwise/queue_kind.h>
+#include <forkwise/status.h>
+#include <forkwise/time.h>
+
+typedef struct fw_pool fw_pool;
+typedef void fw_function(void *arg);
+
+/* A real zero, for threads, max_spares, keep_alive and block_timeout. */
+#define FW_NONE (-1)
+#define FW_MAX_THREADS 4096
+
+typedef enum fw_switch { FW_DEFAULT, FW_ON, FW_OFF } fw_switch;
+
+typedef enum fw_scheduler {
+    FW_DEFAULT_SCHEDULER,
+    FW_CENTRAL, /* the executor: one locked queue */
+    FW_STEAL,   /* work stealing: a worker runs its newest submission first */
+    FW_FIFO,    /* async mode: as FW_STEAL, but its oldest first */
+    FW_ADAPTIVE /* as FW_STEAL, but small forks are plain calls while nobody wants them */
+} fw_scheduler;
+
+/* What becomes of a submission when the queue is full and no thread can be added. */
+typedef enum fw_policy {
+    FW_ABORT,          /* refuse it with FW_REJECTED */
+    FW_CALLER_RUNS,    /* run it on the submitting thread */
+    FW_DISCARD,        /* accept it and discard it */
+    FW_DISCARD_OLDEST, /* discard the task that would run next, and try again */
+    FW_BLOCK,          /* wait for room, for at most block_timeout */
+    FW_CUSTOM          /* ask on_full for one of the others */
+} fw_policy;
+
+typedef enum fw_activity { FW_WORKING, FW_SEARCHING, FW_ASLEEP } fw_activity;
+
+/* New fields go at the end, without padding. */
+typedef struct fw_pool_options {
+    fw_scheduler scheduler;
+    int threads;     /* the most tasks running at once; default fw_usable_cpus() */
+    int max_threads; /* central adds threads up to this when its queue is full; default threads */
+    int max_spares;  /* stand-ins for blocked workers; default 64 */
+    fw_duration keep_alive; /* how long a surplus thread idles before it exits; default 10 s */
+
+    fw_queue_kind queue;       /* central only */
+    fw_policy when_full;       /* forks are never refused */
+    size_t capacity;           /* the most waiting submissions; default unbounded */
+    fw_duration block_timeout; /* for FW_BLOCK; default FW_FOREVER */
+
+    fw_switch borrow_seats;   /* an outside FW_RUN starts on its own thread; default on, unless a
+                                 thread hook or a stack size is set */
+    fw_switch membarrier;     /* default on where the kernel allows it; off, each fork fences */
+    fw_switch plain_blocking; /* a waiting worker neither helps nor gets a spare; default off */
+    fw_switch count_forks;    /* count recorded forks, which slows them; default off */
+
+    size_t stack_size; /* default 64 MiB of address space */
+    const char *name;  /* threads are called NAME-INDEX; default "forkwise"; copied */
+
+    /* threads x threads entries: row i holds worker i's distance to each worker. Thieves try near
+     * victims first. Copied. */
+    const unsigned *distances;
+
+    void *context; /* passed to every callback below */
+    /* Run on the worker's thread. The first `threads` start hooks end before creation returns. */
+    void (*on_thread_start)(void *context, int worker);
+    void (*on_thread_exit)(void *context, int worker);
+    /* For FW_CUSTOM; runs on the submitting thread with no lock held. */
+    fw_policy (*on_full)(void *context, fw_pool *pool);
+    /* Receives each task failure that nobody observed; the default drops it. */
+    void (*on_error)(void *context, int error);
+    /* For profilers: the worker changed activity. Calls for one worker never overlap. */
+    void (*on_activity)(void *context, int worker, fw_activity activity);
+} fw_pool_options;
+
+/* The smaller of the affinity mask and the cgroup CPU quota; at least 1. */
+FW_API int fw_usable_cpus(void);
+
+#endif

@@ -1,0 +1,13 @@
+# Each NAME_test.c in this folder is one program, built on check.h.
+add_library(forkwise_check STATIC check.c)
+target_include_directories(forkwise_check PUBLIC .)
+target_link_libraries(forkwise_check PUBLIC forkwise forkwise_internals)
+
+file(GLOB tests CONFIGURE_DEPENDS *_test.c)
+foreach(source ${tests})
+  get_filename_component(name ${source} NAME_WE)
+  add_executable(${name} ${source})
+  target_link_libraries(${name} PRIVATE forkwise_check m)
+  add_test(NAME runtime.${name} COMMAND ${name})
+  set_tests_properties(runtime.${name} PROPERTIES LABELS runtime TIMEOUT 300)
+endforeach()

@@ -1,0 +1,120 @@
+#include "check.h"
+
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+
+enum { MOST_TESTS = 256, HANG_SECONDS = 120 };
+
+static struct test {
+    const char *name;
+    void (*plain)(void);
+    void (*on_pool)(fw_pool_options);
+} tests[MOST_TESTS];
+static int test_count;
+static char running[200];
+
+void register_test(const char *name, void (*plain)(void), void (*on_pool)(fw_pool_options)) {
+    CHECK(test_count < MOST_TESTS);
+    tests[test_count++] = (struct test){name, plain, on_pool};
+}
+
+void check_failed(const char *file, int line, const char *what) {
+    fprintf(stderr, "%s:%d: failed in %s: %s\n", file, line, running, what);
+    _exit(1);
+}
+
+void check_equal(const char *file, int line, const char *what, long long actual,
+                 long long expected) {
+    if (actual == expected) return;
+    fprintf(stderr, "got %lld, expected %lld\n", actual, expected);
+    check_failed(file, line, what);
+}
+
+void check_status(const char *file, int line, const char *what, fw_status actual,
+                  fw_status expected) {
+    if (actual == expected) return;
+    fprintf(stderr, "got \"%s\", expected \"%s\"\n", fw_strerror(actual), fw_strerror(expected));
+    check_failed(file, line, what);
+}
+
+fw_pool *create_pool(fw_pool_options options) {
+    fw_pool *pool;
+    CHECK_OK(fw_pool_create(&pool, &options));
+    return pool;
+}
+
+fw_counts counts_of(fw_pool *pool) {
+    fw_counts counts;
+    CHECK_OK(fw_pool_counts(pool, &counts));
+    return counts;
+}
+
+void sleep_for(fw_duration duration) {
+    struct timespec left = {duration / FW_SECOND, duration % FW_SECOND};
+    while (nanosleep(&left, &left) != 0) continue;
+}
+
+void await_at_least(atomic_int *counter, int value) {
+    while (atomic_load(counter) < value) sleep_for(50 * FW_MICROSECOND);
+}
+
+void wait_at_gate(void *a_gate) {
+    gate *self = a_gate;
+    atomic_fetch_add(&self->arrived, 1);
+    await_at_least(&self->open, 1);
+}
+
+void open_gate(gate *a_gate) {
+    atomic_store(&a_gate->open, 1);
+}
+
+void increment(void *counter) {
+    atomic_fetch_add((atomic_int *)counter, 1);
+}
+
+static void report_hang(int signal) {
+    (void)signal;
+    static const char hung[] = " hung\n";
+    bool reported = write(STDERR_FILENO, running, strlen(running)) > 0 &&
+                    write(STDERR_FILENO, hung, sizeof hung - 1) > 0;
+    _exit(reported ? 1 : 2);
+}
+
+static void run_on_every_pool(const struct test *test) {
+    static const char *const schedulers[] = {[FW_CENTRAL] = "central",
+                                             [FW_STEAL] = "steal",
+                                             [FW_FIFO] = "fifo",
+                                             [FW_ADAPTIVE] = "adaptive"};
+    static const int thread_counts[] = {1, 2, 8};
+    for (fw_scheduler scheduler = FW_CENTRAL; scheduler <= FW_ADAPTIVE; scheduler++) {
+        for (size_t i = 0; i < sizeof thread_counts / sizeof *thread_counts; i++) {
+            snprintf(running, sizeof running, "%s (%s, %d threads)", test->name,
+                     schedulers[scheduler], thread_counts[i]);
+            alarm(HANG_SECONDS);
+            test->on_pool((fw_pool_options){.scheduler = scheduler, .threads = thread_counts[i]});
+        }
+    }
+}
+
+int main(int argc, char **argv) {
+    sigaction(SIGALRM, &(struct sigaction){.sa_handler = report_hang}, NULL);
+    int passed = 0;
+    for (const struct test *test = tests; test < tests + test_count; test++) {
+        if (argc > 1 && !strstr(test->name, argv[1])) continue;
+        snprintf(running, sizeof running, "%s", test->name);
+        int64_t started = fw_now();
+        alarm(HANG_SECONDS);
+        if (test->plain)
+            test->plain();
+        else
+            run_on_every_pool(test);
+        printf("ok %s (%lld ms)\n", test->name, (long long)((fw_now() - started) / FW_MILLISECOND));
+        fflush(stdout);
+        passed++;
+    }
+    return passed > 0 ? EXIT_SUCCESS : EXIT_FAILURE;
+}
