@@ -14,7 +14,7 @@
     X(FW_CANCELLED, "the task was cancelled")                                                     \
     X(FW_DISCARDED, "the task was discarded because the pool's queue was full")                   \
     X(FW_STARVED, "every thread of the pool waits for a task that is still in its queue")         \
-    X(FW_CLOSED, "the queue is closed")                                                           \
+    X(FW_CLOSED, "the queue is closed, or the group has completed")                               \
     X(FW_NO_MEMORY, "out of memory")                                                              \
     X(FW_NO_THREAD, "a thread could not be created")                                              \
     X(FW_OWN_WORKER, "a pool's own task cannot wait for the pool")                                \
@@ -35,7 +35,18 @@
     X(FW_NOTHING_TO_DISCARD, "discard-oldest needs a queue that holds tasks")                     \
     X(FW_NEEDS_CENTRAL, "only the central scheduler has queue kinds and grows on demand")         \
     X(FW_BAD_RANGE, "the range ends before it begins")                                            \
-    X(FW_BAD_ACCUMULATOR, "the accumulator is empty or larger than FW_MAX_ACCUMULATOR")
+    X(FW_BAD_ACCUMULATOR, "the accumulator is empty or larger than FW_MAX_ACCUMULATOR")           \
+    X(FW_FAILED, "the task returned an error code")                                               \
+    X(FW_SETTLED, "the outcome is decided already")                                               \
+    X(FW_WRONG_TYPE, "the future does not come from the task that the call names")                \
+    X(FW_NO_INPUTS, "the first of no futures would never come")                                   \
+    X(FW_BAD_ERROR, "a failure needs an error code other than 0")                                 \
+    X(FW_BAD_ITEM_SIZE, "the item size is not between 1 byte and 1 MiB")                          \
+    X(FW_BAD_REPEAT, "the repeat is not fixed rate, with or without catching up, or fixed delay") \
+    X(FW_BAD_SPLIT, "a loop takes a chunk size or a chunk count, but not both")                   \
+    X(FW_BAD_BACKOFF, "a loop's back-off needs 0 < min_backoff <= max_backoff")                   \
+    X(FW_BAD_ENDING, "the ending is not FW_FINISH_BATCH or FW_DRAIN_SOURCE")                      \
+    X(FW_NOT_SHARED, "the pool was not acquired by name, or its last user has released it")
 
 #define FW_STATUS_NAME_(name, text) name,
 typedef enum fw_status { FW_STATUS_TABLE(FW_STATUS_NAME_) } fw_status;
