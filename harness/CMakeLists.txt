@@ -34,4 +34,6 @@ endif()
 # Each part uses only those above it.
 add_subdirectory(src/support)
 add_subdirectory(src/results)
+add_subdirectory(src/plan)
+add_subdirectory(src/driver)
 add_subdirectory(src/stats)

@@ -46,5 +46,8 @@ struct Command {
 Command run_command();
 Command list_command();
 Command machine_command();
+Command tune_command();
+Command compare_command();
+Command new_command();
 
 } // namespace forkwise

@@ -13,6 +13,10 @@ inline constexpr const char *serial_scheduler = "serial";
 /// The task code with forks as calls. Its cells have one thread.
 inline constexpr const char *serial_recursive_scheduler = "serial-recursive";
 
+inline bool is_serial(std::string_view scheduler) {
+    return scheduler == serial_scheduler || scheduler == serial_recursive_scheduler;
+}
+
 /// Tells apart cells that are otherwise the same. A control repeats the cell whose arm is none
 /// or base, so its ratio to that cell shows the noise.
 enum class Arm { none, base, head, control };
@@ -31,6 +35,11 @@ struct CellKey {
 
 bool operator==(const CellKey &left, const CellKey &right);
 bool operator<(const CellKey &left, const CellKey &right);
+
+/// Whether the workload and size are the same. Such cells run close together, on one machine.
+inline bool same_job(const CellKey &left, const CellKey &right) {
+    return left.workload == right.workload && left.size == right.size;
+}
 
 /// Empty for Arm::none.
 const std::string &to_string(Arm arm);

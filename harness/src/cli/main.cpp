@@ -1,0 +1,135 @@
+#include "cli/command.hpp"
+#include "cli/version.hpp"
+#include "support/error.hpp"
+#include "support/process.hpp"
+#include "support/text.hpp"
+
+#include <CLI/App.hpp>
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+#include <fmt/core.h>
+
+#include <csignal>
+#include <cstring>
+
+namespace forkwise {
+namespace {
+
+std::vector<Command> all_commands() {
+    return {
+        run_command(), tune_command(), compare_command(),
+        new_command(), list_command(), machine_command(),
+    };
+}
+
+bool is_flag(const std::string &word) {
+    return word.rfind('-', 0) == 0;
+}
+
+void declare(CLI::App &parser, const Option &option) {
+    using Count = Option::Count;
+    if (option.value.empty()) {
+        parser.add_flag(option.name)->description(option.help);
+        return;
+    }
+    CLI::Option *declared = parser.add_option(option.name)->description(option.help);
+    declared->option_text(option.value);
+    declared->required(option.count == Count::required || option.count == Count::at_least_one);
+    if (option.count == Count::optional || option.count == Count::required)
+        declared->multi_option_policy(CLI::MultiOptionPolicy::TakeLast);
+    else if (is_flag(option.name))
+        declared->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
+    else
+        declared->expected(1, -1)->allow_extra_args();
+}
+
+/// The shell splits `--threads 1, 2` into words that belong together.
+std::vector<std::string> with_lists_joined(const std::vector<std::string> &words) {
+    std::vector<std::string> joined;
+    for (const std::string &word : words) {
+        const bool continues =
+            !joined.empty() && !joined.back().empty() && joined.back().back() == ',';
+        if (continues && !is_flag(word))
+            joined.back() += word;
+        else
+            joined.push_back(word);
+    }
+    return joined;
+}
+
+void refuse_extras(const Command &command, const std::vector<std::string> &extras) {
+    std::vector<std::string> flags = {"--help"};
+    for (const Option &option : command.options)
+        if (is_flag(option.name)) flags.push_back(option.name);
+    for (const std::string &word : extras) {
+        if (word == "--") continue;
+        if (!is_flag(word))
+            throw InputError(fmt::format("{} was not expected; see `forkwise {} --help`",
+                                         in_quotes(word), command.name));
+        const std::string &meant = flags[choose("flag", word.substr(0, word.find('=')), flags)];
+        throw InputError(fmt::format("write {} as {}", in_quotes(word), meant));
+    }
+}
+
+Exit dispatch(std::vector<std::string> words) {
+    CLI::App parser("Measures task schedulers on built-in workloads and on your own code.",
+                    "forkwise");
+    parser.set_version_flag(
+        "--version", std::string(trim(fmt::format("forkwise {} {}", own_version, own_commit))));
+    parser.require_subcommand(1);
+    const std::vector<Command> commands = all_commands();
+    std::vector<std::string> names;
+    for (const Command &command : commands) {
+        CLI::App *subcommand = parser.add_subcommand(command.name, command.summary);
+        subcommand->allow_extras();
+        for (const Option &option : command.options) declare(*subcommand, option);
+        names.push_back(command.name);
+    }
+    if (words.empty()) throw InputError("name a command: " + join(names) + "; or see --help");
+    if (words[0] == "help") words.erase(words.begin()), words.emplace_back("--help");
+    if (!is_flag(words[0])) words[0] = names[choose("command", words[0], names)];
+
+    try {
+        const std::vector<std::string> joined = with_lists_joined(words);
+        parser.parse(std::vector<std::string>(joined.rbegin(), joined.rend()));
+    } catch (const CLI::Success &help) {
+        parser.exit(help);
+        return Exit::done;
+    } catch (const CLI::ParseError &error) {
+        throw InputError(error.what());
+    }
+
+    const CLI::App &chosen = *parser.get_subcommands().at(0);
+    const Command &command = commands[choose("command", chosen.get_name(), names)];
+    refuse_extras(command, chosen.remaining());
+    Arguments arguments = {words, {}};
+    for (const Option &option : command.options)
+        if (const CLI::Option *parsed = chosen.get_option(option.name); parsed->count() > 0)
+            arguments.given[option.name] = parsed->reduced_results();
+    return command.run(arguments);
+}
+
+int fail(Exit status, const char *message) {
+    std::fflush(stdout);
+    std::fprintf(stderr, "forkwise: %s\n", message);
+    return static_cast<int>(status);
+}
+
+} // namespace
+} // namespace forkwise
+
+int main(int argc, char **argv) {
+    using namespace forkwise;
+    std::signal(SIGXFSZ, SIG_IGN); // A file size limit then fails a write, as a full disk does.
+    try {
+        const Exit status = dispatch({argv + 1, argv + argc});
+        if (std::fflush(stdout) != 0) throw_file_error("write", "the output");
+        return static_cast<int>(status);
+    } catch (const Interrupted &stop) {
+        return 128 + stop.signal;
+    } catch (const InputError &error) {
+        return fail(Exit::bad_input, error.what());
+    } catch (const std::exception &error) {
+        return fail(Exit::failed, error.what());
+    }
+}

@@ -1,0 +1,92 @@
+#include "cli/measuring.hpp"
+
+#include "driver/cpu_lock.hpp"
+#include "report/report.hpp"
+#include "support/process.hpp"
+#include "support/text.hpp"
+
+#include <fmt/chrono.h>
+
+#include <algorithm>
+#include <cctype>
+
+namespace forkwise {
+namespace {
+
+fs::path unused_folder(const Run &run) {
+    std::string name = run.kind == "run" || run.kind == run.experiment
+                           ? run.experiment
+                           : run.kind + "-" + run.experiment;
+    std::replace_if(
+        name.begin(), name.end(), [](unsigned char letter) { return !std::isalnum(letter); }, '-');
+    if (run.shard_count > 1) name += fmt::format("-shard{}", run.shards[0]);
+    const std::string stem =
+        fmt::format("results/{:%Y%m%d-%H%M%S}-{}", fmt::localtime(std::time(nullptr)), name);
+    make_folder("results");
+    fs::path folder = stem;
+    std::error_code error; // Claiming the folder reports it.
+    for (int attempt = 2; !fs::create_directory(folder, error) && !error; ++attempt)
+        folder = fmt::format("{}-{}", stem, attempt);
+    return folder;
+}
+
+void say_what_is_kept(const Run &run) {
+    std::size_t samples = 0;
+    for (const Sweep &sweep : run.sweeps)
+        for (const Cell &cell : sweep.cells) samples += cell.samples.size();
+    fmt::print(stderr, "Stopped. The {} samples so far are kept in {}.\n", samples,
+               run.folder.string());
+    if (run.kind == "run")
+        fmt::print(stderr, "To continue: {}\n",
+                   shell_command({"forkwise", "run", "--resume", run.folder}));
+}
+
+} // namespace
+
+FolderLock claim_folder(const Arguments &arguments, const Run &run) {
+    if (arguments.one("--out") == "") throw InputError("--out: the folder's name is empty");
+    return FolderLock::for_new_run(arguments.has("--out") ? fs::path(*arguments.one("--out"))
+                                                          : unused_folder(run));
+}
+
+Descriptor claim_cpus(const Arguments &arguments) {
+    return arguments.has("--no-lock") ? Descriptor() : lock_cpus();
+}
+
+void measure_run(const Arguments &arguments, Run &run, FolderLock lock, Sampler sampler,
+                 const std::function<void(Session &)> &measure) {
+    const Descriptor cpus = claim_cpus(arguments);
+    for (const std::string &warning : run.machine.warnings)
+        fmt::print(stderr, "Warning: {}\n", warning);
+    Session session(run, std::move(lock), std::move(sampler));
+    try {
+        measure(session);
+    } catch (...) {
+        say_what_is_kept(run);
+        throw;
+    }
+}
+
+std::string report_on(const Run &run) {
+    return report::write_report({load_run(run.folder)}, run.folder);
+}
+
+Exit conclude(const Run &run) {
+    std::size_t cells = 0, failed = 0, unsupported = 0;
+    const Sample *refusal = nullptr;
+    for (const Sweep &sweep : run.sweeps)
+        for (const Cell &cell : sweep.cells) {
+            ++cells;
+            if (cell.failure()) ++failed;
+            if (!cell.samples.empty() && cell.samples[0].status == Status::unsupported)
+                ++unsupported, refusal = cell.samples.data();
+        }
+    fmt::print("\nThe results are in {}\n", run.folder.string());
+    std::fflush(stdout);
+    if (refusal && unsupported == cells) throw RunError("no cell could run: " + refusal->message);
+    if (failed == 0) return Exit::done;
+    fmt::print(stderr, "forkwise: {} of {} cells failed; the report lists them\n", failed, cells);
+    return Exit::failed;
+}
+
+} // namespace forkwise

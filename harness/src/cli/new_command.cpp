@@ -1,0 +1,54 @@
+#include "cli/command.hpp"
+#include "support/error.hpp"
+#include "support/files.hpp"
+#include "support/text.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cctype>
+
+namespace forkwise {
+namespace {
+
+/// The name goes into a C string and into comments, where it must not end either.
+std::string workload_name(const fs::path &file) {
+    std::string name = file.stem();
+    auto is_unsafe = [](unsigned char letter) {
+        return std::iscntrl(letter) ||
+               std::string_view("\"\\*?").find(char(letter)) != std::string_view::npos;
+    };
+    std::replace_if(name.begin(), name.end(), is_unsafe, '_');
+    return name;
+}
+
+Exit create_workload(const Arguments &arguments) {
+    fs::path file = *arguments.one("name");
+    if (file.filename().empty())
+        throw InputError("the workload needs a name, as in `forkwise new mine`");
+    if (file.extension() != ".c") file += ".c";
+    if (fs::exists(fs::symlink_status(file)))
+        throw InputError(file.string() + " already exists; choose another name");
+
+    const std::string placeholder = "@NAME@", name = workload_name(file);
+    std::string text = read_file(Installation::own().data() / "templates/workload.c");
+    for (std::size_t at = 0; (at = text.find(placeholder, at)) != std::string::npos;
+         at += name.size())
+        text.replace(at, placeholder.size(), name);
+    write_file(file, text);
+    fmt::print("Wrote {0}. Put your code in it, then:\n  forkwise run --workload {1}\n  forkwise "
+               "tune --workload {1}\n",
+               file.string(), shell_command({file}));
+    return Exit::done;
+}
+
+} // namespace
+
+Command new_command() {
+    return {"new",
+            "Write a small workload to start your own from",
+            {{"name", "NAME", "The file becomes NAME.c", Option::Count::required}},
+            create_workload};
+}
+
+} // namespace forkwise

@@ -1,0 +1,87 @@
+#include "advice/tune.hpp"
+#include "cli/measuring.hpp"
+#include "cli/planning.hpp"
+#include "plan/expand.hpp"
+#include "support/process.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+namespace forkwise {
+namespace {
+
+/// The one job in the plan, as plain code.
+CellKey job_of(const Sweep &sweep, const Workload &workload) {
+    std::set<CellKey> jobs;
+    for (const Cell &cell : sweep.cells) {
+        CellKey job = serial_reference(cell.key);
+        if (workload.threshold_is_work) job.threshold = cell.key.threshold;
+        jobs.insert(job);
+    }
+    if (jobs.size() > 1)
+        throw InputError(
+            "tune takes one workload at one size, with one pin, one value for each parameter "
+            "and, where the threshold is a task's length, one threshold");
+    return *jobs.begin();
+}
+
+template <typename Value>
+std::vector<Value> axis_of(const Sweep &sweep, Value CellKey::*axis) {
+    std::set<Value> values;
+    for (const Cell &cell : sweep.cells)
+        if (!is_serial(cell.key.scheduler)) values.insert(cell.key.*axis);
+    return {values.begin(), values.end()};
+}
+
+advice::SearchSpace space_of(const Sweep &sweep, const Workload &workload, const Catalog &catalog) {
+    const CellKey job = job_of(sweep, workload);
+    advice::SearchSpace space = {
+        job, axis_of(sweep, &CellKey::scheduler), axis_of(sweep, &CellKey::threads),
+        axis_of(sweep, &CellKey::threshold), advice::sizes_below(workload, job.size)};
+    auto is_peer = [&](const std::string &name) {
+        return std::count(catalog.own_schedulers.begin(), catalog.own_schedulers.end(), name) == 0;
+    };
+    if (space.schedulers.empty() ||
+        std::any_of(space.schedulers.begin(), space.schedulers.end(), is_peer))
+        throw InputError("--schedulers: tune chooses among the library's parallel schedulers; "
+                         "`forkwise run` measures the others");
+    return space;
+}
+
+Exit tune(const Arguments &arguments) {
+    catch_stop_signals();
+    Experiment experiment = experiment_from(arguments);
+    experiment.values.try_emplace("budget", Setting{"60", "budget"});
+    CellRunner runner(Installation::own());
+    add_workload_files(experiment, runner);
+    const CellKey job = expand(experiment, runner.catalog()).at(0).cells.at(0).key;
+    const Workload workload = runner.catalog().workload(job.workload);
+    set_default(experiment, "thresholds", advice::thresholds_to_search(workload, job.size));
+    Run run = plan_run("tune", arguments, experiment, runner);
+    const advice::SearchSpace space = space_of(run.sweeps.at(0), workload, runner.catalog());
+    advice::prepare_tuning(run, space);
+
+    advice::Tuning tuning;
+    auto sampler = [&](const Request &request) { return runner.ask(request); };
+    measure_run(arguments, run, claim_folder(arguments, run), sampler,
+                [&](Session &session) { tuning = advice::tune(session, space); });
+    const std::string text = advice::describe(tuning, workload);
+    fmt::print("{}", text);
+    write_file(run.folder / "advice.txt", text);
+    report_on(run);
+    const Exit status = conclude(run);
+    return tuning.finalists.empty() ? Exit::failed : status;
+}
+
+} // namespace
+
+Command tune_command() {
+    return {"tune", "Find the scheduler, threads and threshold for one workload",
+            planning_options({{"--budget", "SECONDS", "The time for the search (60)"},
+                              {"--sample-ms", "MS", "The least time that a sample measures (20)"}}),
+            tune};
+}
+
+} // namespace forkwise

@@ -1,0 +1,41 @@
+// The driver's side of the cell protocol, which docs/workloads.md describes: a JSON request as the
+// only argument, and a JSON reply on file descriptor 3.
+#pragma once
+
+#include "driver/modules.hpp"
+#include "plan/catalog.hpp"
+#include "results/run.hpp"
+
+namespace forkwise {
+
+struct Description {
+    std::vector<std::string> schedulers;
+    SchedulerInfo build;
+    std::vector<Workload> workloads;
+    std::vector<Parameter> common_parameters;
+    ModuleFlags module_flags;
+};
+
+/// Throws RunError if the executable gives no answer.
+Description ask_description(const fs::path &executable, const Module &module = {});
+Machine ask_machine(const fs::path &executable);
+
+struct Request {
+    std::string operation = "run"; ///< run, count or profile.
+    CellKey key;
+    std::uint64_t seed = 0;
+    double sample_ms = 20;
+    double timeout_s = 60;
+    fs::path trace; ///< Where a profile writes its timeline.
+};
+
+struct Reply {
+    Sample sample; ///< Without its phase and round.
+    Counters counters;
+    std::string json; ///< The whole reply, if the status is ok.
+};
+
+/// A crash, a hang or an answer that makes no sense becomes the reply's status.
+Reply ask(const fs::path &executable, const Request &request, const Module &module);
+
+} // namespace forkwise
