@@ -65,12 +65,7 @@ Session::Session(Run &run, FolderLock lock, Sampler sampler)
     : run_(run), writer_(std::move(lock), run), sampler_(std::move(sampler)) {
     for (const Sweep &sweep : run.sweeps)
         for (const Cell &cell : sweep.cells)
-            for (const Sample &sample : cell.samples) earlier_s_ += sample.elapsed_s;
-}
-
-double Session::spent_s() const {
-    return earlier_s_ +
-           std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
+            for (const Sample &sample : cell.samples) spent_s_ += sample.elapsed_s;
 }
 
 double Session::budget_mark(double share) const {
@@ -108,6 +103,7 @@ void Session::take_sample(const Slot &slot, Phase phase, int round, Progress &pr
     Reply reply = sampler_(
         {counts ? "count" : "run", key, run_.seed, slot.sweep->sample_ms, run_.timeout_s, {}});
     Sample &sample = reply.sample;
+    spent_s_ += sample.elapsed_s;
     if (counts && sample.status == Status::unsupported) return; // It can still be timed.
     if (counts)
         for (auto counter = reply.counters.begin(); counter != reply.counters.end();) {

@@ -4,7 +4,6 @@
 #include "driver/protocol.hpp"
 #include "results/run_writer.hpp"
 
-#include <chrono>
 #include <cmath>
 #include <functional>
 
@@ -43,8 +42,8 @@ public:
     /// to their sweep join the plan.
     int measure(const Stage &stage);
 
-    /// The session's clock, which includes the samples that a resumed run already had.
-    double spent_s() const;
+    /// The session's clock: the time that all the run's samples took, also those before a resume.
+    double spent_s() const { return spent_s_; }
 
     /// The time at which that share of the run's budget is spent; never, if it has no budget.
     double budget_mark(double share) const;
@@ -57,8 +56,7 @@ private:
     Run &run_;
     RunWriter writer_;
     Sampler sampler_;
-    std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
-    double earlier_s_ = 0;
+    double spent_s_ = 0;
     double sampled_s_ = 0, guessed_s_ = 0; ///< Of the samples so far, to correct further guesses.
 };
 
