@@ -1,0 +1,356 @@
+/* All six kinds of queue: one lock, a store of items, and lists of waiting threads. A waiter's
+ * partner does its copying for it, so a woken thread need not take the lock again, and nobody can
+ * slip in ahead of it. */
+#include "queues/blocking_queue.h"
+
+#include "base/memory.h"
+#include "base/waiter.h"
+#include "queues/item_heap.h"
+#include "queues/item_ring.h"
+
+#include <stdlib.h>
+
+struct fw_queue {
+    fw_lock lock; /* guards every field that changes */
+    fw_queue_kind kind;
+    bool is_closed;
+    FW_ATOMIC(size_t) size; /* written under the lock, read by anyone */
+    size_t capacity;        /* 0 if synchronous, SIZE_MAX without a bound */
+    uint64_t departed;      /* items that have left the store */
+    fw_list takers;         /* only while there is nothing to take */
+    fw_list putters;        /* only while the store is full */
+    fw_list transferrers;   /* senders whose item waits for a taker outside the store */
+    fw_item_ring ring;
+    fw_item_heap heap; /* in place of the ring, for the priority and delay kinds */
+};
+
+/* A waiting call, on its thread's stack. Under the lock, until it is woken. */
+typedef struct request {
+    fw_link link;
+    fw_parker parker;
+    bool is_answered;
+    fw_status answer;
+    void *inbox;      /* a taker's */
+    const void *item; /* a sender's */
+    int64_t key;      /* a putter's */
+    uint64_t turn;    /* a transferrer goes once this many items have departed */
+} request;
+
+/* As an answer to a delay queue's taker: the first item has changed. */
+#define LOOK_AGAIN FW_REJECTED
+
+/* A section under the lock. Threads are woken after it, to keep system calls out of it. */
+typedef struct section {
+    fw_queue *queue;
+    fw_list answered;
+} section;
+
+static inline section enter(fw_queue *queue) {
+    fw_lock_acquire(&queue->lock);
+    return (section){queue, {NULL, NULL}};
+}
+
+static request *request_of(fw_link *link) {
+    return FW_CONTAINER_OF(link, request, link);
+}
+
+static inline void leave(section *locked) {
+    fw_lock_release(&locked->queue->lock);
+    for (fw_link *link; (link = fw_list_pop(&locked->answered));)
+        fw_unpark(&request_of(link)->parker);
+}
+
+static void answer_first(section *locked, fw_list *waiting, fw_status answer) {
+    request *first = request_of(fw_list_pop(waiting));
+    first->is_answered = true;
+    first->answer = answer;
+    fw_list_append(&locked->answered, &first->link);
+}
+
+static void answer_all(section *locked, fw_list *waiting, fw_status answer) {
+    while (waiting->first) answer_first(locked, waiting, answer);
+}
+
+/* Ends the section, and waits in `waiting` for an answer. */
+static fw_status await_answer(section *locked, fw_list *waiting, request *self,
+                              fw_instant deadline) {
+    fw_list_append(waiting, &self->link);
+    leave(locked);
+    fw_status status = fw_wait(&self->parker, deadline);
+    if (status == FW_OK) return self->answer;
+
+    fw_lock_acquire(&locked->queue->lock);
+    bool is_answered = self->is_answered;
+    if (!is_answered) fw_list_remove(waiting, &self->link);
+    fw_lock_release(&locked->queue->lock);
+    if (!is_answered) return status;
+    while (!fw_park(&self->parker, FW_FOREVER)) continue; /* the waker has yet to touch `self` */
+    return self->answer;
+}
+
+/* The store. */
+
+static bool is_keyed(const fw_queue *queue) {
+    return queue->kind == FW_PRIORITY_QUEUE || queue->kind == FW_DELAY_QUEUE;
+}
+
+static size_t stored(fw_queue *queue) {
+    return fw_load(&queue->size, FW_RELAXED);
+}
+
+static const void *first_stored(const fw_queue *queue) {
+    return is_keyed(queue) ? fw_item_heap_first(&queue->heap) : fw_item_ring_at(&queue->ring, 0);
+}
+
+static void copy_item(const fw_queue *queue, void *to, const void *from) {
+    fw_copy_item(to, from, queue->ring.item_size);
+}
+
+/* A delay queue's takers sleep until the first item is due. Whenever that changes, or a taker
+ * leaves, one of them must look again. */
+static void alert_delay_taker(section *locked) {
+    if (locked->queue->takers.first) answer_first(locked, &locked->queue->takers, LOOK_AGAIN);
+}
+
+static inline fw_status store(section *locked, const void *item, int64_t key) {
+    fw_queue *queue = locked->queue;
+    if (!(is_keyed(queue) ? fw_item_heap_push(&queue->heap, item, key)
+                          : fw_item_ring_push(&queue->ring, item)))
+        return FW_NO_MEMORY;
+    /* Pairs with the load in fw_queue_size, by which a worker decides that it may sleep. */
+    fw_store(&queue->size, stored(queue) + 1, FW_SEQ_CST);
+    if (queue->kind == FW_DELAY_QUEUE && fw_item_heap_first_key(&queue->heap) == key)
+        alert_delay_taker(locked);
+    return FW_OK;
+}
+
+static void admit_putters(section *locked) {
+    fw_queue *queue = locked->queue;
+    while (queue->putters.first && stored(queue) < queue->capacity) {
+        request *putter = request_of(queue->putters.first);
+        answer_first(locked, &queue->putters, store(locked, putter->item, putter->key));
+    }
+}
+
+static inline void note_departure(section *locked) {
+    fw_queue *queue = locked->queue;
+    queue->departed++;
+    /* Pairs with the load in fw_queue_size: who sees the item gone sees what came before. */
+    fw_store(&queue->size, stored(queue) - 1, FW_RELEASE);
+    if (queue->putters.first) admit_putters(locked);
+}
+
+/* Sending. */
+
+/* FW_REJECTED if the sender would have to wait. */
+static inline fw_status try_send(section *locked, const void *item, int64_t key, bool may_store) {
+    fw_queue *queue = locked->queue;
+    if (queue->is_closed) return FW_CLOSED;
+    if (queue->takers.first && queue->kind != FW_DELAY_QUEUE) {
+        copy_item(queue, request_of(queue->takers.first)->inbox, item);
+        answer_first(locked, &queue->takers, FW_OK);
+        return FW_OK;
+    }
+    return may_store && stored(queue) < queue->capacity ? store(locked, item, key) : FW_REJECTED;
+}
+
+static fw_status send(fw_queue *queue, const void *item, int64_t key, bool may_store,
+                      fw_duration timeout) {
+    section locked = enter(queue);
+    fw_status status = try_send(&locked, item, key, may_store);
+    if (status == FW_REJECTED && timeout > 0) {
+        request self = {.item = item, .key = key, .turn = queue->departed + stored(queue)};
+        return await_answer(&locked, may_store ? &queue->putters : &queue->transferrers, &self,
+                            fw_deadline(timeout));
+    }
+    leave(&locked);
+    return status == FW_REJECTED ? FW_TIMED_OUT : status;
+}
+
+static int64_t priority_key(int priority) {
+    return -(int64_t)priority;
+}
+
+/* Unlike fw_deadline it reads the clock for no delay too, or that item would pass older ones. */
+static int64_t delay_key(fw_duration delay) {
+    return delay > 0 ? fw_deadline(delay) : fw_now();
+}
+
+fw_status fw_queue_put(fw_queue *queue, const void *item, fw_duration timeout) {
+    if (!queue || !item) return FW_NULL_ARGUMENT;
+    int64_t key = queue->kind == FW_DELAY_QUEUE ? delay_key(0) : priority_key(0);
+    return send(queue, item, key, queue->kind != FW_SYNCHRONOUS_QUEUE, timeout);
+}
+
+fw_status fw_queue_put_priority(fw_queue *queue, const void *item, int priority,
+                                fw_duration timeout) {
+    if (!queue || !item) return FW_NULL_ARGUMENT;
+    if (queue->kind != FW_PRIORITY_QUEUE) return FW_BAD_QUEUE;
+    return send(queue, item, priority_key(priority), true, timeout);
+}
+
+fw_status fw_queue_put_delayed(fw_queue *queue, const void *item, fw_duration delay,
+                               fw_duration timeout) {
+    if (!queue || !item) return FW_NULL_ARGUMENT;
+    if (queue->kind != FW_DELAY_QUEUE) return FW_BAD_QUEUE;
+    if (delay < 0) return FW_BAD_DURATION;
+    return send(queue, item, delay_key(delay), true, timeout);
+}
+
+fw_status fw_queue_transfer(fw_queue *queue, const void *item, fw_duration timeout) {
+    if (!queue || !item) return FW_NULL_ARGUMENT;
+    if (queue->kind != FW_TRANSFER_QUEUE && queue->kind != FW_SYNCHRONOUS_QUEUE)
+        return FW_BAD_QUEUE;
+    return send(queue, item, 0, false, timeout);
+}
+
+fw_status fw_queue_offer(fw_queue *queue, const void *item, int priority) {
+    section locked = enter(queue);
+    fw_status status = try_send(&locked, item, priority_key(priority), true);
+    leave(&locked);
+    return status;
+}
+
+/* Taking. */
+
+static fw_instant first_due(fw_queue *queue) {
+    return stored(queue) > 0 ? fw_item_heap_first_key(&queue->heap) : FW_FOREVER;
+}
+
+static inline bool try_take(section *locked, void *item) {
+    fw_queue *queue = locked->queue;
+    fw_link *transferrer = queue->transferrers.first;
+    if (transferrer && request_of(transferrer)->turn <= queue->departed) {
+        copy_item(queue, item, request_of(transferrer)->item);
+        answer_first(locked, &queue->transferrers, FW_OK);
+        return true;
+    }
+    if (stored(queue) == 0) return false;
+    if (queue->kind == FW_DELAY_QUEUE && !fw_deadline_passed(first_due(queue))) return false;
+    copy_item(queue, item, first_stored(queue));
+    if (is_keyed(queue))
+        fw_item_heap_drop_first(&queue->heap);
+    else
+        fw_item_ring_drop_first(&queue->ring);
+    note_departure(locked);
+    return true;
+}
+
+static fw_status take_when_due(fw_queue *queue, void *item, fw_instant deadline) {
+    section locked = enter(queue);
+    fw_status status = FW_OK;
+    while (status == FW_OK && !try_take(&locked, item)) {
+        if (queue->is_closed && stored(queue) == 0) {
+            status = FW_CLOSED;
+        } else if (fw_deadline_passed(deadline)) {
+            status = FW_TIMED_OUT;
+        } else {
+            request self = {.inbox = item};
+            fw_instant until = first_due(queue) < deadline ? first_due(queue) : deadline;
+            if (await_answer(&locked, &queue->takers, &self, until) == FW_STOPPED)
+                status = FW_STOPPED;
+            locked = enter(queue);
+        }
+    }
+    if (stored(queue) > 0 || queue->is_closed) alert_delay_taker(&locked);
+    leave(&locked);
+    return status;
+}
+
+fw_status fw_queue_take(fw_queue *queue, void *item, fw_duration timeout) {
+    if (!queue || !item) return FW_NULL_ARGUMENT;
+    if (queue->kind == FW_DELAY_QUEUE) return take_when_due(queue, item, fw_deadline(timeout));
+    section locked = enter(queue);
+    fw_status status = try_take(&locked, item) ? FW_OK
+                       : queue->is_closed      ? FW_CLOSED
+                                               : FW_TIMED_OUT;
+    if (status == FW_TIMED_OUT && timeout > 0)
+        return await_answer(&locked, &queue->takers, &(request){.inbox = item},
+                            fw_deadline(timeout));
+    leave(&locked);
+    return status;
+}
+
+bool fw_queue_poll(fw_queue *queue, void *item) {
+    section locked = enter(queue);
+    bool is_taken = try_take(&locked, item);
+    leave(&locked);
+    return is_taken;
+}
+
+size_t fw_queue_drain(fw_queue *queue, void *items, size_t most) {
+    if (!queue || !items) return 0;
+    section locked = enter(queue);
+    size_t count = 0;
+    while (count < most && try_take(&locked, (char *)items + count * queue->ring.item_size))
+        count++;
+    leave(&locked);
+    return count;
+}
+
+bool fw_queue_remove(fw_queue *queue, const void *item) {
+    section locked = enter(queue);
+    bool is_removed = is_keyed(queue) ? fw_item_heap_remove(&queue->heap, item)
+                                      : fw_item_ring_remove(&queue->ring, item);
+    if (is_removed) note_departure(&locked);
+    leave(&locked);
+    return is_removed;
+}
+
+bool fw_queue_peek(fw_queue *queue, void *item) {
+    if (!queue || !item) return false;
+    section locked = enter(queue);
+    bool has_item = stored(queue) > 0;
+    if (has_item) copy_item(queue, item, first_stored(queue));
+    leave(&locked);
+    return has_item;
+}
+
+/* Pairs with the stores in `store` and note_departure. */
+size_t fw_queue_size(fw_queue *queue) {
+    return queue ? fw_load(&queue->size, FW_SEQ_CST) : 0;
+}
+
+/* Lifetime. */
+
+static fw_status check_shape(fw_queue_kind kind, size_t item_size, size_t capacity) {
+    if ((unsigned)kind > FW_TRANSFER_QUEUE) return FW_BAD_QUEUE;
+    if (item_size == 0 || item_size > FW_MAX_ITEM_SIZE) return FW_BAD_ITEM_SIZE;
+    if (kind == (capacity ? FW_SYNCHRONOUS_QUEUE : FW_ARRAY_QUEUE)) return FW_BAD_CAPACITY;
+    return FW_OK;
+}
+
+fw_status fw_queue_create(fw_queue **queue, fw_queue_kind kind, size_t item_size, size_t capacity) {
+    if (!queue) return FW_NULL_ARGUMENT;
+    fw_status status = check_shape(kind, item_size, capacity);
+    if (status != FW_OK) return status;
+    fw_queue *made = fw_allocate_lines(sizeof *made);
+    if (!made) return FW_NO_MEMORY;
+    made->kind = kind;
+    made->capacity = capacity || kind == FW_SYNCHRONOUS_QUEUE ? capacity : SIZE_MAX;
+    made->ring.item_size = made->heap.item_size = item_size;
+    if (kind == FW_ARRAY_QUEUE && !fw_item_ring_resize(&made->ring, capacity)) {
+        free(made);
+        return FW_NO_MEMORY;
+    }
+    *queue = made;
+    return FW_OK;
+}
+
+fw_status fw_queue_close(fw_queue *queue) {
+    if (!queue) return FW_NULL_ARGUMENT;
+    section locked = enter(queue);
+    queue->is_closed = true;
+    answer_all(&locked, &queue->putters, FW_CLOSED);
+    answer_all(&locked, &queue->transferrers, FW_CLOSED);
+    answer_all(&locked, &queue->takers, FW_CLOSED); /* those of a delay queue look again */
+    leave(&locked);
+    return FW_OK;
+}
+
+void fw_queue_destroy(fw_queue *queue) {
+    if (!queue) return;
+    fw_item_ring_free(&queue->ring);
+    fw_item_heap_free(&queue->heap);
+    free(queue);
+}

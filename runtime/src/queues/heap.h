@@ -1,0 +1,35 @@
+/* A min-heap that is first in, first out among equal keys, and removes any member in log n. Zero is
+ * empty. The caller provides any locking. */
+#ifndef FW_QUEUES_HEAP_H
+#define FW_QUEUES_HEAP_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* Embed one in each member. */
+typedef struct fw_heap_node {
+    size_t position; /* the entry's index plus one; 0 outside the heap */
+} fw_heap_node;
+
+typedef struct fw_heap_entry {
+    int64_t key;
+    uint64_t arrival; /* breaks ties; 64 bits last for centuries */
+    fw_heap_node *node;
+} fw_heap_entry;
+
+typedef struct fw_heap {
+    fw_heap_entry *entries; /* the least is the first */
+    size_t count, room;
+    uint64_t arrivals;
+} fw_heap;
+
+/* Makes room for `count` members in all. False if memory ran out. */
+bool fw_heap_reserve(fw_heap *heap, size_t count);
+
+/* Needs room. */
+void fw_heap_insert(fw_heap *heap, fw_heap_node *node, int64_t key);
+void fw_heap_remove(fw_heap *heap, fw_heap_node *node);
+void fw_heap_free(fw_heap *heap);
+
+#endif

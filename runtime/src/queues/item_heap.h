@@ -1,0 +1,30 @@
+/* Items in the order of their keys, least first. The caller provides any locking. */
+#ifndef FW_QUEUES_ITEM_HEAP_H
+#define FW_QUEUES_ITEM_HEAP_H
+
+#include "base/list.h"
+#include "queues/heap.h"
+
+/* Set item_size, and zero the rest. */
+typedef struct fw_item_heap {
+    fw_heap by_key;
+    fw_list by_age; /* so that removal finds the oldest and the newest at once */
+    fw_list spare;  /* nodes to use again */
+    size_t item_size;
+} fw_item_heap;
+
+/* False if memory ran out. */
+bool fw_item_heap_push(fw_item_heap *heap, const void *item, int64_t key);
+
+/* These three need an item. */
+const void *fw_item_heap_first(const fw_item_heap *heap);
+void fw_item_heap_drop_first(fw_item_heap *heap);
+static inline int64_t fw_item_heap_first_key(const fw_item_heap *heap) {
+    return heap->by_key.entries[0].key;
+}
+
+/* Removes one item with the same bytes. */
+bool fw_item_heap_remove(fw_item_heap *heap, const void *item);
+void fw_item_heap_free(fw_item_heap *heap);
+
+#endif
