@@ -1,0 +1,77 @@
+// Users' own workloads, with the real cell and a real compiler.
+#include "command_fixture.hpp"
+
+namespace forkwise {
+namespace {
+
+using testing::AllOf;
+using testing::HasSubstr;
+
+class OwnCode : public CommandTest {
+protected:
+    /// Sleeps for NAP ms, which a comparison cannot miss however busy the machine is.
+    void write_workload(const std::string &file, const std::string &first_line) {
+        write_file(scratch.path() / file, first_line + R"(
+#include <forkwise/workload.h>
+#include <poll.h>
+static fw_status run(fw_trial *trial) {
+    poll(NULL, 0, NAP);
+    fw_trial_count(trial, "step seen", (double)trial->parameters[0]);
+    return FW_OK;
+}
+FW_WORKLOAD(.name = "nap", .size_unit = "naps", .size = {.usual = 1}, .run = run,
+            .parameters = {{.name = "step", .integers = {.usual = 1}}})
+)");
+    }
+
+    const std::string quickly = " --threads 1 --sample-ms 1 ";
+};
+
+TEST_F(OwnCode, TheTemplateRunsOnEverySchedulerUnderAnAwkwardName) {
+    const std::string name = "-a `b` \"c\" <d>|e=f,g";
+    output_of("forkwise new " + shell_command({"./" + name}));
+    EXPECT_THAT(output_of("forkwise new " + shell_command({"./" + name}), 2),
+                HasSubstr("already exists"));
+    output_of(
+        "forkwise run --workload " + shell_command({name + ".c"}) + quickly +
+        "--rounds 1 --out out --schedulers serial,serial-recursive,central,steal,fifo,adaptive");
+    EXPECT_EQ(samples_in("out"), 6U);
+    for (const Cell &cell : cells_in("out")) EXPECT_EQ(cell.samples.at(0).status, Status::ok);
+}
+
+TEST_F(OwnCode, TakesSourcesFlagsAndParametersAndNoticesAChange) {
+    write_workload("nap.c", "int nap(const char *);\n#define NAP nap(WORDS)");
+    write_file(scratch.path() / "more.c", "#include <string.h>\nint nap(const char *s) { return "
+                                          "strcmp(s, \"a `b`\") ? 1000000 : 0; }");
+    output_of("forkwise run --workload nap.c --source more.c --cflags \"'-DWORDS=\\\"a "
+              "\\`b\\`\\\"'\" --libs -lrt" +
+              quickly + "--schedulers steal --param step=3,4 --rounds 1 --out out");
+    EXPECT_THAT(cells_in("out").at(1).counter("step seen"), testing::ElementsAre(4));
+    output_of("cd / && forkwise run --resume \"$TMPDIR/out\"");
+    EXPECT_THAT(output_of("sed -i s/1000000/7/ more.c; forkwise run --resume out", 2),
+                HasSubstr("has changed"));
+}
+
+TEST_F(OwnCode, CompilerTroubleComesThrough) {
+    write_workload("bad.c", "#error first\n#error second");
+    EXPECT_THAT(output_of("forkwise run --workload bad.c", 2),
+                AllOf(HasSubstr("bad.c:1:2: error"), HasSubstr("bad.c:2:2: error")));
+    EXPECT_THAT(output_of("CC=no-such-cc forkwise run --workload bad.c", 1),
+                HasSubstr("the C compiler 'no-such-cc' could not be started"));
+    EXPECT_THAT(output_of("forkwise run --workload absent.c", 2), HasSubstr("there is no file"));
+    EXPECT_THAT(output_of("echo 'int x;' >plain.c; forkwise run --workload plain.c", 2),
+                HasSubstr("FW_WORKLOAD"));
+}
+
+TEST_F(OwnCode, ComparesTwoGitRefs) {
+    write_workload("nap.c", "#include \"nap.h\"");
+    output_of("git init -q . && for nap in 0 15; do echo \"#define NAP $nap\" >nap.h; git add "
+              "nap.c nap.h\n"
+              "git -c user.name=test -c user.email=test@example.org commit -qm $nap || exit; done; "
+              "rm nap.h");
+    EXPECT_THAT(output_of("forkwise compare HEAD~ HEAD --workload nap.c --rounds 1" + quickly, 3),
+                HasSubstr("**Regression:**"));
+}
+
+} // namespace
+} // namespace forkwise
