@@ -137,7 +137,7 @@ Setting flag_setting(const Arguments &arguments, const std::string &flag) {
 std::vector<std::string> built_in_experiments() {
     std::vector<std::string> names;
     std::error_code none_installed;
-    for (const fs::path file : fs::directory_iterator(experiments_folder(), none_installed))
+    for (const fs::path &file : fs::directory_iterator(experiments_folder(), none_installed))
         if (file.extension() == ".toml") names.push_back(file.stem());
     std::sort(names.begin(), names.end());
     return names;

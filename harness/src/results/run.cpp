@@ -88,9 +88,9 @@ Cell *Sweep::find(const CellKey &key) {
 
 const Cell *Sweep::serial_for(const CellKey &key) const {
     CellKey reference = serial_reference(key);
-    if (const Cell *cell = find(reference)) return cell;
     reference.threshold = key.threshold;
-    return find(reference);
+    const Cell *same_work = find(reference);
+    return same_work ? same_work : find(serial_reference(key));
 }
 
 void Sweep::sort() {
