@@ -1,6 +1,7 @@
 # Speed-ups as tiles, a panel for each series, on one colour scale centred on 1.
 # Usage: gnuplot -c heatmap.gp NAME (see style.gp). Columns: series, column, row, speedup, oversubscribed.
 
+name = ARG1
 load ARG0[1:strlen(ARG0) - strlen("heatmap.gp")] . "style.gp"
 
 n = count("series")
@@ -25,7 +26,7 @@ set multiplot layout down, across margins 100.0 / width, 1 - 20.0 / width, 60.0 
 do for [s=1:n] {
     set title text_of("series", s) offset 0, -0.6 font ",13" textcolor rgb ink
     plot numbers index s - 1 using 2:3:(0.48):(0.47):(shade($4)) with boxxyerror linecolor palette, \
-         numbers index s - 1 using 2:3:(figure($4) . ($5 ? "*" : "")):(figure_colour($4)) \
+         numbers index s - 1 using 2:3:(figure($4) . ($5 == 1 ? "*" : "")):(figure_colour($4)) \
              with labels font ",10" textcolor rgb variable
     unset label 1
     unset label 2

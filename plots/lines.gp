@@ -2,6 +2,7 @@
 # Usage: gnuplot -c lines.gp NAME (see style.gp). Columns: series, x, y, low, high, oversubscribed.
 # Series past those named in NAME.tsv are guides, such as the ideal speed-up.
 
+name = ARG1
 load ARG0[1:strlen(ARG0) - strlen("lines.gp")] . "style.gp"
 
 set tmargin at screen top
@@ -22,7 +23,7 @@ plot for [g=1:count("guide")] numbers index n + g - 1 using 2:3 with lines \
          linewidth 1.8 linecolor rgb colour(s) notitle, \
      for [s=1:n] numbers index s - 1 using 2:3:4:5 with yerrorbars \
          pointtype -1 linecolor rgb colour(s) notitle, \
-     for [s=1:n] numbers index s - 1 using 2:($6 ? NaN : $3) with points \
+     for [s=1:n] numbers index s - 1 using 2:($6 == 1 ? NaN : $3) with points \
          pointtype filled(s) pointsize 0.8 linecolor rgb colour(s) title text_of("series", s), \
-     for [s=1:n] numbers index s - 1 using 2:($6 ? $3 : NaN) with points \
+     for [s=1:n] numbers index s - 1 using 2:($6 == 1 ? $3 : NaN) with points \
          pointtype hollow(s) pointsize 1.1 linecolor rgb colour(s) notitle

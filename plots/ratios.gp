@@ -1,6 +1,7 @@
 # Ratios with their intervals, a row for each case and a mark for each series.
 # Usage: gnuplot -c ratios.gp NAME (see style.gp). Columns: series, y, x, low, high, oversubscribed.
 
+name = ARG1
 load ARG0[1:strlen(ARG0) - strlen("ratios.gp")] . "style.gp"
 
 set tmargin at screen top
@@ -20,7 +21,7 @@ do for [r=1:count("row")] {
 n = count("series")
 plot for [s=1:n] numbers index s - 1 using 3:2:4:5 with xerrorbars \
          pointtype -1 linecolor rgb colour(s) notitle, \
-     for [s=1:n] numbers index s - 1 using ($6 ? NaN : $3):2 with points \
+     for [s=1:n] numbers index s - 1 using ($6 == 1 ? NaN : $3):2 with points \
          pointtype filled(s) pointsize 0.8 linecolor rgb colour(s) title text_of("series", s), \
-     for [s=1:n] numbers index s - 1 using ($6 ? $3 : NaN):2 with points \
+     for [s=1:n] numbers index s - 1 using ($6 == 1 ? $3 : NaN):2 with points \
          pointtype hollow(s) pointsize 0.9 linecolor rgb colour(s) notitle

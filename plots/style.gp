@@ -5,8 +5,8 @@
 # and draw NAME.svg from NAME.csv (numbers only) and NAME.tsv (rows of kind, number, text).
 # All text comes from NAME.tsv as data, so gnuplot never evaluates it.
 
-numbers = ARG1 . ".csv"
-texts = ARG1 . ".tsv"
+numbers = name . ".csv"
+texts = name . ".tsv"
 
 set encoding utf8
 set datafile separator tab
@@ -37,7 +37,7 @@ height = int(number_of("canvas", 2))
 
 # An opaque background keeps the chart legible on a dark page.
 set terminal svg size width, height dynamic noenhanced font "DejaVu Sans,12" background "#ffffff"
-set output ARG1 . ".svg"
+set output name . ".svg"
 
 set label 1 text_of("title", 1) at screen 0.02, screen 1 - 22.0 / height font ",15" textcolor rgb ink
 set label 2 text_of("title", 2) at screen 0.02, screen 1 - 44.0 / height font ",11" textcolor rgb faint

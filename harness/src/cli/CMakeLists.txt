@@ -14,6 +14,8 @@ add_executable(forkwise_command
   list_command.cpp
   machine_command.cpp
   new_command.cpp
+  profile_command.cpp
+  report_command.cpp
   run_command.cpp
   tune_command.cpp
   ${version_file})

@@ -44,6 +44,8 @@ struct Command {
 
 // Each is defined in NAME_command.cpp and listed in main.cpp.
 Command run_command();
+Command report_command();
+Command profile_command();
 Command list_command();
 Command machine_command();
 Command tune_command();

@@ -17,8 +17,8 @@ namespace {
 
 std::vector<Command> all_commands() {
     return {
-        run_command(), tune_command(), compare_command(),
-        new_command(), list_command(), machine_command(),
+        run_command(),     report_command(), tune_command(), profile_command(),
+        compare_command(), new_command(),    list_command(), machine_command(),
     };
 }
 

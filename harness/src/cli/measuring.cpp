@@ -13,21 +13,14 @@
 namespace forkwise {
 namespace {
 
-fs::path unused_folder(const Run &run) {
+std::string folder_name(const Run &run) {
     std::string name = run.kind == "run" || run.kind == run.experiment
                            ? run.experiment
                            : run.kind + "-" + run.experiment;
     std::replace_if(
         name.begin(), name.end(), [](unsigned char letter) { return !std::isalnum(letter); }, '-');
     if (run.shard_count > 1) name += fmt::format("-shard{}", run.shards[0]);
-    const std::string stem =
-        fmt::format("results/{:%Y%m%d-%H%M%S}-{}", fmt::localtime(std::time(nullptr)), name);
-    make_folder("results");
-    fs::path folder = stem;
-    std::error_code error; // Claiming the folder reports it.
-    for (int attempt = 2; !fs::create_directory(folder, error) && !error; ++attempt)
-        folder = fmt::format("{}-{}", stem, attempt);
-    return folder;
+    return name;
 }
 
 void say_what_is_kept(const Run &run) {
@@ -43,10 +36,21 @@ void say_what_is_kept(const Run &run) {
 
 } // namespace
 
+fs::path unused_folder(const std::string &name) {
+    const std::string stem =
+        fmt::format("results/{:%Y%m%d-%H%M%S}-{}", fmt::localtime(std::time(nullptr)), name);
+    make_folder("results");
+    fs::path folder = stem;
+    std::error_code error; // Claiming the folder reports it.
+    for (int attempt = 2; !fs::create_directory(folder, error) && !error; ++attempt)
+        folder = fmt::format("{}-{}", stem, attempt);
+    return folder;
+}
+
 FolderLock claim_folder(const Arguments &arguments, const Run &run) {
     if (arguments.one("--out") == "") throw InputError("--out: the folder's name is empty");
     return FolderLock::for_new_run(arguments.has("--out") ? fs::path(*arguments.one("--out"))
-                                                          : unused_folder(run));
+                                                          : unused_folder(folder_name(run)));
 }
 
 Descriptor claim_cpus(const Arguments &arguments) {

@@ -6,6 +6,9 @@
 
 namespace forkwise {
 
+/// Creates a folder under results/, named after the time and `name`.
+fs::path unused_folder(const std::string &name);
+
 /// Claims the folder of --out, or else a new one under results/.
 FolderLock claim_folder(const Arguments &arguments, const Run &run);
 

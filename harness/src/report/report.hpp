@@ -20,4 +20,12 @@ std::vector<CellKey> headline_cells(const Run &run, const Sweep &sweep);
 /// What a sweep's `finding` may be.
 std::vector<std::string> finding_names();
 
+/// The formats that write_export knows.
+std::vector<std::string> export_formats();
+
+/// Writes the runs into the folder in a format that another tool reads, and returns the file's
+/// path.
+fs::path write_export(const std::string &format, const std::vector<Run> &runs,
+                      const fs::path &folder);
+
 } // namespace forkwise::report

@@ -44,6 +44,10 @@ bool Estimate::bounded() const {
     return !std::isnan(low) && !std::isnan(high);
 }
 
+Estimate exactly(double value) {
+    return {value, unknown, unknown, 1};
+}
+
 double median(std::vector<double> values) {
     std::sort(values.begin(), values.end());
     return middle_of_sorted(values);

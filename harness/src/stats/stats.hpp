@@ -31,6 +31,9 @@ struct Estimate {
     }
 };
 
+/// A value that was not estimated, and so has no interval.
+Estimate exactly(double value);
+
 /// One cell's time in one round.
 struct Observation {
     long round;

@@ -17,13 +17,20 @@ struct NamedPen {
 // The colours are from Okabe and Ito's and Paul Tol's palettes for colour-blind readers.
 // Neighbouring colours also differ in shape.
 constexpr NamedPen known[] = {
-    {"serial", {0x777777, pentagon}},        {"serial-recursive", {0xaaaaaa, wedge}},
-    {"central", {0xd55e00, square}},         {"steal", {0x0072b2, circle}},
-    {"fifo", {0x56b4e9, triangle}},          {"adaptive", {0x009e73, diamond}},
-    {"tbb", {0xe69f00, wedge}},              {"tbb-invoke", {0x997700, triangle}},
-    {"libgomp", {0xcc79a7, pentagon}},       {"libomp", {0x332288, square}},
-    {"gthreadpool", {0x44aa99, pentagon}},   {"java-forkjoin", {0x882255, circle}},
-    {"java-async", {0xaa4499, diamond}},     {"java-executor", {0x999933, square}},
+    {"serial", {0x777777, pentagon}},
+    {"serial-recursive", {0xaaaaaa, wedge}},
+    {"central", {0xd55e00, square}},
+    {"steal", {0x0072b2, circle}},
+    {"fifo", {0x56b4e9, triangle}},
+    {"adaptive", {0x009e73, diamond}},
+    {"tbb", {0xe69f00, wedge}},
+    {"tbb-invoke", {0x997700, triangle}},
+    {"libgomp", {0xcc79a7, pentagon}},
+    {"libomp", {0x332288, square}},
+    {"gthreadpool", {0x44aa99, pentagon}},
+    {"java-forkjoin", {0x882255, circle}},
+    {"java-async", {0xaa4499, diamond}},
+    {"java-executor", {0x999933, square}},
 };
 constexpr Pen spare[] = {
     {0x000000, diamond}, {0xee3377, triangle}, {0x117733, square}, {0x663333, wedge}};

@@ -1,4 +1,5 @@
-// One colour, one point shape and one place in the order for each scheduler, in every chart and table.
+// One colour, one point shape and one place in the order for each scheduler, in every chart and
+// table.
 #pragma once
 
 #include <string>

@@ -1,0 +1,62 @@
+#include "cli/measuring.hpp"
+#include "report/report.hpp"
+#include "support/error.hpp"
+#include "support/text.hpp"
+
+#include <fmt/core.h>
+
+namespace forkwise {
+namespace {
+
+/// A run's folder only ever holds the report of that run alone.
+fs::path output_folder(const Arguments &arguments, const std::vector<fs::path> &inputs) {
+    const std::optional<std::string> out = arguments.one("--out");
+    if (!out && inputs.size() == 1) return inputs[0];
+    if (!out) return unused_folder("combined");
+    if (out->empty()) throw InputError("--out: the folder's name is empty");
+    if (fs::exists(fs::path(*out) / "run.json") &&
+        !(inputs.size() == 1 && fs::equivalent(*out, inputs[0])))
+        throw InputError(fmt::format("--out {} holds a run, whose own report would be overwritten; "
+                                     "choose another folder",
+                                     in_quotes(*out)));
+    return *out;
+}
+
+std::vector<std::string> formats_asked(const Arguments &arguments) {
+    const std::vector<std::string> known = report::export_formats();
+    std::vector<std::string> formats;
+    for (const std::string &list : arguments.all("--export"))
+        for (const std::string &name : split(list, ','))
+            formats.push_back(known[choose("format", name, known)]);
+    return formats;
+}
+
+Exit make_report(const Arguments &arguments) {
+    const std::vector<std::string> formats = formats_asked(arguments);
+    const std::vector<std::string> names = arguments.all("folders");
+    const std::vector<fs::path> inputs(names.begin(), names.end());
+    const std::vector<Run> runs = load_runs(inputs);
+    const fs::path folder = output_folder(arguments, inputs);
+
+    fmt::print("{}\nReport: {}\n", report::write_report(runs, folder),
+               (folder / "report.html").string());
+    for (const std::string &format : formats)
+        fmt::print("Export: {}\n", report::write_export(format, runs, folder).string());
+    return Exit::done;
+}
+
+} // namespace
+
+Command report_command() {
+    return {"report",
+            "Rebuild the report of a run, merge shards, or show runs side by side",
+            {{"folders", "DIR", "Folders that hold run.json and samples.csv",
+              Option::Count::at_least_one},
+             {"--out", "DIR",
+              "Where to write; by default the run's own folder, or a new one for several"},
+             {"--export", "FORMAT", "Also write any of: " + join(report::export_formats()),
+              Option::Count::any}},
+            make_report};
+}
+
+} // namespace forkwise

@@ -1,0 +1,65 @@
+// Picking and grouping results.
+#pragma once
+
+#include "report/analysis/analysis.hpp"
+#include "report/charts/palette.hpp"
+
+#include <cmath>
+#include <map>
+#include <set>
+
+namespace forkwise::report {
+
+/// Axes of a cell's key, as bits.
+namespace axis {
+inline constexpr unsigned workload = 1, size = 2, threshold = 4, scheduler = 8, threads = 16;
+}
+
+/// Results that differ only along the `free` axes, group by group in key order.
+std::vector<Results> groups(const Results &results, unsigned free);
+
+std::map<std::string, Results, SchedulerOrder> by_scheduler(const Results &results);
+
+/// Those with the most threads that the machine has CPUs for; failing that, with the fewest.
+Results at_most_threads(const Results &results);
+
+template <typename Predicate>
+Results filter(const Results &results, Predicate keep) {
+    Results kept;
+    for (const Result *result : results)
+        if (keep(*result)) kept.push_back(result);
+    return kept;
+}
+
+/// Without the serial references.
+Results scheduled(const Results &results);
+
+/// Grouped by the value of one field of the key, such as &CellKey::threads.
+template <typename Field>
+std::map<Field, Results> by(Field CellKey::*field, const Results &results) {
+    std::map<Field, Results> split;
+    for (const Result *result : results) split[result->key().*field].push_back(result);
+    return split;
+}
+
+/// The result with the lowest score that is not NaN, or null.
+template <typename Score>
+const Result *lowest(const Results &results, Score score) {
+    const Result *best = nullptr;
+    double best_score = INFINITY;
+    for (const Result *result : results) {
+        if (const double value = score(*result); value < best_score) {
+            best = result;
+            best_score = value;
+        }
+    }
+    return best;
+}
+
+/// The fastest of those that a finding may rest on, or null.
+const Result *fastest(const Results &results);
+
+/// In order of Analysis::task_ns, without those for which it is unknown.
+Results by_task_size(const Analysis &analysis, const Results &results);
+
+} // namespace forkwise::report

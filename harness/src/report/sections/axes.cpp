@@ -1,0 +1,146 @@
+#include "report/sections/axes.hpp"
+
+#include "report/analysis/select.hpp"
+#include "report/document/text.hpp"
+#include "report/sections/entries.hpp"
+#include "support/text.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace forkwise::report {
+namespace {
+
+using Axis = Axes::Axis;
+
+WorkloadInfo info_on(const Analysis &analysis, const Result &result) {
+    const auto &workloads = analysis.run().workloads;
+    const auto found = workloads.find(result.key().workload);
+    return found == workloads.end() ? WorkloadInfo{} : found->second;
+}
+
+Axis name_axis(const char *heading, std::string CellKey::*field) {
+    const auto name = [field](const Result &result) { return result.key().*field; };
+    return {heading, name, name};
+}
+
+Axis size_axis(const Analysis &analysis) {
+    const auto entry = [](const Result &result) {
+        return count_entry(static_cast<double>(result.key().size));
+    };
+    return {"Size", entry, [&analysis, entry](const Result &result) {
+                const std::string unit = info_on(analysis, result).size_unit;
+                const bool countable = unit.size() > 1 && unit.back() == 's';
+                return countable ? entry(result).text + " " + unit : "size " + entry(result).text;
+            }};
+}
+
+Axis threshold_axis(const Analysis &analysis) {
+    const auto entry = [&analysis](const Result &result) {
+        const auto threshold = static_cast<double>(result.key().threshold);
+        return analysis.threshold_is_duration(result.key().workload) ? time_entry(threshold)
+                                                                     : count_entry(threshold);
+    };
+    return {"Threshold", entry, [&analysis, entry](const Result &result) -> std::string {
+                if (analysis.threshold_is_duration(result.key().workload))
+                    return entry(result).text + " each";
+                return result.key().threshold == 0 ? "" : "threshold " + entry(result).text;
+            }};
+}
+
+Axis threads_axis() {
+    return {"Threads", threads_entry, [](const Result &result) {
+                return counted(result.key().threads, "thread") + (result.oversubscribed ? "*" : "");
+            }};
+}
+
+Axis pin_axis() {
+    return {"Pin", [](const Result &result) { return result.key().pin; },
+            [](const Result &result) { return "pin " + result.key().pin; }};
+}
+
+Axis param_axis(const std::string &name) {
+    const auto value = [name](const Result &result) {
+        const auto found = result.key().params.find(name);
+        return found == result.key().params.end() ? "" : found->second;
+    };
+    return {name, value, [name, value](const Result &result) {
+                return value(result).empty() ? "" : name + "=" + value(result);
+            }};
+}
+
+Axis arm_axis() {
+    const auto name = [](const Result &result) { return to_string(result.key().arm); };
+    return {"Arm", name, name};
+}
+
+std::vector<Axis> axes_of(const Analysis &analysis, const Results &results, unsigned hidden) {
+    std::set<std::string> params;
+    bool default_pin = true;
+    for (const Result *result : results) {
+        for (const auto &[name, value] : result->key().params) params.insert(name);
+        default_pin = default_pin && result->key().pin == CellKey{}.pin;
+    }
+    std::vector<Axis> axes;
+    if (!(hidden & axis::workload)) axes.push_back(name_axis("Workload", &CellKey::workload));
+    if (!(hidden & axis::size)) axes.push_back(size_axis(analysis));
+    if (!(hidden & axis::threshold)) axes.push_back(threshold_axis(analysis));
+    for (const std::string &name : params) axes.push_back(param_axis(name));
+    if (!(hidden & axis::threads)) axes.push_back(threads_axis());
+    if (!default_pin) axes.push_back(pin_axis());
+    if (!(hidden & axis::scheduler)) axes.push_back(name_axis("Scheduler", &CellKey::scheduler));
+    axes.push_back(arm_axis());
+    return axes;
+}
+
+std::string phrase(const std::vector<Axis> &axes, const Result &result) {
+    std::vector<std::string> parts;
+    for (const Axis &axis : axes)
+        if (std::string part = axis.phrase(result); !part.empty()) parts.push_back(std::move(part));
+    return join(parts);
+}
+
+} // namespace
+
+Axes::Axes(const Analysis &analysis, const Results &results, unsigned hidden) {
+    if (results.empty()) return;
+    std::vector<Axis> fixed;
+    for (Axis &axis : axes_of(analysis, results, hidden)) {
+        const std::string first = axis.entry(*results.front()).text;
+        const bool varies = std::any_of(results.begin(), results.end(), [&](const Result *result) {
+            return axis.entry(*result).text != first;
+        });
+        (varies ? varying_ : fixed).push_back(std::move(axis));
+    }
+    shared_ = phrase(fixed, *results.front());
+}
+
+std::vector<std::string> Axes::headings(const std::vector<std::string> &more) const {
+    std::vector<std::string> headings;
+    headings.reserve(varying_.size() + more.size());
+    for (const Axis &axis : varying_) headings.push_back(axis.heading);
+    headings.insert(headings.end(), more.begin(), more.end());
+    return headings;
+}
+
+Row Axes::row(const Result &result, const Row &more) const {
+    Row row;
+    for (const Axis &axis : varying_) row.push_back(axis.entry(result));
+    row.insert(row.end(), more.begin(), more.end());
+    return row;
+}
+
+std::string Axes::label(const Result &result) const {
+    return phrase(varying_, result);
+}
+
+std::string Axes::caption(const std::string &lead) const {
+    return shared_.empty() ? lead + "." : fmt::format("{} ({}).", lead, shared_);
+}
+
+std::string describe(const Analysis &analysis, const Result &result, unsigned hidden) {
+    return phrase(axes_of(analysis, {&result}, hidden), result);
+}
+
+} // namespace forkwise::report

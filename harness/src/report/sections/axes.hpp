@@ -1,0 +1,43 @@
+// Naming cells by what tells them apart.
+#pragma once
+
+#include "report/analysis/analysis.hpp"
+#include "report/document/document.hpp"
+
+#include <functional>
+
+namespace forkwise::report {
+
+/// The axes of a set of results, split into those that vary, which become a table's first columns,
+/// and those that do not, which belong in its caption.
+class Axes {
+public:
+    /// `hidden` names axes (see select.hpp) that the caller shows in some other way.
+    Axes(const Analysis &analysis, const Results &results, unsigned hidden = 0);
+
+    /// A heading for each varying axis, then the given ones.
+    [[nodiscard]] std::vector<std::string> headings(const std::vector<std::string> &more) const;
+    /// An entry for each varying axis, then the given ones.
+    [[nodiscard]] Row row(const Result &result, const Row &more) const;
+    /// Where the result lies on the varying axes, such as "threshold 2, 4 threads".
+    [[nodiscard]] std::string label(const Result &result) const;
+    /// What all the results share, such as "sum, 1,000,000 elements".
+    [[nodiscard]] const std::string &shared() const { return shared_; }
+    /// "LEAD (shared)." for a table's caption.
+    [[nodiscard]] std::string caption(const std::string &lead) const;
+
+    struct Axis {
+        std::string heading;
+        std::function<Entry(const Result &)> entry;
+        std::function<std::string(const Result &)> phrase; ///< May give nothing.
+    };
+
+private:
+    std::vector<Axis> varying_;
+    std::string shared_;
+};
+
+/// The result's place on every axis but the hidden ones, as a phrase.
+std::string describe(const Analysis &analysis, const Result &result, unsigned hidden = 0);
+
+} // namespace forkwise::report

@@ -1,0 +1,227 @@
+// Every scheduler of a sweep against the others.
+
+#include "report/analysis/select.hpp"
+#include "report/document/text.hpp"
+#include "report/sections/axes.hpp"
+#include "report/sections/entries.hpp"
+#include "report/sections/sections.hpp"
+#include "report/sections/standings.hpp"
+#include "report/sections/trends.hpp"
+#include "stats/format.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace forkwise::report {
+namespace {
+
+/// The library's own schedulers come first in SchedulerOrder, so these are they.
+constexpr std::size_t most_baselines = 4;
+constexpr std::size_t most_chart_rows = 24;
+
+using Names = std::vector<std::string>;
+
+Names schedulers_of(const Results &results) {
+    Names names;
+    for (const auto &[scheduler, own] : by_scheduler(results)) names.push_back(scheduler);
+    return names;
+}
+
+/// A sweep as cases, each run by several schedulers.
+struct Field {
+    const Analysis &analysis;
+    Results cells; ///< Without the serial references, unless there is nothing else.
+    Results cases;
+    Names schedulers; ///< With the serial references.
+    Names baselines;  ///< Those that get a column of ratios.
+    Axes axes;        ///< Of the cases.
+};
+
+Field field_of(const Analysis &analysis, const Results &results) {
+    Results cells = scheduled(results);
+    Names baselines = schedulers_of(cells);
+    baselines.resize(std::min(baselines.size(), most_baselines));
+    if (cells.empty()) cells = by_scheduler(results).rbegin()->second;
+    return {analysis,        cells,
+            cases_of(cells), schedulers_of(results),
+            baselines,       Axes(analysis, cells, axis::scheduler)};
+}
+
+Table times_table(const Field &field) {
+    Table table{field.axes.caption("Median times"), field.axes.headings(field.schedulers)};
+    for (const Result *one : field.cases) {
+        table.add([&] {
+            Row row = field.axes.row(*one, {});
+            for (const std::string &scheduler : field.schedulers)
+                row.push_back(time_entry(field.analysis.on(scheduler, *one)));
+            return row;
+        });
+    }
+    return table;
+}
+
+Entry mean_entry(const Analysis &analysis, const Results &cases, const std::string &candidate,
+                 const std::string &baseline) {
+    if (candidate == baseline) return {};
+    if (cases.size() == 1)
+        return ratio_entry(
+            analysis.ratio(analysis.on(candidate, *cases[0]), analysis.on(baseline, *cases[0])));
+    const MeanRatio ratio = mean_ratio(analysis, cases, candidate, baseline);
+    if (ratio.cases == 0) return stats::format_number(ratio.mean);
+    return {fmt::format("{}x [{}, {}]{}", stats::format_number(ratio.mean),
+                        stats::format_number(ratio.least), stats::format_number(ratio.most),
+                        ratio.cases == cases.size() ? "" : " in " + counted(ratio.cases, "case")),
+            ratio.mean};
+}
+
+Table means_table(const Field &field) {
+    const auto by_threads = by(&CellKey::threads, field.cases);
+    Table table{by_threads.size() == field.cases.size()
+                    ? "Each scheduler's time over another's, with its interval."
+                    : "Each scheduler's time over another's: the geometric mean over the cases "
+                      "above, then [its best case, its worst].",
+                {"Threads", "Scheduler"}};
+    if (field.baselines.empty() || field.schedulers.size() < 2) return table;
+    for (const std::string &baseline : field.baselines) table.headings.push_back("/ " + baseline);
+    for (const auto &group : by_threads) {
+        const Results &cases = group.second;
+        for (const std::string &scheduler : field.schedulers) {
+            table.add([&] {
+                Row row = {threads_entry(*cases[0]), scheduler};
+                for (const std::string &baseline : field.baselines)
+                    row.push_back(mean_entry(field.analysis, cases, scheduler, baseline));
+                return row;
+            });
+        }
+    }
+    return table;
+}
+
+/// A column that compares each cell with the one that `move` turns its key into.
+struct Contrast {
+    std::string heading;
+    std::function<void(CellKey &)> move;
+    bool as_gain = false;
+};
+
+/// Contrasts with the fewest threads, the first pinning, each parameter's first value and the base.
+std::vector<Contrast> contrasts_of(const Results &cells) {
+    std::vector<Contrast> contrasts;
+    if (const auto counts = by(&CellKey::threads, cells); counts.size() > 1) {
+        const int fewest = counts.begin()->first;
+        contrasts.push_back({"Gain over " + counted(fewest, "thread"),
+                             [fewest](CellKey &key) { key.threads = fewest; }, true});
+    }
+    if (const auto pins = by(&CellKey::pin, cells); pins.size() > 1) {
+        const std::string first = pins.begin()->first;
+        contrasts.push_back({"/ pin " + first, [first](CellKey &key) { key.pin = first; }});
+    }
+    std::map<std::string, std::set<std::string>> values;
+    for (const Result *result : cells)
+        for (const auto &[name, value] : result->key().params) values[name].insert(value);
+    for (const auto &[name, choices] : values) {
+        if (choices.size() < 2) continue;
+        contrasts.push_back(
+            {fmt::format("/ {}={}", name, *choices.begin()),
+             [name = name, first = *choices.begin()](CellKey &key) { key.params[name] = first; }});
+    }
+    if (by(&CellKey::arm, cells).count(Arm::base) != 0)
+        contrasts.push_back({"/ base", [](CellKey &key) { key.arm = Arm::base; }});
+    return contrasts;
+}
+
+Row ratio_row(const Field &field, const std::vector<Contrast> &contrasts, const Result &result) {
+    const Analysis &analysis = field.analysis;
+    const double megabytes = result.counter("peak_rss_kb").value / 1024;
+    Row row = {result.key().scheduler,
+               time_entry(&result),
+               {stats::format_number(megabytes), megabytes},
+               ratio_entry(analysis.speedup(result))};
+    for (const std::string &name : field.baselines) {
+        const Result *baseline = analysis.on(name, result);
+        row.push_back(baseline == &result ? Entry()
+                                          : verdict_entry(analysis.ratio(&result, baseline)));
+    }
+    for (const Contrast &contrast : contrasts) {
+        CellKey key = result.key();
+        contrast.move(key);
+        const Result *other = analysis.find(*result.sweep, key);
+        row.push_back(other == &result   ? Entry()
+                      : contrast.as_gain ? ratio_entry(analysis.ratio(other, &result))
+                                         : verdict_entry(analysis.ratio(&result, other)));
+    }
+    return field.axes.row(result, row);
+}
+
+Table ratios_table(const Field &field) {
+    const std::vector<Contrast> contrasts = contrasts_of(field.cells);
+    Table table{
+        "Each cell's ratios, with intervals. A heading that starts with / divides the row's "
+        "time by that time.",
+        field.axes.headings({"Scheduler", "Time", "Peak MiB", "Speed-up"})};
+    for (const std::string &baseline : field.baselines) table.headings.push_back("/ " + baseline);
+    for (const Contrast &contrast : contrasts) table.headings.push_back(contrast.heading);
+
+    // A serial reference serves many cases, and is listed with the first.
+    std::set<const Result *> listed_already;
+    for (const Results &rivals : groups(field.cells, axis::scheduler)) {
+        for (const std::string &scheduler : field.schedulers) {
+            const Result *result = field.analysis.on(scheduler, *rivals[0]);
+            if (result != nullptr && (result->scheduled() || listed_already.insert(result).second))
+                table.add([&] { return ratio_row(field, contrasts, *result); });
+        }
+    }
+    return table;
+}
+
+std::optional<Chart> ratios_chart(const Field &field) {
+    if (field.baselines.size() < 2) return std::nullopt;
+    const bool has_steal =
+        std::count(field.schedulers.begin(), field.schedulers.end(), "steal") != 0;
+    const std::string baseline = has_steal ? "steal" : field.baselines[0];
+    Results cases =
+        field.cases.size() > most_chart_rows ? at_most_threads(field.cases) : field.cases;
+    cases.resize(std::min(cases.size(), most_chart_rows));
+
+    const Axes axes(field.analysis, cases, axis::scheduler);
+    RatioPlot plot{{"schedulers " + cases[0]->sweep->name, "Schedulers against " + baseline,
+                    fmt::format("{}{}95% intervals; left is faster; the grey band is a tie; hollow "
+                                "marks are oversubscribed",
+                                axes.shared(), axes.shared().empty() ? "" : "; ")},
+                   fmt::format("Time over {}'s time", baseline),
+                   field.analysis.margin(Phase::screen)};
+    for (const Result *one : cases) plot.rows.push_back(axes.label(*one));
+    for (const std::string &scheduler : field.schedulers) {
+        if (scheduler == baseline) continue;
+        plot.traces.push_back({scheduler, {}});
+        double row = 0;
+        for (const Result *one : cases) {
+            const Result *result = field.analysis.on(scheduler, *one);
+            plot.traces.back().points.push_back(
+                {++row, field.analysis.ratio(result, field.analysis.on(baseline, *one)),
+                 one->oversubscribed});
+        }
+    }
+    return make_chart(plot);
+}
+
+} // namespace
+
+Section comparison(Analysis &analysis, const Sweep &sweep) {
+    Section section{"Comparison: " + sweep.name};
+    const Results results = analysis.results(sweep);
+    if (results.empty()) return section;
+
+    const Field field = field_of(analysis, results);
+    if (std::string sentence = standings(analysis, field.cells); !sentence.empty())
+        section.findings.push_back(std::move(sentence));
+    section.add(Depth::brief, times_table(field));
+    section.add(Depth::brief, means_table(field));
+    section.add(ratios_chart(field));
+    add_trend_charts(section, analysis, field.cells);
+    section.add(Depth::full, ratios_table(field));
+    return section;
+}
+
+} // namespace forkwise::report

@@ -1,0 +1,153 @@
+// The sections that list cells across all sweeps: failures, fork counts, and every cell.
+
+#include "report/analysis/select.hpp"
+#include "report/document/text.hpp"
+#include "report/sections/axes.hpp"
+#include "report/sections/entries.hpp"
+#include "report/sections/sections.hpp"
+#include "stats/format.hpp"
+#include "support/text.hpp"
+
+#include <fmt/core.h>
+
+namespace forkwise::report {
+namespace {
+
+constexpr std::size_t longest_message = 300;
+
+template <typename Predicate>
+Results results_where(const Analysis &analysis, Predicate keep) {
+    Results kept;
+    for (const Result &result : analysis.all())
+        if (keep(result)) kept.push_back(&result);
+    return kept;
+}
+
+std::string message_of(const Result &result) {
+    for (const Sample &sample : result.cell->samples)
+        if (sample.status != Status::ok) return shortened(trim(sample.message), longest_message);
+    return "";
+}
+
+Table outcomes_table(const Analysis &analysis, const Results &results, const char *caption) {
+    Table table{caption, {"Cell", "Outcome", "Message"}};
+    for (const Result *result : results)
+        table.add([&]() -> Row {
+            return {describe(analysis, *result), outcome_of(*result), message_of(*result)};
+        });
+    return table;
+}
+
+Entry rerun_entry(const Run &run, const Result &result) {
+    const CellKey &key = result.key();
+    const auto info = run.workloads.find(key.workload);
+    std::vector<std::string> words = {"forkwise", "run"};
+    const auto add = [&words](const std::vector<std::string> &more) {
+        words.insert(words.end(), more.begin(), more.end());
+    };
+    add(info != run.workloads.end() ? info->second.arguments
+                                    : std::vector<std::string>{"--workload", key.workload});
+    add({"--sizes", std::to_string(key.size)});
+    const bool has_threshold = info != run.workloads.end() && !info->second.threshold_unit.empty();
+    if (key.threshold != 0 || (has_threshold && key.scheduler != serial_scheduler))
+        add({"--thresholds", std::to_string(key.threshold)});
+    add({"--schedulers", key.scheduler, "--threads", std::to_string(key.threads), "--pin",
+         key.pin});
+    for (const auto &[name, value] : key.params)
+        add({"--param", fmt::format("{}={}", name, value)});
+    add({"--seed", std::to_string(run.seed)});
+
+    Entry entry = shell_command(words);
+    entry.is_command = true;
+    return entry;
+}
+
+Entry counter_entry(double value) {
+    if (std::isnan(value)) return {};
+    return value == std::round(value) ? count_entry(value)
+                                      : Entry(stats::format_number(value), value);
+}
+
+} // namespace
+
+Section failures(const Analysis &analysis) {
+    Section section{"Cells without a result"};
+    const Results failed = results_where(
+        analysis, [](const Result &result) { return result.cell->failure() != nullptr; });
+    std::map<std::string, std::size_t> tally;
+    for (const Result *result : failed) ++tally[to_string(result->cell->failure()->status)];
+    std::vector<std::string> kinds;
+    kinds.reserve(tally.size());
+    for (const auto &[status, count] : tally) kinds.push_back(fmt::format("{} {}", count, status));
+    if (!failed.empty())
+        section.findings.push_back(
+            fmt::format("{} of {} failed ({}). A failed cell is a gap, and counts in no ratio.",
+                        failed.size(), counted(analysis.all().size(), "cell"), join(kinds)));
+
+    const Results unsupported = results_where(
+        analysis, [](const Result &result) { return result.status == Status::unsupported; });
+    section.add(Depth::brief, outcomes_table(analysis, failed, "These failed."));
+    section.add(Depth::full, outcomes_table(analysis, unsupported, "These could not be run."));
+    return section;
+}
+
+Section fork_counts(const Analysis &analysis) {
+    Section section{"Forks written and tasks recorded"};
+    const Results counted_cells = results_where(analysis, [](const Result &result) {
+        return result.key().arm != Arm::control && result.scheduled() &&
+               result.counter("forks_written").value > 0;
+    });
+    const Results adaptive = results_where(
+        analysis, [](const Result &result) { return result.key().scheduler == "adaptive"; });
+    if (!adaptive.empty())
+        section.add(Depth::brief,
+                    "The adaptive scheduler turns most small forks into plain calls, and records a "
+                    "task only while other workers could use one. Its times are not the cost of "
+                    "recording a fork; steal's are.");
+
+    const Axes axes(analysis, counted_cells);
+    Table table{axes.caption("From a separate, untimed run"),
+                axes.headings({"Forks written", "Tasks recorded", "Recorded"})};
+    for (const Result *result : counted_cells) {
+        table.add([&] {
+            const double written = result->counter("forks_written").value;
+            const double recorded = result->counter("tasks_recorded").value;
+            const double percent = 100 * recorded / written;
+            return axes.row(*result, {count_entry(written),
+                                      count_entry(recorded),
+                                      {stats::format_number(percent) + "%", percent}});
+        });
+    }
+    section.add(Depth::brief, std::move(table));
+    return section;
+}
+
+Section every_cell(const Analysis &analysis) {
+    const Results results = results_where(analysis, [](const Result &) { return true; });
+    const std::vector<std::string> counters = counter_names(analysis.run());
+    const Axes axes(analysis, results);
+    Table table{axes.caption("Times with their intervals, the medians of the counters, and the "
+                             "command that measures each cell again"),
+                axes.headings({"Sweep", "Time", "Speed-up", "Rounds"})};
+    table.headings.insert(table.headings.end(), counters.begin(), counters.end());
+    table.headings.emplace_back("Command");
+
+    for (const Result *result : results) {
+        table.add([&] {
+            Row row = axes.row(
+                *result, {result->sweep->name,
+                          result->time.known() ? interval_entry(result->time) : time_entry(result),
+                          ratio_entry(analysis.speedup(*result)),
+                          count_entry(static_cast<double>(result->time.count))});
+            for (const std::string &name : counters)
+                row.push_back(counter_entry(result->counter(name).value));
+            row.push_back(rerun_entry(analysis.run(), *result));
+            return row;
+        });
+    }
+    Section section{"Every cell"};
+    section.add(Depth::page, std::move(table));
+    return section;
+}
+
+} // namespace forkwise::report

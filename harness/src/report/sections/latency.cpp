@@ -1,0 +1,97 @@
+// How long a task waits between its intended submission and its start.
+
+#include "report/analysis/select.hpp"
+#include "report/sections/axes.hpp"
+#include "report/sections/entries.hpp"
+#include "report/sections/sections.hpp"
+#include "stats/format.hpp"
+#include "support/text.hpp"
+
+#include <fmt/core.h>
+
+namespace forkwise::report {
+namespace {
+
+struct Percentile {
+    const char *counter;
+    const char *name;
+    double place; ///< Doubling spaces them evenly on a logarithmic axis.
+};
+
+constexpr Percentile percentiles[] = {{"p50_ns", "p50", 1},
+                                      {"p99_ns", "p99", 2},
+                                      {"p999_ns", "p99.9", 4},
+                                      {"max_wait_ns", "longest", 8}};
+
+stats::Estimate wait(const Result &result, const char *counter) {
+    return result.time.known() ? result.counter(counter) : stats::estimate_median(stats::Series{});
+}
+
+void add_finding(Section &section, const Analysis &analysis, const Results &rivals) {
+    std::vector<std::string> clauses;
+    for (const auto &[scheduler, own] : by_scheduler(rivals)) {
+        if (!own[0]->decisive() || !wait(*own[0], "p50_ns").known()) continue;
+        clauses.push_back(
+            fmt::format("{} and {} on {}", stats::format_time(wait(*own[0], "p50_ns").value),
+                        stats::format_time(wait(*own[0], "p99_ns").value), scheduler));
+    }
+    if (clauses.empty()) return;
+    section.findings.push_back(
+        fmt::format("The median and 99th-percentile waits for a task to start ({}) are {}.",
+                    describe(analysis, *rivals[0], axis::scheduler | axis::workload | axis::size),
+                    join(clauses, "; ")));
+}
+
+Table table_of(const Analysis &analysis, const Results &rivals) {
+    Table table{fmt::format("Waits, as medians over the rounds ({}).",
+                            describe(analysis, *rivals[0], axis::scheduler)),
+                {"Scheduler"}};
+    for (const Percentile &percentile : percentiles) table.headings.emplace_back(percentile.name);
+    for (const auto &[scheduler, own] : by_scheduler(rivals)) {
+        Row row = {scheduler};
+        for (const Percentile &percentile : percentiles)
+            row.push_back(own[0]->time.known() ? interval_entry(wait(*own[0], percentile.counter))
+                                               : time_entry(own[0]));
+        table.rows.push_back(std::move(row));
+    }
+    return table;
+}
+
+std::optional<Chart> chart_of(const Analysis &analysis, const Results &rivals) {
+    LinePlot plot{
+        {"latency", "How long a task waits to start",
+         describe(analysis, *rivals[0], axis::scheduler) + "; medians with 95% intervals"},
+        {"Percentile"},
+        {"Wait from intended submission", Scale::Unit::time}};
+    for (const Percentile &percentile : percentiles)
+        plot.x.ticks.emplace_back(percentile.place, percentile.name);
+    // Each scheduler is nudged sideways so that the intervals do not hide each other.
+    double nudge = std::pow(1.03, -0.5 * static_cast<double>(rivals.size() - 1));
+    for (const auto &[scheduler, own] : by_scheduler(rivals)) {
+        plot.traces.push_back({scheduler, {}});
+        for (const Percentile &percentile : percentiles)
+            plot.traces.back().points.push_back({percentile.place * nudge,
+                                                 wait(*own[0], percentile.counter),
+                                                 own[0]->oversubscribed});
+        nudge *= 1.03;
+    }
+    return make_chart(plot);
+}
+
+} // namespace
+
+Section latency(Analysis &analysis, const Results &results) {
+    Section section{"Latency"};
+    const Results cells = scheduled(results);
+    if (cells.empty()) return section;
+    add_finding(section, analysis, groups(at_most_threads(cells), axis::scheduler).front());
+    section.add(Depth::full, "Tasks arrive on a fixed schedule, however far the pool falls behind, "
+                             "and each wait counts from the time its task was due.");
+    for (const Results &rivals : groups(cells, axis::scheduler)) {
+        section.add(Depth::brief, table_of(analysis, rivals));
+        section.add(chart_of(analysis, rivals));
+    }
+    return section;
+}
+
+} // namespace forkwise::report

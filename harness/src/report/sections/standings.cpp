@@ -1,0 +1,132 @@
+#include "report/sections/standings.hpp"
+
+#include "report/analysis/select.hpp"
+#include "report/document/text.hpp"
+#include "report/sections/axes.hpp"
+#include "report/sections/entries.hpp"
+#include "stats/format.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace forkwise::report {
+namespace {
+
+std::string head_against_base(const Analysis &analysis, const Results &heads) {
+    const auto change = [&](const Result &head) {
+        CellKey base = head.key();
+        base.arm = Arm::base;
+        return analysis.ratio(&head, analysis.find(*head.sweep, base));
+    };
+    const Results paired = filter(heads, [&](const Result &head) { return change(head).known(); });
+    if (paired.empty()) return "";
+    std::vector<double> changes;
+    for (const Result *head : paired) changes.push_back(change(*head).value);
+    const Result *worst = lowest(paired, [&](const Result &head) { return -change(head).value; });
+    return fmt::format(
+        "In screening, head takes {}x the time of base, as a geometric mean over {}. "
+        "The worst ({}) takes {}. The verdict is in verdict.md.",
+        stats::format_number(stats::geometric_mean(changes)), counted(paired.size(), "cell"),
+        describe(analysis, *worst), stats::format_ratio(change(*worst)));
+}
+
+/// The best way to run one workload's largest input.
+std::string best_cell(Analysis &analysis, const Results &cells) {
+    const bool fixed_work = !analysis.threshold_is_duration(cells[0]->key().workload);
+    const unsigned tunable = axis::scheduler | axis::threads | (fixed_work ? axis::threshold : 0);
+    const Results family = groups(cells, tunable).back();
+    const Result *best = fastest(family);
+    if (best == nullptr) return "";
+
+    const CellKey &key = best->key();
+    std::string text =
+        fmt::format("On {}, the fastest is {} on {}{}: {}", describe(analysis, *best, tunable),
+                    key.scheduler, counted(key.threads, "thread"),
+                    fixed_work && key.threshold != 0
+                        ? " at threshold " + stats::format_count(static_cast<double>(key.threshold))
+                        : "",
+                    stats::format_time(best->time.value));
+    if (const Ratio speedup = analysis.headline(analysis.on(serial_scheduler, *best), best);
+        speedup.known() && best->scheduled())
+        text += fmt::format(", a speed-up of {} over plain serial code", stated(speedup));
+
+    const Result *next = fastest(filter(
+        family, [&](const Result &other) { return other.key().scheduler != key.scheduler; }));
+    if (next == nullptr) return text + ".";
+    const Ratio gap = analysis.headline(next, best);
+    return fmt::format("{}. The next scheduler, {}, takes {} that time: {}.", text,
+                       next->key().scheduler, stated(gap), stats::to_string(gap.verdict));
+}
+
+/// The scheduler with the lowest mean time, among those that finished the most cases.
+std::string leader_of(const Analysis &analysis, const Results &cells, const Results &cases) {
+    const auto schedulers = by_scheduler(cells);
+    std::string leader = schedulers.begin()->first;
+    for (const auto &[scheduler, own] : schedulers) {
+        const std::size_t leaders_cases = schedulers.at(leader).size();
+        if (own.size() > leaders_cases || (own.size() == leaders_cases &&
+                                           mean_ratio(analysis, cases, scheduler, leader).mean < 1))
+            leader = scheduler;
+    }
+    return leader;
+}
+
+std::string best_on_average(const Analysis &analysis, const Results &all) {
+    const Results cells = at_most_threads(all);
+    const Results cases = cases_of(cells);
+    const std::string leader = leader_of(analysis, cells, cases);
+    auto rivals = by_scheduler(cells);
+    rivals.erase(leader);
+    rivals.emplace(serial_scheduler, Results{});
+
+    std::vector<std::string> clauses;
+    for (const auto &[scheduler, own] : rivals) {
+        const MeanRatio ratio = mean_ratio(analysis, cases, scheduler, leader);
+        if (ratio.cases == 0) continue;
+        clauses.push_back(fmt::format(
+            "{}x for {}{}", stats::format_number(ratio.mean), scheduler,
+            ratio.cases == cases.size() ? "" : " (" + counted(ratio.cases, "case") + ")"));
+    }
+    if (clauses.empty()) return "";
+    return fmt::format("Over the {} of {} on {}, {} leads. The geometric mean of the time over "
+                       "its time is {}.",
+                       counted(cases.size(), "case"), cells[0]->sweep->name,
+                       counted(cells[0]->key().threads, "thread"), leader, listed(clauses));
+}
+
+} // namespace
+
+MeanRatio mean_ratio(const Analysis &analysis, const Results &cases, const std::string &candidate,
+                     const std::string &baseline) {
+    std::vector<double> ratios;
+    for (const Result *one : cases) {
+        const Ratio ratio =
+            analysis.ratio(analysis.on(candidate, *one), analysis.on(baseline, *one));
+        if (ratio.known()) ratios.push_back(ratio.value);
+    }
+    if (ratios.empty()) return {NAN, NAN, NAN, 0};
+    const auto [least, most] = std::minmax_element(ratios.begin(), ratios.end());
+    return {stats::geometric_mean(ratios), *least, *most, ratios.size()};
+}
+
+Results cases_of(const Results &cells) {
+    Results cases;
+    for (const Results &group : groups(cells, axis::scheduler)) cases.push_back(group[0]);
+    return cases;
+}
+
+std::string standings(Analysis &analysis, const Results &cells) {
+    const Results decisive = filter(cells, [](const Result &result) { return result.decisive(); });
+    if (decisive.empty()) return "";
+    const Results heads =
+        filter(decisive, [](const Result &result) { return result.key().arm == Arm::head; });
+    if (!heads.empty()) return head_against_base(analysis, heads);
+
+    const bool one_problem =
+        groups(decisive, axis::scheduler | axis::threads | axis::threshold | axis::size).size() ==
+        1;
+    return one_problem ? best_cell(analysis, decisive) : best_on_average(analysis, decisive);
+}
+
+} // namespace forkwise::report

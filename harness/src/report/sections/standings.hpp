@@ -1,0 +1,28 @@
+// The sentence that sums up a sweep, and the means that it rests on.
+#pragma once
+
+#include "report/analysis/analysis.hpp"
+
+#include <string>
+
+namespace forkwise::report {
+
+/// One scheduler's time over another's, across the cases that both finished.
+struct MeanRatio {
+    double mean;  ///< Geometric. NaN, like the extremes, if there are no such cases.
+    double least; ///< The candidate's best case.
+    double most;  ///< Its worst.
+    std::size_t cases;
+};
+
+/// `cases` holds any one cell of each case.
+MeanRatio mean_ratio(const Analysis &analysis, const Results &cases, const std::string &candidate,
+                     const std::string &baseline);
+
+/// Any one cell of each case: of each group that differs only in the scheduler.
+Results cases_of(const Results &cells);
+
+/// What the cells say about which scheduler or build is faster; empty if they say nothing.
+std::string standings(Analysis &analysis, const Results &cells);
+
+} // namespace forkwise::report
