@@ -27,20 +27,24 @@ constexpr Finding findings[] = {{"executor", executor_tie},
 
 /// The sections that analyse sweeps, and so choose the headlines.
 std::vector<Section> sweep_sections(Analysis &analysis) {
-    std::vector<Section> sections;
-    std::set<const Sweep *> covered;
-    for (const Finding &finding : findings) {
-        Results results;
-        for (const Sweep &sweep : analysis.run().sweeps) {
-            if (sweep.finding != finding.name) continue;
-            const Results more = analysis.results(sweep);
-            results.insert(results.end(), more.begin(), more.end());
-            covered.insert(&sweep);
-        }
-        if (!results.empty()) sections.push_back(finding.section(analysis, results));
+    std::map<std::string, Results> by_finding;
+    std::map<std::string, Results> by_topic;
+    std::vector<std::string> topics;
+    const std::vector<std::string> known = finding_names();
+    for (const Sweep &sweep : analysis.run().sweeps) {
+        const Results results = analysis.results(sweep);
+        if (results.empty()) continue;
+        const bool special = std::count(known.begin(), known.end(), sweep.finding) != 0;
+        Results &pile = special ? by_finding[sweep.finding] : by_topic[results[0]->topic()];
+        if (!special && pile.empty()) topics.push_back(results[0]->topic());
+        pile.insert(pile.end(), results.begin(), results.end());
     }
-    for (const Sweep &sweep : analysis.run().sweeps)
-        if (covered.count(&sweep) == 0) sections.push_back(comparison(analysis, sweep));
+
+    std::vector<Section> sections;
+    for (const Finding &finding : findings)
+        if (const Results &results = by_finding[finding.name]; !results.empty())
+            sections.push_back(finding.section(analysis, results));
+    for (const std::string &topic : topics) sections.push_back(comparison(analysis, by_topic[topic]));
     return sections;
 }
 

@@ -17,6 +17,8 @@ struct Result {
     bool oversubscribed;
 
     [[nodiscard]] const CellKey &key() const { return cell->key; }
+    /// Its sweep's name, up to any slash. Sweeps with one topic are reported together.
+    [[nodiscard]] std::string topic() const { return sweep->name.substr(0, sweep->name.find('/')); }
     /// Whether it runs on a task runtime, and is not one of the serial references.
     [[nodiscard]] bool scheduled() const;
     /// Whether a finding may rest on it.

@@ -165,9 +165,9 @@ Table ratios_table(const Field &field) {
 
     // A serial reference serves many cases, and is listed with the first.
     std::set<const Result *> listed_already;
-    for (const Results &rivals : groups(field.cells, axis::scheduler)) {
+    for (const Result *one : field.cases) {
         for (const std::string &scheduler : field.schedulers) {
-            const Result *result = field.analysis.on(scheduler, *rivals[0]);
+            const Result *result = field.analysis.on(scheduler, *one);
             if (result != nullptr && (result->scheduled() || listed_already.insert(result).second))
                 table.add([&] { return ratio_row(field, contrasts, *result); });
         }
@@ -185,7 +185,7 @@ std::optional<Chart> ratios_chart(const Field &field) {
     cases.resize(std::min(cases.size(), most_chart_rows));
 
     const Axes axes(field.analysis, cases, axis::scheduler);
-    RatioPlot plot{{"schedulers " + cases[0]->sweep->name, "Schedulers against " + baseline,
+    RatioPlot plot{{"schedulers " + cases[0]->topic(), "Schedulers against " + baseline,
                     fmt::format("{}{}95% intervals; left is faster; the grey band is a tie; hollow "
                                 "marks are oversubscribed",
                                 axes.shared(), axes.shared().empty() ? "" : "; ")},
@@ -208,11 +208,8 @@ std::optional<Chart> ratios_chart(const Field &field) {
 
 } // namespace
 
-Section comparison(Analysis &analysis, const Sweep &sweep) {
-    Section section{"Comparison: " + sweep.name};
-    const Results results = analysis.results(sweep);
-    if (results.empty()) return section;
-
+Section comparison(Analysis &analysis, const Results &results) {
+    Section section{"Comparison: " + results[0]->topic()};
     const Field field = field_of(analysis, results);
     if (std::string sentence = standings(analysis, field.cells); !sentence.empty())
         section.findings.push_back(std::move(sentence));

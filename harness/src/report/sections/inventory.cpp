@@ -53,6 +53,9 @@ Entry rerun_entry(const Run &run, const Result &result) {
         add({"--thresholds", std::to_string(key.threshold)});
     add({"--schedulers", key.scheduler, "--threads", std::to_string(key.threads), "--pin",
          key.pin});
+    if (const auto served = run.schedulers.find(key.scheduler);
+        served != run.schedulers.end() && !served->second.peer.empty())
+        add({"--peer", served->second.peer});
     for (const auto &[name, value] : key.params)
         add({"--param", fmt::format("{}={}", name, value)});
     add({"--seed", std::to_string(run.seed)});

@@ -13,8 +13,8 @@ Section efficiency(Analysis &analysis, const Results &results);
 Section starvation(Analysis &analysis, const Results &results);
 Section latency(Analysis &analysis, const Results &results);
 
-/// For a sweep that names no finding: every scheduler against the others.
-Section comparison(Analysis &analysis, const Sweep &sweep);
+/// Every scheduler against the others, for the sweeps of one topic that name no finding.
+Section comparison(Analysis &analysis, const Results &results);
 
 // These cover the whole run.
 Section failures(const Analysis &analysis);

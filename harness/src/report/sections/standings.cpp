@@ -91,7 +91,7 @@ std::string best_on_average(const Analysis &analysis, const Results &all) {
     if (clauses.empty()) return "";
     return fmt::format("Over the {} of {} on {}, {} leads. The geometric mean of the time over "
                        "its time is {}.",
-                       counted(cases.size(), "case"), cells[0]->sweep->name,
+                       counted(cases.size(), "case"), cells[0]->topic(),
                        counted(cells[0]->key().threads, "thread"), leader, listed(clauses));
 }
 
@@ -112,7 +112,9 @@ MeanRatio mean_ratio(const Analysis &analysis, const Results &cases, const std::
 
 Results cases_of(const Results &cells) {
     Results cases;
-    for (const Results &group : groups(cells, axis::scheduler)) cases.push_back(group[0]);
+    for (const Results &group : groups(cells, axis::scheduler))
+        for (const Result *cell : group)
+            if (cell == group[0] || cell->sweep != cases.back()->sweep) cases.push_back(cell);
     return cases;
 }
 

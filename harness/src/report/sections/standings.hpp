@@ -19,7 +19,7 @@ struct MeanRatio {
 MeanRatio mean_ratio(const Analysis &analysis, const Results &cases, const std::string &candidate,
                      const std::string &baseline);
 
-/// Any one cell of each case: of each group that differs only in the scheduler.
+/// Any one cell of each case: of each group, within a sweep, that differs only in the scheduler.
 Results cases_of(const Results &cells);
 
 /// What the cells say about which scheduler or build is faster; empty if they say nothing.
