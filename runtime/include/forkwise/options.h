@@ -9,7 +9,7 @@
 typedef struct fw_pool fw_pool;
 typedef void fw_function(void *arg);
 
-/* A real zero, for threads, max_spares, keep_alive and block_timeout. */
+/* A real zero, for max_spares, keep_alive and block_timeout. */
 #define FW_NONE (-1)
 #define FW_MAX_THREADS 4096
 

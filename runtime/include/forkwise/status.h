@@ -22,8 +22,7 @@
     X(FW_NULL_ARGUMENT, "a required argument is NULL")                                            \
     X(FW_BAD_OPTIONS, "the options use a field that this version of the library does not have")   \
     X(FW_BAD_SCHEDULER, "the scheduler is not central, steal, fifo or adaptive")                  \
-    X(FW_BAD_THREADS,                                                                             \
-      "thread counts need 0 <= threads <= max_threads and 1 <= max_threads <= 4096")              \
+    X(FW_BAD_THREADS, "thread counts need 1 <= threads <= max_threads <= 4096")                   \
     X(FW_BAD_SPARES, "max_spares is not between 0 and 4096")                                      \
     X(FW_BAD_STACK_SIZE, "the stack size is below 64 KiB")                                        \
     X(FW_BAD_SWITCH, "a switch is not FW_DEFAULT, FW_ON or FW_OFF")                               \

@@ -15,11 +15,16 @@ typedef struct fw_list {
     fw_link *first, *last;
 } fw_list;
 
+/* With no `next`, the link goes last. */
+static inline void fw_list_insert_before(fw_list *list, fw_link *next, fw_link *link) {
+    link->previous = next ? next->previous : list->last;
+    link->next = next;
+    *(link->previous ? &link->previous->next : &list->first) = link;
+    *(next ? &next->previous : &list->last) = link;
+}
+
 static inline void fw_list_append(fw_list *list, fw_link *link) {
-    link->previous = list->last;
-    link->next = NULL;
-    *(list->last ? &list->last->next : &list->first) = link;
-    list->last = link;
+    fw_list_insert_before(list, NULL, link);
 }
 
 static inline void fw_list_remove(fw_list *list, fw_link *link) {

@@ -35,6 +35,10 @@ fw_thread fw_thread_self(void) {
     return pthread_self();
 }
 
+void fw_thread_on_fork(void (*handler)(void)) {
+    pthread_atfork(NULL, NULL, handler);
+}
+
 void fw_thread_name(const char *prefix, const char *suffix) {
     char name[16]; /* the kernel's limit */
     int room = (int)sizeof name - 2 - (int)strlen(suffix);

@@ -14,6 +14,9 @@ fw_status fw_thread_start(fw_thread *thread, size_t stack_size, void *(*routine)
 void fw_thread_join(fw_thread thread);
 fw_thread fw_thread_self(void);
 
+/* Has `handler` called in the child of every fork(). */
+void fw_thread_on_fork(void (*handler)(void));
+
 /* Names the calling thread PREFIX-SUFFIX, cutting the prefix to fit. Failure is harmless. */
 void fw_thread_name(const char *prefix, const char *suffix);
 

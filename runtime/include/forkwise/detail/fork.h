@@ -23,6 +23,10 @@ enum {
     FW_RECORD_BUSY  /* not to be stolen, and not to be reused yet */
 };
 
+FW_ALWAYS_INLINE fw_thunk *fw_thunk_at(uintptr_t task) {
+    return (fw_thunk *)task; /* NOLINT(performance-no-int-to-ptr) */
+}
+
 struct fw_record {
     FW_ATOMIC(uintptr_t) task; /* written by the owner alone */
     FW_ATOMIC(uint32_t) marks; /* any mark sends the join out of line */
@@ -32,7 +36,7 @@ struct fw_record {
 /* A thread's guards. Thieves and sleepers zero both, under the lock of the thread's stack. */
 typedef struct fw_guards {
     FW_ATOMIC(uintptr_t) record_limit; /* a fork at or above this address goes out of line */
-    FW_ATOMIC(unsigned) depth_limit;   /* a plain fork this deep leaves the plain copy */
+    FW_ATOMIC(uint64_t) depth_limit;   /* a plain fork this deep leaves the plain copy */
 } fw_guards;
 
 FW_API FW_THREAD_LOCAL fw_guards fw_this_guards;
@@ -40,7 +44,7 @@ FW_API FW_THREAD_LOCAL fw_guards fw_this_guards;
 /* One running task. It is always inlined away, and in simple tasks most of it is constant. */
 typedef struct fw_frame {
     fw_record *base, *top; /* this task's records; in the plain copy, NULL until it has any */
-    unsigned depth;        /* plain copy: the forks above this one that became calls */
+    uint64_t depth;        /* plain copy: grows with each fork that became a call */
     unsigned forks;
     bool has_holes;
     bool is_wanted; /* plain copy: another worker wants work, so calls record */
@@ -64,10 +68,18 @@ FW_API void fw_join_all(fw_record *base);
 FW_API fw_record *fw_find_top(void);
 
 /* As fw_find_top, for a plain fork that has met its guard. */
-FW_API fw_record *fw_leave_plain(void);
+FW_API fw_record *fw_leave_plain(uint64_t depth);
 
 /* Joins a fork that the plain copy recorded; the result is then in the record or the handle. */
 FW_API fw_join_outcome fw_join_late(fw_record *record, fw_record *base);
+
+/* How many forks deep the plain copy may go. Each hides the rest of its task from thieves. */
+#define FW_PLAIN_DEPTH 32
+
+/* The depth at which to enter the plain copy. Under a zeroed guard it wraps, and is too deep. */
+FW_ALWAYS_INLINE uint64_t fw_plain_entry_depth(void) {
+    return fw_load(&fw_this_guards.depth_limit, FW_RELAXED) - FW_PLAIN_DEPTH;
+}
 
 /* True only where the compiler can see that no fork came before, so never inside a loop. */
 FW_ALWAYS_INLINE bool fw_count_fork(fw_frame *frame) {

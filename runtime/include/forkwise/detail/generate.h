@@ -82,7 +82,7 @@
 
 #define FW_PROTOTYPES_(linkage, type, name, ...)                                      \
     linkage type name##_fw_recording(FW_PARAMETERS_(__VA_ARGS__) fw_record *fw_top_); \
-    linkage type name##_fw_plain(FW_PARAMETERS_(__VA_ARGS__) unsigned fw_depth_);     \
+    linkage type name##_fw_plain(FW_PARAMETERS_(__VA_ARGS__) uint64_t fw_depth_);     \
     linkage void name##_fw_thunk(fw_record *fw_record_, fw_record *fw_top_);
 
 /* name_fw_pack fills a record that FW_RUN or FW_SUBMIT hands to the library. */
@@ -115,39 +115,40 @@
 /* A plain fork that meets its guard records, so that a loop's remaining forks spread. A first fork
  * outside any loop only calls the recording copy: then a task with one fork never holds a record,
  * its join compiles to nothing, and the compiler optimises it as the serial code that it is. */
-#define FW_FORK_FUNCTION_(KIND, name, ...)                                                    \
-    FW_ALWAYS_INLINE void name##_fw_record(FW_PARAMETERS_(__VA_ARGS__) fw_record *fw_record_, \
-                                           name##_fw_handle *fw_handle_) {                    \
-        name##_fw_store(FW_ARGUMENTS_(__VA_ARGS__) fw_record_);                               \
-        fw_record *fw_stand_in_ = fw_publish(fw_record_, name##_fw_thunk);                    \
-        FW_LEAVE_UNSET_(fw_handle_->value);                                                   \
-        if (FW_UNLIKELY(fw_stand_in_)) fw_handle_->value = FW_RESULT_OF_(name, fw_record_);   \
-        fw_handle_->record = fw_stand_in_ ? fw_stand_in_ : fw_record_;                        \
-    }                                                                                         \
-    FW_ALWAYS_INLINE void name##_fw_fork(name##_fw_handle *fw_handle_,                        \
-                                         FW_PARAMETERS_(__VA_ARGS__) fw_frame *fw_frame_,     \
-                                         bool fw_plain_) {                                    \
-        bool fw_first_ = fw_count_fork(fw_frame_);                                            \
-        FW_IF_CHECKED_(fw_handle_->ticket = fw_ledger_fork(&fw_frame_->ledger);)              \
-        if (!fw_plain_) {                                                                     \
-            name##_fw_record(FW_ARGUMENTS_(__VA_ARGS__) fw_frame_->top, fw_handle_);          \
-            fw_frame_->top = fw_handle_->record + 1;                                          \
-            if (fw_first_) fw_frame_->base = fw_handle_->record;                              \
-        } else if (FW_LIKELY(fw_frame_->depth <                                               \
-                             fw_load(&fw_this_guards.depth_limit, FW_RELAXED))) {             \
-            fw_handle_->record = NULL;                                                        \
-            FW_ASSIGN_##KIND(fw_handle_->value)                                               \
-                name##_fw_plain(FW_ARGUMENTS_(__VA_ARGS__) fw_frame_->depth + 1);             \
-        } else if (fw_first_) {                                                               \
-            fw_frame_->is_wanted = true;                                                      \
-            fw_handle_->record = NULL;                                                        \
-            FW_ASSIGN_##KIND(fw_handle_->value)                                               \
-                name##_fw_recording(FW_ARGUMENTS_(__VA_ARGS__) fw_leave_plain());             \
-        } else {                                                                              \
-            fw_frame_->is_wanted = true;                                                      \
-            name##_fw_record(FW_ARGUMENTS_(__VA_ARGS__) fw_leave_plain(), fw_handle_);        \
-            if (!fw_frame_->base) fw_frame_->base = fw_handle_->record;                       \
-        }                                                                                     \
+#define FW_FORK_FUNCTION_(KIND, name, ...)                                                        \
+    FW_ALWAYS_INLINE void name##_fw_record(FW_PARAMETERS_(__VA_ARGS__) fw_record *fw_record_,     \
+                                           name##_fw_handle *fw_handle_) {                        \
+        name##_fw_store(FW_ARGUMENTS_(__VA_ARGS__) fw_record_);                                   \
+        fw_record *fw_stand_in_ = fw_publish(fw_record_, name##_fw_thunk);                        \
+        FW_LEAVE_UNSET_(fw_handle_->value);                                                       \
+        if (FW_UNLIKELY(fw_stand_in_)) fw_handle_->value = FW_RESULT_OF_(name, fw_record_);       \
+        fw_handle_->record = fw_stand_in_ ? fw_stand_in_ : fw_record_;                            \
+    }                                                                                             \
+    FW_ALWAYS_INLINE void name##_fw_fork(name##_fw_handle *fw_handle_,                            \
+                                         FW_PARAMETERS_(__VA_ARGS__) fw_frame *fw_frame_,         \
+                                         bool fw_plain_) {                                        \
+        bool fw_first_ = fw_count_fork(fw_frame_);                                                \
+        FW_IF_CHECKED_(fw_handle_->ticket = fw_ledger_fork(&fw_frame_->ledger);)                  \
+        if (!fw_plain_) {                                                                         \
+            name##_fw_record(FW_ARGUMENTS_(__VA_ARGS__) fw_frame_->top, fw_handle_);              \
+            fw_frame_->top = fw_handle_->record + 1;                                              \
+            if (fw_first_) fw_frame_->base = fw_handle_->record;                                  \
+        } else if (FW_LIKELY(fw_frame_->depth <                                                   \
+                             fw_load(&fw_this_guards.depth_limit, FW_RELAXED))) {                 \
+            fw_handle_->record = NULL;                                                            \
+            FW_ASSIGN_##KIND(fw_handle_->value)                                                   \
+                name##_fw_plain(FW_ARGUMENTS_(__VA_ARGS__) fw_frame_->depth + 1);                 \
+        } else if (fw_first_) {                                                                   \
+            fw_frame_->is_wanted = true;                                                          \
+            fw_handle_->record = NULL;                                                            \
+            FW_ASSIGN_##KIND(fw_handle_->value)                                                   \
+                name##_fw_recording(FW_ARGUMENTS_(__VA_ARGS__) fw_leave_plain(fw_frame_->depth)); \
+        } else {                                                                                  \
+            fw_frame_->is_wanted = true;                                                          \
+            name##_fw_record(FW_ARGUMENTS_(__VA_ARGS__) fw_leave_plain(fw_frame_->depth),         \
+                             fw_handle_);                                                         \
+            if (!fw_frame_->base) fw_frame_->base = fw_handle_->record;                           \
+        }                                                                                         \
     }
 
 #define FW_JOIN_FUNCTION_(KIND, type, name, ...)                                                  \
@@ -196,15 +197,15 @@
 #define FW_DEFINE_(linkage, KIND, type, name, ...)                                              \
     FW_BODY_(type, name, __VA_ARGS__);                                                          \
     linkage type name##_fw_recording(FW_PARAMETERS_(__VA_ARGS__) fw_record *fw_top_){           \
-        FW_COPY_(KIND, name, fw_top_, 0, false, __VA_ARGS__)} linkage type                      \
-        name##_fw_plain(FW_PARAMETERS_(__VA_ARGS__) unsigned fw_depth_){                        \
-            FW_COPY_(KIND, name, NULL, fw_depth_, true,                                         \
-                     __VA_ARGS__)} linkage void name##_fw_thunk(fw_record *fw_record_,          \
-                                                                fw_record *fw_top_) {           \
+        FW_COPY_(KIND, name, fw_top_, 0, false,                                                 \
+                 __VA_ARGS__)} linkage type name##_fw_plain(FW_PARAMETERS_(__VA_ARGS__)         \
+                                                                uint64_t fw_depth_){FW_COPY_(   \
+        KIND, name, NULL, fw_depth_, true,                                                      \
+        __VA_ARGS__)} linkage void name##_fw_thunk(fw_record *fw_record_, fw_record *fw_top_) { \
         const name##_fw_args *fw_args_ __attribute__((unused)) = FW_ARGS_OF_(name, fw_record_); \
         FW_ASSIGN_##KIND(FW_RESULT_OF_(name, fw_record_)) fw_top_                               \
             ? name##_fw_recording(FW_LOADS_(__VA_ARGS__) fw_top_)                               \
-            : name##_fw_plain(FW_LOADS_(__VA_ARGS__) 0);                                        \
+            : name##_fw_plain(FW_LOADS_(__VA_ARGS__) fw_plain_entry_depth());                   \
     }                                                                                           \
     FW_BODY_(type, name, __VA_ARGS__)
 

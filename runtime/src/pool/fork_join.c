@@ -1,0 +1,157 @@
+/* Where a fork or a join goes when its guard sends it out of line. */
+#include "pool/theft.h"
+
+static fw_fork_stack *stack_of(fw_seat *seat) {
+    return &seat->station.forks;
+}
+
+static bool is_adaptive(const fw_seat *seat) {
+    return seat->adaptive.stack != NULL;
+}
+
+fw_record *fw_fork_slow(fw_record *record) {
+    fw_seat *seat = fw_this_thread.seat;
+    fw_fork_stack *stack = stack_of(seat);
+    if (record >= stack->end) {
+        fw_thunk_at(fw_load(&record->task, FW_RELAXED))(record, stack->end);
+        return stack->end;
+    }
+    if (is_adaptive(seat)) {
+        if (fw_fork_stack_is_asked(stack))
+            fw_adaptive_visit(&seat->adaptive);
+        else if (record >= stack->spares_end && fw_adaptive_fork(&seat->adaptive, record))
+            return NULL;
+    }
+    if (stack->diverts_all && seat->pool->options.count_forks == FW_ON)
+        fw_count(&seat->forks_recorded, 1);
+    if (!stack->barrier || fw_fork_stack_is_asked(stack))
+        fw_spread_news(seat, fw_fork_stack_offer(stack, record));
+    return NULL;
+}
+
+/* --- Waiting for a thief --- */
+
+static bool is_done(fw_record *record) {
+    return fw_load(&record->marks, FW_SEQ_CST) & FW_DONE;
+}
+
+static bool run_own_fork(fw_seat *seat, fw_record *top) {
+    fw_thunk *thunk;
+    fw_record *record = fw_fork_stack_take_own(stack_of(seat), top, &thunk);
+    if (!record) return false;
+    thunk(record, top);
+    fw_fetch_or(&record->marks, FW_DONE, FW_RELAXED);
+    return true;
+}
+
+static bool steal_descendant(fw_seat *seat, const fw_thief *thief, fw_lineage *theft) {
+    fw_tour tour = fw_tour_begin(seat);
+    for (fw_seat *victim; (victim = fw_tour_next(&tour));)
+        if (fw_fork_stack_steal(stack_of(victim), thief, theft)) return true;
+    return false;
+}
+
+/* The thief's finish wakes it, and so does any fork of a descendant. */
+static void park_join(fw_seat *seat, fw_record *record, const fw_thief *thief) {
+    fw_store(&seat->is_join_parked, true, FW_SEQ_CST);
+    if (!fw_forks_may_be_waiting(seat->pool, thief) && !is_done(record)) {
+        fw_count(&seat->parks, 1);
+        fw_report_activity(seat, FW_ASLEEP);
+        fw_park(&seat->join_parker, FW_FOREVER);
+        fw_report_activity(seat, FW_SEARCHING);
+    }
+    fw_store(&seat->is_join_parked, false, FW_RELAXED);
+}
+
+/* Not inlined, so that joins that never wait do not carry its frame on a deep stack. */
+__attribute__((noinline)) static void await_thief(fw_seat *seat, fw_record *record, fw_record *base,
+                                                  fw_record *top) {
+    while (!is_done(record) && run_own_fork(seat, top)) continue;
+    fw_report_activity(seat, FW_SEARCHING);
+    for (fw_spin spin = {0}; !is_done(record);) {
+        fw_thief thief = {stack_of(seat), top, base, fw_is_out_of_patience(&spin)};
+        fw_lineage theft;
+        if (steal_descendant(seat, &thief, &theft)) {
+            fw_report_activity(seat, FW_WORKING);
+            fw_theft_run(seat, &theft);
+            fw_report_activity(seat, FW_SEARCHING);
+            if (!is_done(record)) fw_theft_pace(seat);
+            spin = (fw_spin){0};
+        } else if (!fw_spin_again(&spin)) {
+            park_join(seat, record, &thief);
+            spin = (fw_spin){0};
+        }
+    }
+    fw_report_activity(seat, FW_WORKING);
+}
+
+/* --- Joins --- */
+
+static uint32_t reclaim(fw_seat *seat, fw_record *record, fw_record *top) {
+    if (is_adaptive(seat)) fw_adaptive_visit(&seat->adaptive);
+    fw_news news;
+    uint32_t marks = fw_fork_stack_reclaim(stack_of(seat), record, top, &news);
+    fw_spread_news(seat, news);
+    return marks;
+}
+
+/* The adaptive scheduler's marks need no lock while no thief has added its own. */
+static uint32_t take_marks(fw_seat *seat, fw_record *record, fw_record *top) {
+    uint32_t marks = fw_load(&record->marks, FW_RELAXED);
+    if (!(marks & FW_SHARED) &&
+        fw_compare_exchange(&record->marks, &marks, 0, FW_RELAXED, FW_RELAXED))
+        return marks;
+    return reclaim(seat, record, top);
+}
+
+fw_join_outcome fw_join_slow(fw_record *record, fw_record *base, fw_record *top) {
+    fw_seat *seat = fw_this_thread.seat;
+    fw_record *end = stack_of(seat)->end;
+    if (record == end) return FW_IN_HANDLE;
+    fw_record *old_top = top < end ? top : end;
+    fw_record *new_top = record + 1 == top ? record : old_top;
+    uint32_t marks = take_marks(seat, record, new_top);
+    if ((marks & (FW_STOLEN | FW_DONE)) == FW_STOLEN) {
+        await_thief(seat, record, base, old_top);
+        marks = reclaim(seat, record, new_top);
+    }
+    if (marks & FW_DONE) return FW_IN_RECORD;
+    if (!(marks & FW_TIMED)) return FW_CALL_IT;
+    fw_adaptive_run_timed(&seat->adaptive, record, new_top);
+    return FW_IN_RECORD;
+}
+
+fw_record *fw_trim_holes(fw_record *base, fw_record *top) {
+    while (top > base && fw_load(&top[-1].task, FW_RELAXED) == FW_RECORD_HOLE) {
+        top--;
+        if (!fw_withdraw(top, FW_RECORD_FREE)) reclaim(fw_this_thread.seat, top, top);
+    }
+    return top;
+}
+
+fw_record *fw_find_top(void) {
+    return fw_fork_stack_top(stack_of(fw_this_thread.seat));
+}
+
+fw_record *fw_leave_plain(uint64_t depth) {
+    fw_adaptive_leave_plain(&fw_this_thread.seat->adaptive, depth);
+    return fw_find_top();
+}
+
+/* A join for a caller that does not know the task's type. */
+static void join_untyped(fw_frame *frame, fw_record *record) {
+    uintptr_t task = fw_load(&record->task, FW_RELAXED);
+    if (fw_join_record(frame, record) == FW_CALL_IT) fw_thunk_at(task)(record, frame->top);
+}
+
+fw_join_outcome fw_join_late(fw_record *record, fw_record *base) {
+    if (record == stack_of(fw_this_thread.seat)->end) return FW_IN_HANDLE;
+    fw_frame frame = {.base = base, .top = fw_find_top(), .has_holes = true};
+    join_untyped(&frame, record);
+    return FW_IN_RECORD;
+}
+
+void fw_join_all(fw_record *base) {
+    fw_frame frame = {.base = base, .top = fw_trim_holes(base, fw_find_top()), .has_holes = true};
+    while (frame.top > base) join_untyped(&frame, frame.top - 1);
+}

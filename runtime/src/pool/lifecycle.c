@@ -1,0 +1,197 @@
+/* A pool's creation, shutdown and destruction, and the services that hear of them. */
+#include "base/memory.h"
+#include "pool/backlog.h"
+#include "pool/books.h"
+#include "pool/crew.h"
+#include "pool/seat.h"
+#include "pool/settings.h"
+#include "pool/worker.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+/* --- Creation --- */
+
+/* A power of two, with a lane for each likely producer. One lane makes a capacity exact. */
+static unsigned lanes_for(const fw_pool_options *settings) {
+    enum { FEWEST_LANES = 4, MOST_LANES = 64 };
+    if (settings->capacity > 0 && settings->scheduler != FW_CENTRAL) return 1;
+    unsigned lanes = FEWEST_LANES;
+    while (lanes < MOST_LANES && lanes < (unsigned)settings->threads) lanes *= 2;
+    return lanes;
+}
+
+/* A hand-off queue can reach only sleepers. Elsewhere half the cores find work as fast as all. */
+static uint32_t searchers_for(const fw_pool_options *settings) {
+    if (settings->queue == FW_SYNCHRONOUS_QUEUE) return 0;
+    return (uint32_t)(settings->threads + 1) / 2;
+}
+
+static void configure(fw_pool *pool, const fw_pool_options *settings) {
+    pool->options = *settings;
+    snprintf(pool->name, sizeof pool->name, "%s", settings->name);
+    pool->options.name = pool->name;
+    pool->generation = fw_generation;
+    pool->scheduler = settings->scheduler == FW_CENTRAL ? &fw_central_scheduler
+                      : settings->scheduler == FW_FIFO  ? &fw_fifo_scheduler
+                                                        : &fw_steal_scheduler;
+    pool->lane_count = lanes_for(settings);
+    pool->has_barrier = settings->scheduler != FW_CENTRAL && settings->membarrier == FW_ON &&
+                        fw_heavy_barrier_register();
+    pool->can_block = settings->when_full == FW_BLOCK || settings->when_full == FW_CUSTOM;
+    pool->scope.stop = &pool->stop;
+    pool->work = fw_work_at;
+    pool->idle.most_searchers = searchers_for(settings);
+    pool->idle.may_have_work = fw_pool_may_have_work;
+}
+
+static fw_status start(fw_pool *pool) {
+    pool->outside_desks = fw_allocate_lines(pool->lane_count * sizeof *pool->outside_desks);
+    if (!pool->outside_desks) return FW_NO_MEMORY;
+    for (unsigned lane = 0; lane < pool->lane_count; lane++) pool->outside_desks[lane].lane = lane;
+    fw_status status = pool->scheduler->create(&pool->queues, &pool->options, pool->lane_count);
+    return status == FW_OK ? fw_crew_start(pool) : status;
+}
+
+static void release(fw_pool *pool) {
+    for (int index = 0; index < fw_seat_count(pool); index++) fw_seat_destroy(pool->seats[index]);
+    if (pool->queues) pool->scheduler->destroy(pool->queues);
+    free(pool->outside_desks);
+    free(pool);
+}
+
+fw_status fw_pool_create_sized(fw_pool **created, const fw_pool_options *options, size_t size) {
+    if (!created) return FW_NULL_ARGUMENT;
+    *created = NULL;
+    fw_pool_options settings;
+    fw_status status = fw_settle_options(&settings, options, size);
+    if (status != FW_OK) return status;
+    fw_pool *pool = fw_allocate_lines(sizeof *pool);
+    if (!pool) return FW_NO_MEMORY;
+    configure(pool, &settings);
+    status = start(pool);
+    pool->options.distances = NULL; /* the seats have taken what they need */
+    if (status == FW_OK) {
+        *created = pool;
+    } else {
+        fw_crew_dismiss(pool);
+        release(pool);
+    }
+    return status;
+}
+
+const fw_pool_options *fw_pool_settings(const fw_pool *pool) {
+    return &pool->options;
+}
+
+const fw_scope *fw_pool_scope(const fw_pool *pool) {
+    return &pool->scope;
+}
+
+/* --- Services --- */
+
+fw_service *fw_pool_find_service(fw_pool *pool, const fw_service_type *type) {
+    fw_service *service = fw_load(&pool->services, FW_ACQUIRE);
+    while (service && service->type != type) service = service->next;
+    return service;
+}
+
+fw_service *fw_pool_attach_service(fw_pool *pool, fw_service *service) {
+    fw_lock_acquire(&pool->lock);
+    fw_service *attached = fw_pool_find_service(pool, service->type);
+    if (!attached) {
+        service->next = fw_load(&pool->services, FW_RELAXED);
+        fw_store(&pool->services, service, FW_RELEASE);
+    }
+    fw_lock_release(&pool->lock);
+    return attached ? attached : service;
+}
+
+/* --- Shutdown --- */
+
+static size_t cancel_backlog(fw_pool *pool) {
+    size_t cancelled = 0;
+    for (fw_job job; fw_backlog_evict(pool, &job);) {
+        cancelled += fw_job_drop(job, FW_CANCELLED);
+        fw_books_close(pool, FW_ENDED_UNRUN);
+    }
+    return cancelled;
+}
+
+/* The shutdown is booked like a task, so that no other thread destroys the pool under it. */
+static size_t shut_down(fw_pool *pool, fw_phase phase) {
+    fw_desk *desk = fw_desk_enter(pool);
+    fw_count(&desk->opened, 1);
+    fw_desk_leave(desk);
+
+    fw_lock_acquire(&pool->lock);
+    if (phase > fw_load(&pool->phase, FW_RELAXED)) fw_store(&pool->phase, phase, FW_RELEASE);
+    fw_lock_release(&pool->lock);
+    fw_books_pass_desks(pool);
+    fw_backlog_wake_submitters(pool);
+
+    /* Cancelling comes first: a task that is stopped would free its worker for the next. */
+    bool now = phase == FW_STOPPING;
+    size_t cancelled = now ? cancel_backlog(pool) : 0;
+    for (fw_service *service = fw_load(&pool->services, FW_ACQUIRE); service;
+         service = service->next)
+        cancelled += service->type->on_shutdown(service, now);
+    if (now) fw_stop_request(&pool->stop);
+
+    fw_lock_acquire(&pool->lock);
+    pool->is_sealed = true;
+    fw_lock_release(&pool->lock);
+    fw_books_close(pool, FW_ABANDONED);
+    return cancelled;
+}
+
+fw_status fw_pool_shutdown(fw_pool *pool) {
+    fw_status status = fw_check(pool);
+    if (status == FW_OK) shut_down(pool, FW_DRAINING);
+    return status;
+}
+
+fw_status fw_pool_shutdown_now(fw_pool *pool, size_t *never_started) {
+    fw_status status = fw_check(pool);
+    size_t cancelled = status == FW_OK ? shut_down(pool, FW_STOPPING) : 0;
+    if (never_started) *never_started = cancelled;
+    return status;
+}
+
+bool fw_pool_is_shut_down(const fw_pool *pool) {
+    return fw_check(pool) != FW_OK || fw_load(&pool->phase, FW_ACQUIRE) != FW_RUNNING;
+}
+
+/* --- Destruction --- */
+
+/* Other threads' waits end with the last task, and they need the lock once more to leave. */
+static void await_other_waiters(fw_pool *pool) {
+    for (bool has_waiters = true; has_waiters;) {
+        fw_lock_acquire(&pool->lock);
+        has_waiters = fw_load(&pool->idle_waiter_count, FW_RELAXED) > 0;
+        fw_wake_all(&pool->idle_waiters);
+        fw_lock_release(&pool->lock);
+        if (has_waiters) fw_yield();
+    }
+}
+
+fw_status fw_pool_destroy(fw_pool *pool) {
+    if (!pool) return FW_OK;
+    fw_status status = fw_pool_check_outside(pool);
+    if (status != FW_OK) return status;
+    shut_down(pool, FW_DRAINING);
+    const fw_scope *scope = fw_scope_swap(NULL); /* a stop request cannot end this wait */
+    fw_books_await_balance(pool, true, FW_FOREVER);
+    fw_scope_swap(scope);
+    fw_store(&pool->phase, FW_STOPPING, FW_RELAXED); /* not even an exit hook may submit now */
+    fw_crew_dismiss(pool);
+    for (fw_service *service = fw_load(&pool->services, FW_ACQUIRE), *next; service;
+         service = next) {
+        next = service->next;
+        service->type->on_destroy(service);
+    }
+    fw_books_pass_desks(pool);
+    await_other_waiters(pool);
+    release(pool);
+    return FW_OK;
+}

@@ -1,0 +1,13 @@
+/* From the caller's options to settings that are complete and can work. */
+#ifndef FW_POOL_SETTINGS_H
+#define FW_POOL_SETTINGS_H
+
+#include <forkwise/options.h>
+
+/* `size` is that of the struct which the caller was compiled with. */
+fw_status fw_settle_options(fw_pool_options *settings, const fw_pool_options *given, size_t size);
+
+/* Fills in and checks `threads` and `max_threads` against the other settings. */
+fw_status fw_settle_sizes(fw_pool_options *settings);
+
+#endif

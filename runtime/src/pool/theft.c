@@ -1,0 +1,81 @@
+#include "pool/theft.h"
+
+/* A steal costs its two workers about this much. */
+#define TINY_TASK (FW_MICROSECOND / 4)
+
+/* Irregular trees have runs of tiny tasks between large ones; only a long run is a storm. */
+enum { TINY_STEALS_ALLOWED = 32, PAUSES_PER_TINY_STEAL = 8, LONGEST_PACE = 256 };
+
+fw_tour fw_tour_begin(fw_seat *seat) {
+    int count = fw_seat_count(seat->pool);
+    seat->victim_seed = seat->victim_seed * 1664525U + 1013904223U;
+    int start = seat->victims ? 0 : (int)((uint64_t)seat->victim_seed * (unsigned)count >> 32);
+    return (fw_tour){seat, count, 0, start};
+}
+
+fw_seat *fw_tour_next(fw_tour *tour) {
+    fw_seat *seat = tour->seat;
+    while (tour->step < tour->count) {
+        int index = tour->start + tour->step++;
+        if (index >= tour->count) index -= tour->count;
+        if (seat->victims && index < seat->pool->options.threads) index = seat->victims[index];
+        if (index != seat->index) return seat->pool->seats[index];
+    }
+    return NULL;
+}
+
+/* Sequentially consistent, like the flag's store and the look at the record in park_join. */
+static void wake_join(fw_fork_stack *stack) {
+    fw_seat *seat = fw_seat_of(stack);
+    if (fw_load(&seat->is_join_parked, FW_SEQ_CST)) fw_unpark(&seat->join_parker);
+}
+
+void fw_theft_run(fw_seat *seat, fw_lineage *theft) {
+    fw_count(&seat->steals, 1);
+    const fw_scope *scope = fw_scope_swap(theft->scope);
+    fw_instant began = fw_now();
+    theft->thunk(theft->stolen, theft->base);
+    fw_scope_swap(scope);
+    fw_fork_stack_leave(&seat->station.forks, theft);
+    /* The last touch of the record. It pairs with the owner's acquire of the marks. */
+    fw_fetch_or(&theft->stolen->marks, FW_DONE, FW_SEQ_CST);
+    wake_join(theft->victim);
+    seat->tiny_steals = fw_now() - began < TINY_TASK ? seat->tiny_steals + 1 : 0;
+}
+
+void fw_theft_pace(fw_seat *seat) {
+    if (seat->tiny_steals <= TINY_STEALS_ALLOWED) return;
+    unsigned excess = seat->tiny_steals - TINY_STEALS_ALLOWED;
+    fw_pause(excess < LONGEST_PACE / PAUSES_PER_TINY_STEAL ? excess * PAUSES_PER_TINY_STEAL
+                                                           : LONGEST_PACE);
+}
+
+static fw_outlook watch_all(fw_pool *pool, const fw_thief *watcher) {
+    fw_outlook outlook = FW_QUIET;
+    for (int index = 0; outlook != FW_STEALABLE && index < fw_seat_count(pool); index++) {
+        fw_fork_stack *stack = &pool->seats[index]->station.forks;
+        if (stack == watcher->stack) continue;
+        if (!watcher->frame && fw_fork_stack_peek(stack) == FW_QUIET) continue;
+        fw_outlook here = fw_fork_stack_watch(stack, watcher);
+        if (here > outlook) outlook = here;
+    }
+    return outlook;
+}
+
+bool fw_forks_may_be_waiting(fw_pool *pool, const fw_thief *watcher) {
+    fw_outlook outlook = watch_all(pool, watcher);
+    if (outlook != FW_UNCONFIRMED) return outlook == FW_STEALABLE;
+    fw_barrier_run(&pool->barrier);
+    return watch_all(pool, watcher) != FW_QUIET;
+}
+
+void fw_spread_news(fw_seat *seat, fw_news news) {
+    fw_fork_stack *stack = &seat->station.forks;
+    if (news == FW_NO_NEWS) return;
+    fw_full_fence();
+    fw_idle_notify(&seat->pool->idle);
+    if (news != FW_NEWS_FOR_JOINS_TOO) return;
+    for (const fw_lineage *lineage = fw_load(&stack->lineage, FW_RELAXED); lineage;
+         lineage = lineage->parent)
+        if (lineage->victim) wake_join(lineage->victim);
+}

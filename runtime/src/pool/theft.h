@@ -1,0 +1,37 @@
+/* Finding and running other workers' forks: the same for an idle worker and for a waiting join. */
+#ifndef FW_POOL_THEFT_H
+#define FW_POOL_THEFT_H
+
+#include "base/spin.h"
+#include "pool/pool.h"
+
+/* The other seats, near before far. */
+typedef struct fw_tour {
+    fw_seat *seat;
+    int count, step, start;
+} fw_tour;
+
+fw_tour fw_tour_begin(fw_seat *seat);
+
+/* NULL at the end. */
+fw_seat *fw_tour_next(fw_tour *tour);
+
+/* An owner that forks at all answers well within this, and a heavy barrier costs about as much. */
+static inline bool fw_is_out_of_patience(const fw_spin *spin) {
+    return spin->elapsed >= 2 * FW_MICROSECOND;
+}
+
+/* Runs a stolen fork and hands the result to its owner. */
+void fw_theft_run(fw_seat *seat, fw_lineage *theft);
+
+/* Holds back a thief whose recent steals were not worth their cost. */
+void fw_theft_pace(fw_seat *seat);
+
+/* Asks every other stack that concerns `watcher`. False if none has a fork, and each is sure to
+ * bring news of its next. */
+bool fw_forks_may_be_waiting(fw_pool *pool, const fw_thief *watcher);
+
+/* Wakes whoever was waiting for the news. */
+void fw_spread_news(fw_seat *seat, fw_news news);
+
+#endif

@@ -1,0 +1,58 @@
+/* A scheduler is a queueing policy behind a small table. The worker loop, the sleep policy and
+ * admission are the pool's, and the same for all. */
+#ifndef FW_SCHEDULERS_SCHEDULER_H
+#define FW_SCHEDULERS_SCHEDULER_H
+
+#include "queues/deque.h"
+#include "queues/fork_stack.h"
+
+/* One worker's queues. */
+typedef struct fw_station {
+    fw_fork_stack forks;
+    fw_deque local;  /* its own submissions */
+    fw_deque intake; /* submissions that it took from elsewhere in a batch */
+    /* The worker's. */
+    unsigned next_lane;
+    bool took_batch;    /* jobs were briefly in no queue, so a sleeper may have missed them */
+    fw_instant poll_at; /* a trickle of tiny outside jobs is left to gather until then */
+} fw_station;
+
+typedef struct fw_queues fw_queues;
+
+/* Who submits: a worker, or an outside thread that holds `lane` to itself. */
+typedef struct fw_sender {
+    fw_station *station;
+    unsigned lane;
+    int priority;
+} fw_sender;
+
+typedef struct fw_scheduler_table {
+    fw_status (*create)(fw_queues **queues, const fw_pool_options *options, unsigned lanes);
+    void (*destroy)(fw_queues *queues);
+
+    /* Queues jobs in order, and leaves the number in *count. Unless all went in, says why:
+     * FW_REJECTED or FW_NO_MEMORY. Publishes with a sequentially consistent store. */
+    fw_status (*push)(fw_queues *queues, fw_sender sender, const fw_job *jobs, size_t *count);
+
+    /* A worker's next job. With `outside_first` it prefers what others have submitted. */
+    bool (*take)(fw_queues *queues, fw_station *station, bool outside_first, fw_job *job);
+
+    /* A job from another worker. NULL if workers keep none. */
+    bool (*steal)(fw_station *thief, fw_station *victim, fw_job *job);
+
+    /* For any thread: the next job, and the number of jobs, that no station holds. */
+    bool (*evict)(fw_queues *queues, fw_job *job);
+    size_t (*size)(fw_queues *queues);
+
+    /* Takes a job back if that is cheap. `station` is the caller's, or NULL. */
+    bool (*remove)(fw_queues *queues, fw_station *station, fw_job job);
+} fw_scheduler_table;
+
+/* The head of each scheduler's own state. */
+struct fw_queues {
+    fw_fork_list *fork_list; /* if forks are central too */
+};
+
+extern const fw_scheduler_table fw_central_scheduler, fw_steal_scheduler, fw_fifo_scheduler;
+
+#endif

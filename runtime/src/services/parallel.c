@@ -1,0 +1,146 @@
+/* Parallel loops: a binary tree of forks over the range, below a root that chooses the grain. */
+#include <forkwise/parallel.h>
+
+#include "pool/service.h"
+
+#include <forkwise/task.h>
+
+#include <string.h>
+
+/* A leaf this long makes its fork and its call vanish, and still leaves a short tail to balance. */
+#define LEAF_TIME (3 * FW_MICROSECOND)
+
+/* Less work than this is over before another worker could have taken its share. */
+#define WORTH_SHARING (8 * FW_MICROSECOND)
+
+enum {
+    LEAVES_PER_THREAD = 16, /* at least, in case the first indices were the cheap ones */
+    PROBE_GROWTH = 8,
+    PROBE_SHARE = 4, /* one serial step takes at most this fraction of the range */
+    CHEAP_BODIES = 64
+};
+
+typedef struct loop {
+    fw_range_function *body; /* or else the reducer */
+    const fw_reducer *reducer;
+    void *context;
+    const void *identity;
+    size_t size; /* of an accumulator */
+    size_t grain;
+    size_t threads;
+} loop;
+
+#define ACCUMULATOR(name, size) max_align_t name[(size) / sizeof(max_align_t) + 1]
+
+static void run_leaf(const loop *self, size_t begin, size_t end, void *accumulator) {
+    if (self->body)
+        self->body(self->context, begin, end);
+    else
+        self->reducer->fold(self->context, begin, end, accumulator);
+}
+
+FW_VOID_TASK(split, (const loop *, self), (size_t, begin), (size_t, end), (void *, accumulator)) {
+    if (end - begin <= self->grain) {
+        run_leaf(self, begin, end, accumulator);
+        return;
+    }
+    size_t middle = begin + (end - begin) / 2;
+    ACCUMULATOR(later, self->size);
+    if (self->reducer) memcpy(later, self->identity, self->size);
+    FW_HANDLE(split) right;
+    FW_FORK(right, split, self, middle, end, later);
+    FW_CALL(split, self, begin, middle, accumulator);
+    FW_JOIN(right, split);
+    if (self->reducer) self->reducer->combine(self->context, accumulator, later);
+}
+
+/* --- Choosing the grain --- */
+
+static size_t smaller(size_t a, size_t b) {
+    return a < b ? a : b;
+}
+
+/* Bodies whose last loop was over too soon to share. A hint, and written only when it changes. */
+static FW_ATOMIC(uintptr_t) cheap_bodies[CHEAP_BODIES];
+
+static uintptr_t body_key(const loop *self) {
+    return self->body ? (uintptr_t)self->body : (uintptr_t)self->reducer->fold;
+}
+
+static bool was_cheap(const loop *self) {
+    uintptr_t key = body_key(self);
+    return fw_load(&cheap_bodies[key / 16 % CHEAP_BODIES], FW_RELAXED) == key;
+}
+
+static void remember(const loop *self, bool is_cheap) {
+    uintptr_t key = body_key(self);
+    if (was_cheap(self) != is_cheap)
+        fw_store(&cheap_bodies[key / 16 % CHEAP_BODIES], is_cheap ? key : 0, FW_RELAXED);
+}
+
+/* Runs growing steps serially until the rest is clearly worth sharing. Returns where the rest
+ * begins, having set its grain. */
+static size_t probe(loop *self, size_t begin, size_t end, void *accumulator) {
+    size_t longest_step = (end - begin) / PROBE_SHARE + 1;
+    size_t next = begin;
+    fw_instant started = fw_now();
+    for (size_t step = 1;; step = smaller(step, longest_step / PROBE_GROWTH + 1) * PROBE_GROWTH) {
+        size_t length = smaller(smaller(step, longest_step), end - next);
+        run_leaf(self, next, next + length, accumulator);
+        if ((next += length) == end) return end;
+        double elapsed = (double)(fw_now() - started);
+        if (elapsed < FW_MICROSECOND / 2.0) continue; /* still mostly the clock itself */
+        double each = elapsed / (double)(next - begin);
+        if (each * (double)(end - next) < WORTH_SHARING) continue;
+        size_t most = (end - next) / (self->threads * LEAVES_PER_THREAD);
+        self->grain = smaller((size_t)(LEAF_TIME / each), most) + 1;
+        return next;
+    }
+}
+
+/* With few indices, a slow first one run alone would be much of the loop. So unless the body is
+ * known to be cheap, such a loop forks at once. */
+FW_VOID_TASK(split_by_time, (loop *, self), (size_t, begin), (size_t, end), (void *, accumulator)) {
+    bool has_few = end - begin < 2 * self->threads * LEAVES_PER_THREAD;
+    if (has_few && !was_cheap(self)) {
+        self->grain = 1;
+        fw_instant started = fw_now();
+        FW_CALL(split, self, begin, end, accumulator);
+        remember(self, (fw_now() - started) * (int64_t)self->threads < WORTH_SHARING * 4);
+        return;
+    }
+    size_t rest = probe(self, begin, end, accumulator);
+    if (has_few) remember(self, rest == end && end - begin > 1);
+    if (rest < end) FW_CALL(split, self, rest, end, accumulator);
+}
+
+static fw_status run_loop(fw_pool *pool, loop *self, size_t begin, size_t end, void *accumulator) {
+    fw_status status = fw_pool_check(pool);
+    if (status != FW_OK) return status;
+    if (begin >= end) return begin == end ? FW_OK : FW_BAD_RANGE;
+    if (self->grain != FW_AUTO_GRAIN)
+        return FW_RUN(pool, NULL, split, self, begin, end, accumulator);
+    self->threads = (size_t)fw_pool_settings(pool)->threads;
+    return FW_RUN(pool, NULL, split_by_time, self, begin, end, accumulator);
+}
+
+fw_status fw_for(fw_pool *pool, size_t begin, size_t end, size_t grain, fw_range_function *body,
+                 void *context) {
+    if (!body) return FW_NULL_ARGUMENT;
+    return run_loop(pool, &(loop){.body = body, .context = context, .grain = grain}, begin, end,
+                    NULL);
+}
+
+fw_status fw_reduce(fw_pool *pool, size_t begin, size_t end, size_t grain,
+                    const fw_reducer *reducer, void *context, void *result) {
+    if (!reducer || !reducer->fold || !reducer->combine || !result) return FW_NULL_ARGUMENT;
+    if (reducer->size == 0 || reducer->size > FW_MAX_ACCUMULATOR) return FW_BAD_ACCUMULATOR;
+    ACCUMULATOR(identity, reducer->size);
+    memcpy(identity, result, reducer->size);
+    loop self = {.reducer = reducer,
+                 .context = context,
+                 .identity = identity,
+                 .size = reducer->size,
+                 .grain = grain};
+    return run_loop(pool, &self, begin, end, result);
+}
