@@ -44,7 +44,8 @@ std::vector<Section> sweep_sections(Analysis &analysis) {
     for (const Finding &finding : findings)
         if (const Results &results = by_finding[finding.name]; !results.empty())
             sections.push_back(finding.section(analysis, results));
-    for (const std::string &topic : topics) sections.push_back(comparison(analysis, by_topic[topic]));
+    for (const std::string &topic : topics)
+        sections.push_back(comparison(analysis, by_topic[topic]));
     return sections;
 }
 
