@@ -59,8 +59,8 @@ struct Experiment {
     /// sweeps, since the sizes of one workload seldom suit another.
     void override_with(SweepSettings flags);
 
-    /// Keeps only the sweeps with these names.
-    void select_sweeps(const Setting &names);
+    /// Keeps only the sweeps that the list names.
+    void select_sweeps(const Setting &list);
 
     /// The users' C files among the workloads, each once.
     std::vector<fs::path> workload_files() const;
