@@ -6,8 +6,8 @@
 
 namespace forkwise {
 
-/// Reads the numbers of one CSV file, which a spreadsheet may have saved with decimal commas.
-/// Where a mark could also be a thousands separator, it throws InputError instead of guessing.
+/// Reads the numbers of one CSV file, which a spreadsheet may have saved with decimal commas or
+/// thousands separators. Where a mark could be either, it throws InputError instead of guessing.
 class FieldNumbers {
 public:
     explicit FieldNumbers(char separator) : separator_(separator) {}
@@ -17,6 +17,7 @@ public:
     std::optional<std::int64_t> integer(std::string_view text);
 
 private:
+    std::optional<double> ungrouped(std::string_view text);
     void note_decimal_mark(char mark, std::string_view text);
 
     char separator_;

@@ -150,6 +150,10 @@ public:
             if (!cell) cell = &unplanned.emplace_back(sweep, Cell{key}).second;
             fill(*cell, std::move(rows));
         }
+        if (!unplanned.empty())
+            run_.machine.warnings.push_back(fmt::format(
+                "{} has {} cell(s) that the plan in run.json lacks, such as {}.", samples_file_name,
+                unplanned.size(), to_string(unplanned[0].second.key)));
         for (auto &[sweep, cell] : unplanned) sweep->cells.push_back(std::move(cell));
         for (Sweep &sweep : run_.sweeps) sweep.sort();
     }
@@ -169,7 +173,7 @@ private:
     double time(const Column &column, const Row &row) {
         if (column.in(row).empty()) return 0;
         const auto value = numbers_.decimal(column.in(row));
-        if (!value || *value < 0) refuse(column, row, "a plain number without separators or unit");
+        if (!value || *value < 0) refuse(column, row, "a number without a unit");
         return *value;
     }
 
@@ -242,7 +246,8 @@ private:
         for (std::size_t i = 0; i < order.size(); ++i) {
             Sample &sample = rows.samples[order[i]];
             if (i > 0 && !taken_before(cell.samples.back(), sample))
-                throw InputError(fmt::format("line {}: round {} of {} is already on line {}",
+                throw InputError(fmt::format("line {}: round {} of {} is already on line {}; was a "
+                                             "row repeated, or a column removed?",
                                              rows.lines[order[i]], sample.round,
                                              to_string(cell.key), rows.lines[order[i - 1]]));
             cell.samples.push_back(std::move(sample));

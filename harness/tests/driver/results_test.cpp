@@ -86,6 +86,19 @@ TEST_F(Results, ReadsWhatASpreadsheetSaves) {
         ElementsAre(1234.5, 2500));
 }
 
+TEST_F(Results, ReadsThousandsSeparatorsThatCanBeNothingElse) {
+    for (const char *size : {"\"1,000,000\"", "1 000 000", "1'000'000"})
+        EXPECT_THAT(times_in(header + "sum," + size + ",2,steal,2,compact,ok,1,\"1,234.5\"\n"),
+                    ElementsAre(1234.5));
+    EXPECT_THAT(times_in(header + "sum,1.000.000,2,steal,2,compact,ok,1,\"1.234,5\"\n"),
+                ElementsAre(1234.5));
+}
+
+TEST_F(Results, WarnsOfACellThatThePlanLacks) {
+    write_file(folder / "samples.csv", header + "sum,1.23E+06,2,steal,2,compact,ok,1,5\n");
+    EXPECT_THAT(load_run(folder).machine.warnings, ElementsAre(testing::HasSubstr("size=1230000")));
+}
+
 TEST_F(Results, RefusesWhatIsAmbiguousWithItsLine) {
     EXPECT_REFUSED(times_in(header + key + "1,\"1,234\"\n"),
                    "samples.csv: line 2: '1,234' is ambiguous");
