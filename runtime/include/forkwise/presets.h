@@ -29,9 +29,9 @@ static inline fw_pool_options fw_single_preset(void) {
     return options;
 }
 
-/* No queue: a task gets an idle thread or a new one. Threads exit after a minute's idling. */
+/* No queue: a task gets an idle thread or a new one. All but one exit after an idle minute. */
 static inline fw_pool_options fw_cached_preset(void) {
-    fw_pool_options options = fw_fixed_preset(FW_NONE);
+    fw_pool_options options = fw_fixed_preset(1);
     options.max_threads = FW_PRESET_MAX_THREADS;
     options.keep_alive = 60 * FW_SECOND;
     options.queue = FW_SYNCHRONOUS_QUEUE;

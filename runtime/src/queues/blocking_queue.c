@@ -5,6 +5,7 @@
 
 #include "base/memory.h"
 #include "base/waiter.h"
+#include "queues/due.h"
 #include "queues/item_heap.h"
 #include "queues/item_ring.h"
 
@@ -171,14 +172,9 @@ static int64_t priority_key(int priority) {
     return -(int64_t)priority;
 }
 
-/* Unlike fw_deadline it reads the clock for no delay too, or that item would pass older ones. */
-static int64_t delay_key(fw_duration delay) {
-    return delay > 0 ? fw_deadline(delay) : fw_now();
-}
-
 fw_status fw_queue_put(fw_queue *queue, const void *item, fw_duration timeout) {
     if (!queue || !item) return FW_NULL_ARGUMENT;
-    int64_t key = queue->kind == FW_DELAY_QUEUE ? delay_key(0) : priority_key(0);
+    int64_t key = queue->kind == FW_DELAY_QUEUE ? fw_due_after(0) : priority_key(0);
     return send(queue, item, key, queue->kind != FW_SYNCHRONOUS_QUEUE, timeout);
 }
 
@@ -194,7 +190,7 @@ fw_status fw_queue_put_delayed(fw_queue *queue, const void *item, fw_duration de
     if (!queue || !item) return FW_NULL_ARGUMENT;
     if (queue->kind != FW_DELAY_QUEUE) return FW_BAD_QUEUE;
     if (delay < 0) return FW_BAD_DURATION;
-    return send(queue, item, delay_key(delay), true, timeout);
+    return send(queue, item, fw_due_after(delay), true, timeout);
 }
 
 fw_status fw_queue_transfer(fw_queue *queue, const void *item, fw_duration timeout) {

@@ -1,0 +1,12 @@
+/* Futures that settle according to several others. */
+#ifndef FW_SERVICES_COMBINATION_H
+#define FW_SERVICES_COMBINATION_H
+
+#include "services/future.h"
+
+/* As fw_future_any_of, but only a success decides early, and the value is the winning input itself.
+ * `pool` runs all of the inputs, and outlives the future. */
+fw_status fw_future_first_success(fw_future **future, fw_pool *pool, fw_future *const *inputs,
+                                  size_t count);
+
+#endif

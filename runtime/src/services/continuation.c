@@ -1,0 +1,122 @@
+/* Futures that run an action once another has settled. */
+#include "services/roster.h"
+
+#include <stdlib.h>
+
+typedef struct continuation {
+    fw_future future;
+    fw_listener listener;
+    fw_future *input; /* its reference goes with the listener */
+    bool needs_success;
+    void *start_value;     /* written by the listener before it advances the future */
+    fw_roster_entry entry; /* on a pool: so that shutdown-now need not wait for the input */
+} continuation;
+
+static size_t on_shutdown(fw_service *service, bool now) {
+    return now ? fw_roster_cancel((fw_roster *)service) : 0;
+}
+
+static void on_destroy(fw_service *service) {
+    free(service);
+}
+
+static const fw_service_type service_type = {on_shutdown, on_destroy};
+
+static continuation *continuation_of(fw_future *future) {
+    return FW_CONTAINER_OF(future, continuation, future);
+}
+
+static void leave_roster(continuation *self) {
+    fw_pool *pool = self->future.pool;
+    if (pool) fw_roster_leave(fw_roster_of(pool, &service_type), &self->entry);
+}
+
+static void execute(fw_future *future) {
+    fw_future_execute_with(future, continuation_of(future)->start_value);
+}
+
+/* Runs the action on this thread, or passes the input's outcome on without it. */
+static void settle_here(continuation *self, bool runs) {
+    fw_future *future = &self->future;
+    if (!fw_completion_advance(&future->completion, FW_HELD, runs ? FW_RUNNING : FW_DECIDED)) {
+        fw_completion_await_unpin(&future->completion);
+    } else if (runs) {
+        execute(future);
+    } else {
+        fw_future_clean_up(future);
+        fw_future_settle_as(future, self->input);
+    }
+    fw_future_let_go(future);
+}
+
+static void on_input_settled(fw_listener *listener) {
+    continuation *self = FW_CONTAINER_OF(listener, continuation, listener);
+    fw_future *input = self->input;
+    bool has_succeeded = fw_future_outcome(input) == FW_OK;
+    bool runs = has_succeeded || !self->needs_success;
+    self->start_value = has_succeeded ? input->value : NULL;
+    leave_roster(self);
+    if (runs && self->future.pool)
+        fw_future_make_ready(&self->future);
+    else
+        settle_here(self, runs);
+    fw_future_release(input);
+}
+
+static bool detach(fw_future *future) {
+    continuation *self = continuation_of(future);
+    if (!fw_completion_unlisten(&self->input->completion, &self->listener)) return false;
+    leave_roster(self);
+    fw_future_release(self->input);
+    return true;
+}
+
+static bool listen_to_input(continuation *self) {
+    fw_future_retain(self->input);
+    return fw_completion_listen(&self->input->completion, &self->listener);
+}
+
+/* One lock section, so that shutdown-now either refuses the hold or finds the future listening. */
+static fw_status listen_on_pool(continuation *self, bool *is_listening) {
+    fw_pool *pool = self->future.pool;
+    fw_roster *roster = fw_roster_obtain(pool, &service_type, sizeof *roster);
+    if (!roster) return FW_NO_MEMORY;
+    fw_lock_acquire(&roster->lock);
+    fw_status status = fw_pool_hold(pool);
+    if (status == FW_OK) {
+        fw_roster_add(roster, &self->entry, &self->future);
+        *is_listening = listen_to_input(self);
+    }
+    fw_lock_release(&roster->lock);
+    return status;
+}
+
+static fw_status continue_from(fw_future *input, fw_pool *pool, fw_future **handle,
+                               const fw_action *action, bool needs_success) {
+    static const fw_future_type type = {FW_FUTURE_WORK, .execute = execute, .detach = detach};
+    fw_status status = action && action->function ? fw_future_check(input) : FW_NULL_ARGUMENT;
+    if (status == FW_OK && pool) status = fw_pool_check(pool);
+    if (status != FW_OK) return fw_future_refuse(NULL, handle, status);
+    continuation *self = fw_future_create(sizeof *self, &type, FW_HELD, pool, action);
+    if (!self) return fw_future_refuse(NULL, handle, FW_NO_MEMORY);
+    self->listener = (fw_listener){.notify = on_input_settled};
+    self->input = input;
+    self->needs_success = needs_success;
+    fw_future_hand_out(&self->future, handle);
+
+    bool is_listening = !pool && listen_to_input(self);
+    if (pool) status = listen_on_pool(self, &is_listening);
+    if (status != FW_OK) return fw_future_refuse(&self->future, handle, status);
+    if (!is_listening) on_input_settled(&self->listener);
+    return FW_OK;
+}
+
+fw_status fw_future_then(fw_future *input, fw_pool *pool, fw_future **future,
+                         const fw_action *action) {
+    return continue_from(input, pool, future, action, true);
+}
+
+fw_status fw_future_after(fw_future *input, fw_pool *pool, fw_future **future,
+                          const fw_action *action) {
+    return continue_from(input, pool, future, action, false);
+}

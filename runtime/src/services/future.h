@@ -1,0 +1,133 @@
+/* What every kind of future shares. Submissions, timers, continuations, combinations, promises and
+ * groups each start with an fw_future, and say in their type how they differ.
+ *
+ * One reference belongs to the user's handle. Another travels with the future from where it is held
+ * to the pool's queue, and is released by whoever takes it out of there last. */
+#ifndef FW_SERVICES_FUTURE_H
+#define FW_SERVICES_FUTURE_H
+
+#include "pool/service.h"
+#include "services/completion.h"
+
+#include <forkwise/future.h>
+
+typedef struct fw_future_type {
+    fw_work_type work; /* FW_FUTURE_WORK */
+    /* Runs a claimed future, and settles it. NULL if it has nothing to run. */
+    void (*execute)(fw_future *future);
+    /* Optional; for a canceller of a held future, while it is pinned. True if it got the future
+     * out of where it is held, and with it the travelling reference and the hold. */
+    bool (*detach)(fw_future *future);
+    /* Optional; the future will never run again, and its pool still exists. */
+    void (*retire)(fw_future *future);
+    bool repeats; /* only the pool's queue may run it, or it could be in there twice */
+} fw_future_type;
+
+void fw_future_run_work(fw_work *work);
+bool fw_future_drop_work(fw_work *work, fw_status why);
+#define FW_FUTURE_WORK \
+    { fw_future_run_work, fw_future_drop_work }
+
+/* The plain fields are the claimant's until the future settles, and constant after. The unions keep
+ * a waiting timer small. */
+struct fw_future {
+    fw_work work;
+    fw_completion completion;
+    fw_pool *pool; /* constant; NULL if none runs it; may be gone once it has settled */
+    union {
+        struct {
+            fw_callable *function;
+            fw_function *cleanup;
+        };
+        struct { /* after a failure: the pool's handler, since the future may outlive the pool */
+            void (*on_error)(void *context, int error);
+            void *error_context;
+        };
+    };
+    union {
+        void *arg;
+        void *value;
+    };
+    union {
+        int priority;
+        int error;
+    };
+    FW_ATOMIC(uint32_t) references;
+    fw_stop stop;
+    uint16_t generation; /* constant; of the process that made it */
+    uint8_t outcome;
+};
+
+static inline const fw_future_type *fw_future_type_of(const fw_future *future) {
+    return FW_CONTAINER_OF(future->work.type, fw_future_type, work);
+}
+
+/* Making one. */
+
+/* FW_NULL_ARGUMENT, FW_INHERITED or FW_OK. */
+fw_status fw_future_check(const fw_future *future);
+fw_status fw_action_check(const fw_pool *pool, const fw_action *action);
+
+/* `size` bytes that start with a future, with the travelling reference; or NULL. The rest is not
+ * initialised. `pool` and `action` may be NULL. */
+void *fw_future_create(size_t size, const fw_future_type *type, fw_phase phase, fw_pool *pool,
+                       const fw_action *action);
+
+/* Stores the optional handle before the future is shared, so that its own task can use it. */
+void fw_future_hand_out(fw_future *future, fw_future **handle);
+
+/* Undoes the two calls above for a future that was never shared, and returns `status`. */
+fw_status fw_future_refuse(fw_future *future, fw_future **handle, fw_status status);
+
+static inline void fw_future_retain(fw_future *future) {
+    fw_fetch_add(&future->references, 1, FW_RELAXED);
+}
+
+/* For whoever has a held future's travelling reference, and its hold on the pool if it has one.
+ * Each of these uses both up. */
+
+void fw_future_make_ready(fw_future *future);
+bool fw_future_drop_held(fw_future *future); /* true if this cancelled it */
+void fw_future_let_go(fw_future *future);
+
+/* For the claimant. */
+
+/* Calls the function under the future's stop flag, and returns its error. */
+int fw_future_call(fw_future *future, void **value);
+
+/* Calls the function with `value`, then the cleanup, and settles. */
+void fw_future_execute_with(fw_future *future, void *value);
+void fw_future_execute(fw_future *future);
+
+/* Runs the cleanup, and leaves the value NULL. */
+void fw_future_clean_up(fw_future *future);
+
+/* Each records a failure, after the cleanup. A failure that is passed on counts as observed. */
+void fw_future_set_error(fw_future *future, int error);
+void fw_future_take_error(fw_future *future, fw_future *failed);
+
+/* The caller needs a reference. */
+void fw_future_settle(fw_future *future, fw_status outcome);
+
+/* Settles with the outcome and the value of the settled `input`. */
+void fw_future_settle_as(fw_future *future, fw_future *input);
+
+/* For anyone with a reference. */
+
+/* Of a settled future. */
+fw_status fw_future_outcome(fw_future *future);
+void fw_future_observe(fw_future *future);
+
+/* As fw_future_cancel, but leaves a running task alone. True if it cancelled. */
+bool fw_future_cancel_unstarted(fw_future *future);
+
+/* FW_OK once settled, or FW_TIMED_OUT, FW_STOPPED or FW_STARVED. Observes nothing. */
+fw_status fw_future_await(fw_future *future, fw_instant deadline);
+
+/* Waits for a cancelled future, whatever happens to the calling task. */
+void fw_future_await_end(fw_future *future);
+
+/* Passes a failure that no future carries to the pool's on_error. */
+void fw_report_failure(fw_pool *pool, int error);
+
+#endif

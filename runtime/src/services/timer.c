@@ -1,0 +1,237 @@
+/* Timers are futures held in a heap. One thread for each pool, started with its first timer, sleeps
+ * until the earliest is due and passes it to the pool. */
+#include <forkwise/timer.h>
+
+#include "base/thread.h"
+#include "queues/due.h"
+#include "queues/heap.h"
+#include "services/roster.h"
+
+#include <stdlib.h>
+
+/* The most timers that the thread takes out in one lock section. */
+enum { BATCH = 64 };
+
+/* As wakes_at: the thread will look at the heap before it sleeps again. */
+#define AWAKE INT64_MIN
+
+/* Under the roster's lock. */
+typedef struct timers {
+    fw_roster periodic; /* in the heap or not; each has room kept for its return */
+    fw_heap waiting;
+    fw_instant wakes_at;
+    fw_parker parker;
+    fw_pool *pool; /* NULL until the thread has started */
+    fw_thread thread;
+    bool is_ending;
+} timers;
+
+typedef struct timer {
+    fw_future future;
+    fw_heap_node in_heap; /* under the lock */
+} timer;
+
+typedef struct periodic_timer {
+    timer timer;
+    fw_roster_entry entry;
+    fw_instant due; /* the runner's */
+    fw_duration period;
+    fw_repeat repeat;
+} periodic_timer;
+
+/* The service. */
+
+static void lock(timers *self) {
+    fw_lock_acquire(&self->periodic.lock);
+}
+
+static void unlock(timers *self) {
+    fw_lock_release(&self->periodic.lock);
+}
+
+static fw_instant first_due(const timers *self) {
+    return self->waiting.count > 0 ? self->waiting.entries[0].key : FW_FOREVER;
+}
+
+static fw_future *take_out(timers *self, size_t index) {
+    fw_heap_node *node = self->waiting.entries[index].node;
+    fw_heap_remove(&self->waiting, node);
+    return &FW_CONTAINER_OF(node, timer, in_heap)->future;
+}
+
+static void *keep_time(void *arg) {
+    timers *self = arg;
+    fw_thread_name(fw_pool_settings(self->pool)->name, "timer");
+    for (lock(self); !self->is_ending; lock(self)) {
+        fw_future *due[BATCH];
+        size_t count = 0;
+        fw_instant now = fw_now();
+        while (count < BATCH && first_due(self) <= now) due[count++] = take_out(self, 0);
+        fw_instant wakes_at = self->wakes_at = count > 0 ? AWAKE : first_due(self);
+        unlock(self);
+        for (size_t i = 0; i < count; i++) fw_future_make_ready(due[i]);
+        if (count == 0) fw_park(&self->parker, wakes_at);
+    }
+    unlock(self);
+    return NULL;
+}
+
+static fw_future *take_any(timers *self) {
+    lock(self);
+    fw_future *future = self->waiting.count > 0 ? take_out(self, self->waiting.count - 1) : NULL;
+    unlock(self);
+    return future;
+}
+
+static size_t on_shutdown(fw_service *service, bool now) {
+    timers *self = (timers *)service;
+    size_t cancelled = fw_roster_cancel(&self->periodic);
+    for (fw_future *future; now && (future = take_any(self));)
+        cancelled += fw_future_drop_held(future);
+    return cancelled;
+}
+
+static void on_destroy(fw_service *service) {
+    timers *self = (timers *)service;
+    lock(self);
+    self->is_ending = true;
+    unlock(self);
+    fw_unpark(&self->parker);
+    if (self->pool) fw_thread_join(self->thread);
+    fw_heap_free(&self->waiting);
+    free(self);
+}
+
+static const fw_service_type service_type = {on_shutdown, on_destroy};
+
+static timers *timers_of(const fw_future *future) {
+    return (timers *)fw_roster_of(future->pool, &service_type);
+}
+
+/* Needs the lock. */
+static void insert(timers *self, timer *added, fw_instant due) {
+    fw_heap_insert(&self->waiting, &added->in_heap, due);
+    if (due >= self->wakes_at) return;
+    self->wakes_at = AWAKE;
+    fw_unpark(&self->parker);
+}
+
+/* Needs the lock. Gets everything that one more timer needs, the hold last. */
+static fw_status admit(timers *self, fw_pool *pool) {
+    size_t capacity = fw_pool_settings(pool)->capacity;
+    if (capacity > 0 && self->waiting.count >= capacity)
+        return fw_pool_is_shut_down(pool) ? FW_SHUT_DOWN : FW_REJECTED;
+    if (!fw_heap_reserve(&self->waiting, self->waiting.count + self->periodic.count + 1))
+        return FW_NO_MEMORY;
+    if (!self->pool) {
+        self->pool = pool;
+        self->wakes_at = AWAKE;
+        if (fw_thread_start(&self->thread, 0, keep_time, self) != FW_OK) self->pool = NULL;
+    }
+    return self->pool ? fw_pool_hold(pool) : FW_NO_THREAD;
+}
+
+/* `entry` is a periodic timer's, or NULL. */
+static fw_status start(timer *made, fw_roster_entry *entry, fw_future **handle, fw_instant due) {
+    fw_pool *pool = made->future.pool;
+    timers *self = (timers *)fw_roster_obtain(pool, &service_type, sizeof *self);
+    if (!self) return fw_future_refuse(&made->future, handle, FW_NO_MEMORY);
+    fw_future_hand_out(&made->future, handle);
+    lock(self);
+    fw_status status = entry && fw_pool_is_shut_down(pool) ? FW_SHUT_DOWN : admit(self, pool);
+    if (status == FW_OK) {
+        if (entry) fw_roster_add(&self->periodic, entry, &made->future);
+        insert(self, made, due);
+    }
+    unlock(self);
+    return status == FW_OK ? FW_OK : fw_future_refuse(&made->future, handle, status);
+}
+
+static bool detach(fw_future *future) {
+    timers *self = timers_of(future);
+    fw_heap_node *node = &FW_CONTAINER_OF(future, timer, future)->in_heap;
+    lock(self);
+    bool is_waiting = node->position != 0;
+    if (is_waiting) fw_heap_remove(&self->waiting, node);
+    unlock(self);
+    return is_waiting;
+}
+
+/* One-shot timers. */
+
+fw_status fw_schedule_at(fw_pool *pool, fw_future **future, const fw_action *action,
+                         int64_t instant) {
+    static const fw_future_type type = {FW_FUTURE_WORK, fw_future_execute, .detach = detach};
+    fw_status status = fw_action_check(pool, action);
+    if (status != FW_OK) return fw_future_refuse(NULL, future, status);
+    timer *made = fw_future_create(sizeof *made, &type, FW_HELD, pool, action);
+    return made ? start(made, NULL, future, instant) : fw_future_refuse(NULL, future, FW_NO_MEMORY);
+}
+
+fw_status fw_schedule(fw_pool *pool, fw_future **future, const fw_action *action,
+                      fw_duration delay) {
+    if (delay < 0) return fw_future_refuse(NULL, future, FW_BAD_DURATION);
+    return fw_schedule_at(pool, future, action, fw_due_after(delay));
+}
+
+/* Periodic timers. One returns to the heap only after its run, so its runs cannot overlap. */
+
+static periodic_timer *periodic_of(fw_future *future) {
+    return FW_CONTAINER_OF(future, periodic_timer, timer.future);
+}
+
+static fw_instant next_due(const periodic_timer *periodic) {
+    if (periodic->repeat == FW_FIXED_DELAY) return fw_due_after(periodic->period);
+    fw_instant last = periodic->due, next;
+    if (periodic->repeat == FW_FIXED_RATE)
+        last += (fw_now() - last) / periodic->period * periodic->period;
+    return __builtin_add_overflow(last, periodic->period, &next) ? FW_FOREVER : next;
+}
+
+/* One lock section, so that a shutdown either shows here or finds the timer held. */
+static bool rearm(fw_future *future) {
+    periodic_timer *periodic = periodic_of(future);
+    timers *self = timers_of(future);
+    fw_instant due = periodic->due = next_due(periodic);
+    lock(self);
+    bool has_hold = !fw_pool_is_shut_down(future->pool) && fw_pool_hold(future->pool) == FW_OK;
+    bool is_rearmed = has_hold && fw_completion_advance(&future->completion, FW_RUNNING, FW_HELD);
+    if (is_rearmed) {
+        fw_future_retain(future);
+        insert(self, &periodic->timer, due);
+    }
+    unlock(self);
+    if (has_hold && !is_rearmed) fw_pool_drop_hold(future->pool);
+    return is_rearmed;
+}
+
+static void retire(fw_future *future) {
+    fw_roster_leave(&timers_of(future)->periodic, &periodic_of(future)->entry);
+}
+
+static void execute_periodic(fw_future *future) {
+    void *dropped = NULL;
+    int error = fw_future_call(future, &dropped);
+    if (error && !(fw_completion_state(&future->completion) & FW_IS_CANCELLED))
+        fw_report_failure(future->pool, error);
+    if (rearm(future)) return;
+    retire(future);
+    fw_future_clean_up(future);
+    fw_future_settle(future, FW_CANCELLED);
+}
+
+fw_status fw_schedule_every(fw_pool *pool, fw_future **future, const fw_action *action,
+                            fw_duration delay, fw_duration period, fw_repeat repeat) {
+    static const fw_future_type type = {FW_FUTURE_WORK, execute_periodic, detach, retire,
+                                        .repeats = true};
+    fw_status status = fw_action_check(pool, action);
+    if (delay < 0 || period <= 0) status = FW_BAD_DURATION;
+    if ((unsigned)repeat > FW_FIXED_DELAY) status = FW_BAD_REPEAT;
+    if (status != FW_OK) return fw_future_refuse(NULL, future, status);
+    periodic_timer *made = fw_future_create(sizeof *made, &type, FW_HELD, pool, action);
+    if (!made) return fw_future_refuse(NULL, future, FW_NO_MEMORY);
+    made->due = fw_due_after(delay);
+    made->period = period;
+    made->repeat = repeat;
+    return start(&made->timer, &made->entry, future, made->due);
+}
