@@ -25,8 +25,8 @@ set multiplot layout down, across margins 100.0 / width, 1 - 20.0 / width, 60.0 
     spacing 100.0 / width, 90.0 / height
 do for [s=1:n] {
     set title text_of("series", s) offset 0, -0.6 font ",13" textcolor rgb ink
-    plot numbers index s - 1 using 2:3:(0.48):(0.47):(shade($4)) with boxxyerror linecolor palette, \
-         numbers index s - 1 using 2:3:(figure($4) . ($5 == 1 ? "*" : "")):(figure_colour($4)) \
+    plot numbers skip 1 index s - 1 using 2:3:(0.48):(0.47):(shade($4)) with boxxyerror linecolor palette, \
+         numbers skip 1 index s - 1 using 2:3:(figure($4) . ($5 == 1 ? "*" : "")):(figure_colour($4)) \
              with labels font ",10" textcolor rgb variable
     unset label 1
     unset label 2

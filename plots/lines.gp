@@ -17,13 +17,13 @@ if (count("shade") > 0) {
 
 n = count("series")
 # Each series is a block of the file, so that NaN leaves a gap in its line alone.
-plot for [g=1:count("guide")] numbers index n + g - 1 using 2:3 with lines \
+plot for [g=1:count("guide")] numbers skip 1 index n + g - 1 using 2:3 with lines \
          dashtype g + 1 linewidth 1.3 linecolor rgb faint title text_of("guide", g), \
-     for [s=1:n] numbers index s - 1 using 2:3 with lines \
+     for [s=1:n] numbers skip 1 index s - 1 using 2:3 with lines \
          linewidth 1.8 linecolor rgb colour(s) notitle, \
-     for [s=1:n] numbers index s - 1 using 2:3:4:5 with yerrorbars \
+     for [s=1:n] numbers skip 1 index s - 1 using 2:3:4:5 with yerrorbars \
          pointtype -1 linecolor rgb colour(s) notitle, \
-     for [s=1:n] numbers index s - 1 using 2:($6 == 1 ? NaN : $3) with points \
+     for [s=1:n] numbers skip 1 index s - 1 using 2:($6 == 1 ? NaN : $3) with points \
          pointtype filled(s) pointsize 0.8 linecolor rgb colour(s) title text_of("series", s), \
-     for [s=1:n] numbers index s - 1 using 2:($6 == 1 ? $3 : NaN) with points \
+     for [s=1:n] numbers skip 1 index s - 1 using 2:($6 == 1 ? $3 : NaN) with points \
          pointtype hollow(s) pointsize 1.1 linecolor rgb colour(s) notitle

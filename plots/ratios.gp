@@ -19,9 +19,9 @@ do for [r=1:count("row")] {
 }
 
 n = count("series")
-plot for [s=1:n] numbers index s - 1 using 3:2:4:5 with xerrorbars \
+plot for [s=1:n] numbers skip 1 index s - 1 using 3:2:4:5 with xerrorbars \
          pointtype -1 linecolor rgb colour(s) notitle, \
-     for [s=1:n] numbers index s - 1 using ($6 == 1 ? NaN : $3):2 with points \
+     for [s=1:n] numbers skip 1 index s - 1 using ($6 == 1 ? NaN : $3):2 with points \
          pointtype filled(s) pointsize 0.8 linecolor rgb colour(s) title text_of("series", s), \
-     for [s=1:n] numbers index s - 1 using ($6 == 1 ? $3 : NaN):2 with points \
+     for [s=1:n] numbers skip 1 index s - 1 using ($6 == 1 ? $3 : NaN):2 with points \
          pointtype hollow(s) pointsize 0.9 linecolor rgb colour(s) notitle

@@ -17,7 +17,6 @@ array Number[entries]
 array Text[entries]
 stats texts using (row = int($0) + 1, Kind[row] = strcol(1), Number[row] = $2, Text[row] = strcol(3), 0) nooutput
 set datafile separator comma
-set datafile columnheaders
 
 # The rows of one kind are adjacent. number_of and text_of take the n-th, from 1.
 count(kind) = int(sum [row=1:entries] (Kind[row] eq kind))

@@ -22,6 +22,7 @@ Status status_of(const Cell &cell) {
 Series times(const Cell &cell, Phase phase) {
     Series series;
     if (status_of(cell) != Status::ok) return series;
+    series.reserve(cell.samples.size());
     for (const Sample &sample : cell.samples)
         if (sample.phase == phase) series.push_back({sample.round, sample.wall_ns});
     return series;

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <map>
 
 namespace forkwise::stats {
 namespace {
@@ -23,6 +24,14 @@ std::size_t interval_rank(std::size_t n, double alpha) {
         (miss <= alpha ? holds : fails) = k;
     }
     return holds;
+}
+
+/// A large run asks for the same few ranks hundreds of thousands of times.
+std::size_t remembered_rank(std::size_t n, double alpha) {
+    static thread_local std::map<std::pair<std::size_t, double>, std::size_t> ranks;
+    const auto [entry, is_new] = ranks.try_emplace({n, alpha});
+    if (is_new) entry->second = interval_rank(n, alpha);
+    return entry->second;
 }
 
 double middle_of_sorted(const std::vector<double> &sorted) {
@@ -56,7 +65,7 @@ double median(std::vector<double> values) {
 Estimate estimate_median(std::vector<double> values, double alpha) {
     std::sort(values.begin(), values.end());
     const std::size_t n = values.size();
-    const std::size_t rank = interval_rank(n, alpha);
+    const std::size_t rank = remembered_rank(n, alpha);
     if (rank == 0) return {middle_of_sorted(values), unknown, unknown, n};
     return {middle_of_sorted(values), values[rank - 1], values[n - rank], n};
 }
@@ -72,6 +81,7 @@ Estimate estimate_ratio(Series numerator, Series denominator, double alpha) {
     sort_by_round(numerator);
     sort_by_round(denominator);
     std::vector<double> logs;
+    logs.reserve(numerator.size());
     auto top = numerator.begin();
     auto bottom = denominator.begin();
     while (top != numerator.end() && bottom != denominator.end()) {

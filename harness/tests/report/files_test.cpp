@@ -48,6 +48,12 @@ std::vector<Record> records(const std::string &csv) {
     return all;
 }
 
+std::size_t occurrences(const std::string &text, const std::string &part) {
+    std::size_t count = 0;
+    for (std::size_t at = 0; (at = text.find(part, at)) != std::string::npos; ++at) ++count;
+    return count;
+}
+
 nlohmann::json exported(const std::string &format, const Run &run) {
     const ScratchFolder scratch;
     return nlohmann::json::parse(read_file(report::write_export(format, {run}, scratch.path())));
@@ -85,6 +91,14 @@ TEST(Report, OpensWithFindingsAndDrawsTheFourCharts) {
     EXPECT_THAT(written.file("report.html"),
                 HasSubstr("forkwise run --workload sum --sizes 1000 --thresholds 64 "
                           "--schedulers steal --threads 2 --pin compact"));
+}
+
+TEST(Report, ChartsShowEveryCell) {
+    const Written written({small_run()});
+    EXPECT_EQ(occurrences(written.file("charts/heatmap-sum.svg"), ">1.00<"), 4U);
+    EXPECT_EQ(occurrences(written.file("charts/heatmap-sum.svg"), ">4.00*<"), 4U);
+    // Steal's filled circle: at two thresholds, and in the key.
+    EXPECT_EQ(occurrences(written.file("charts/threshold-sum.svg"), "#gpPt6"), 3U);
 }
 
 TEST(Report, ShowsAFailedCellAsAGap) {

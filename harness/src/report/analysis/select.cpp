@@ -26,6 +26,12 @@ std::map<std::string, Results, SchedulerOrder> by_scheduler(const Results &resul
     return {std::make_move_iterator(split.begin()), std::make_move_iterator(split.end())};
 }
 
+std::vector<std::string> schedulers_of(const Results &results) {
+    std::vector<std::string> names;
+    for (const auto &[scheduler, own] : by_scheduler(results)) names.push_back(scheduler);
+    return names;
+}
+
 Results at_most_threads(const Results &results) {
     Results chosen;
     for (auto &[threads, group] : by(&CellKey::threads, results))

@@ -20,6 +20,8 @@ std::vector<Results> groups(const Results &results, unsigned free);
 
 std::map<std::string, Results, SchedulerOrder> by_scheduler(const Results &results);
 
+std::vector<std::string> schedulers_of(const Results &results);
+
 /// Those with the most threads that the machine has CPUs for; failing that, with the fewest.
 Results at_most_threads(const Results &results);
 

@@ -79,7 +79,7 @@ private:
 std::vector<double> round_numbers(Extent range) {
     const std::vector<double> series[] = {
         {1, 1.1, 1.2, 1.4, 1.6, 1.8, 2, 2.5, 3, 3.5, 4, 4.5, 5, 6, 7, 8, 9},
-        {1, 1.5, 2, 3, 5, 7},
+        {1, 1.5, 2, 3, 4, 6, 8},
         {1, 2, 5},
         {1, 3},
         {1}};

@@ -22,12 +22,6 @@ constexpr std::size_t most_chart_rows = 24;
 
 using Names = std::vector<std::string>;
 
-Names schedulers_of(const Results &results) {
-    Names names;
-    for (const auto &[scheduler, own] : by_scheduler(results)) names.push_back(scheduler);
-    return names;
-}
-
 /// A sweep as cases, each run by several schedulers.
 struct Field {
     const Analysis &analysis;
@@ -61,18 +55,16 @@ Table times_table(const Field &field) {
     return table;
 }
 
-Entry mean_entry(const Analysis &analysis, const Results &cases, const std::string &candidate,
-                 const std::string &baseline) {
-    if (candidate == baseline) return {};
-    if (cases.size() == 1)
-        return ratio_entry(
-            analysis.ratio(analysis.on(candidate, *cases[0]), analysis.on(baseline, *cases[0])));
-    const MeanRatio ratio = mean_ratio(analysis, cases, candidate, baseline);
+Entry mean_entry(const Analysis &analysis, const Results &candidates, const Results &baselines) {
+    if (&candidates == &baselines) return {};
+    if (candidates.size() == 1) return ratio_entry(analysis.ratio(candidates[0], baselines[0]));
+    const MeanRatio ratio = mean_ratio(analysis, candidates, baselines);
     if (ratio.cases == 0) return stats::format_number(ratio.mean);
-    return {fmt::format("{}x [{}, {}]{}", stats::format_number(ratio.mean),
-                        stats::format_number(ratio.least), stats::format_number(ratio.most),
-                        ratio.cases == cases.size() ? "" : " in " + counted(ratio.cases, "case")),
-            ratio.mean};
+    return {
+        fmt::format("{}x [{}, {}]{}", stats::format_number(ratio.mean),
+                    stats::format_number(ratio.least), stats::format_number(ratio.most),
+                    ratio.cases == candidates.size() ? "" : " in " + counted(ratio.cases, "case")),
+        ratio.mean};
 }
 
 Table means_table(const Field &field) {
@@ -86,11 +78,13 @@ Table means_table(const Field &field) {
     for (const std::string &baseline : field.baselines) table.headings.push_back("/ " + baseline);
     for (const auto &group : by_threads) {
         const Results &cases = group.second;
+        const Columns columns = columns_of(field.analysis, cases, field.schedulers);
         for (const std::string &scheduler : field.schedulers) {
             table.add([&] {
                 Row row = {threads_entry(*cases[0]), scheduler};
                 for (const std::string &baseline : field.baselines)
-                    row.push_back(mean_entry(field.analysis, cases, scheduler, baseline));
+                    row.push_back(
+                        mean_entry(field.analysis, columns.at(scheduler), columns.at(baseline)));
                 return row;
             });
         }

@@ -60,13 +60,14 @@ std::string best_cell(Analysis &analysis, const Results &cells) {
 }
 
 /// The scheduler with the lowest mean time, among those that finished the most cases.
-std::string leader_of(const Analysis &analysis, const Results &cells, const Results &cases) {
+std::string leader_of(const Analysis &analysis, const Results &cells, const Columns &columns) {
     const auto schedulers = by_scheduler(cells);
     std::string leader = schedulers.begin()->first;
     for (const auto &[scheduler, own] : schedulers) {
         const std::size_t leaders_cases = schedulers.at(leader).size();
-        if (own.size() > leaders_cases || (own.size() == leaders_cases &&
-                                           mean_ratio(analysis, cases, scheduler, leader).mean < 1))
+        if (own.size() > leaders_cases ||
+            (own.size() == leaders_cases &&
+             mean_ratio(analysis, columns.at(scheduler), columns.at(leader)).mean < 1))
             leader = scheduler;
     }
     return leader;
@@ -75,15 +76,15 @@ std::string leader_of(const Analysis &analysis, const Results &cells, const Resu
 std::string best_on_average(const Analysis &analysis, const Results &all) {
     const Results cells = at_most_threads(all);
     const Results cases = cases_of(cells);
-    const std::string leader = leader_of(analysis, cells, cases);
-    auto rivals = by_scheduler(cells);
-    rivals.erase(leader);
-    rivals.emplace(serial_scheduler, Results{});
+    std::vector<std::string> rivals = schedulers_of(cells);
+    if (cells[0]->scheduled()) rivals.insert(rivals.begin(), serial_scheduler);
+    const Columns columns = columns_of(analysis, cases, rivals);
+    const std::string leader = leader_of(analysis, cells, columns);
 
     std::vector<std::string> clauses;
-    for (const auto &[scheduler, own] : rivals) {
-        const MeanRatio ratio = mean_ratio(analysis, cases, scheduler, leader);
-        if (ratio.cases == 0) continue;
+    for (const std::string &scheduler : rivals) {
+        const MeanRatio ratio = mean_ratio(analysis, columns.at(scheduler), columns.at(leader));
+        if (scheduler == leader || ratio.cases == 0) continue;
         clauses.push_back(fmt::format(
             "{}x for {}{}", stats::format_number(ratio.mean), scheduler,
             ratio.cases == cases.size() ? "" : " (" + counted(ratio.cases, "case") + ")"));
@@ -97,12 +98,20 @@ std::string best_on_average(const Analysis &analysis, const Results &all) {
 
 } // namespace
 
-MeanRatio mean_ratio(const Analysis &analysis, const Results &cases, const std::string &candidate,
-                     const std::string &baseline) {
+Columns columns_of(const Analysis &analysis, const Results &cases,
+                   const std::vector<std::string> &schedulers) {
+    Columns columns;
+    for (const Result *one : cases)
+        for (const std::string &scheduler : schedulers)
+            columns[scheduler].push_back(analysis.on(scheduler, *one));
+    return columns;
+}
+
+MeanRatio mean_ratio(const Analysis &analysis, const Results &candidates,
+                     const Results &baselines) {
     std::vector<double> ratios;
-    for (const Result *one : cases) {
-        const Ratio ratio =
-            analysis.ratio(analysis.on(candidate, *one), analysis.on(baseline, *one));
+    for (std::size_t i = 0; i < candidates.size(); ++i) {
+        const Ratio ratio = analysis.ratio(candidates[i], baselines[i]);
         if (ratio.known()) ratios.push_back(ratio.value);
     }
     if (ratios.empty()) return {NAN, NAN, NAN, 0};

@@ -15,9 +15,13 @@ struct MeanRatio {
     std::size_t cases;
 };
 
-/// `cases` holds any one cell of each case.
-MeanRatio mean_ratio(const Analysis &analysis, const Results &cases, const std::string &candidate,
-                     const std::string &baseline);
+/// For each scheduler, its result in each of some cases; null where it has none.
+using Columns = std::map<std::string, Results>;
+Columns columns_of(const Analysis &analysis, const Results &cases,
+                   const std::vector<std::string> &schedulers);
+
+/// Of two columns.
+MeanRatio mean_ratio(const Analysis &analysis, const Results &candidates, const Results &baselines);
 
 /// Any one cell of each case: of each group, within a sweep, that differs only in the scheduler.
 Results cases_of(const Results &cells);
