@@ -98,7 +98,7 @@ TEST(Report, ChartsShowEveryCell) {
     EXPECT_EQ(occurrences(written.file("charts/heatmap-sum.svg"), ">1.00<"), 4U);
     EXPECT_EQ(occurrences(written.file("charts/heatmap-sum.svg"), ">4.00*<"), 4U);
     // Steal's filled circle: at two thresholds, and in the key.
-    EXPECT_EQ(occurrences(written.file("charts/threshold-sum.svg"), "#gpPt6"), 3U);
+    EXPECT_EQ(occurrences(written.file("charts/threshold-sum.svg"), "#gpPt6' transform"), 3U);
 }
 
 TEST(Report, ShowsAFailedCellAsAGap) {
