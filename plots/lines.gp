@@ -21,8 +21,8 @@ plot for [g=1:count("guide")] numbers skip 1 index n + g - 1 using 2:3 with line
          dashtype g + 1 linewidth 1.3 linecolor rgb faint title text_of("guide", g), \
      for [s=1:n] numbers skip 1 index s - 1 using 2:3 with lines \
          linewidth 1.8 linecolor rgb colour(s) notitle, \
-     for [s=1:n] numbers skip 1 index s - 1 using 2:3:4:5 with yerrorbars \
-         pointtype -1 linecolor rgb colour(s) notitle, \
+     for [s=1:n] numbers skip 1 index s - 1 using 2:4:(0):($5 - $4) with vectors \
+         heads size screen 0.003, 90 fixed linecolor rgb colour(s) notitle, \
      for [s=1:n] numbers skip 1 index s - 1 using 2:($6 == 1 ? NaN : $3) with points \
          pointtype filled(s) pointsize 0.8 linecolor rgb colour(s) title text_of("series", s), \
      for [s=1:n] numbers skip 1 index s - 1 using 2:($6 == 1 ? $3 : NaN) with points \

@@ -19,8 +19,8 @@ do for [r=1:count("row")] {
 }
 
 n = count("series")
-plot for [s=1:n] numbers skip 1 index s - 1 using 3:2:4:5 with xerrorbars \
-         pointtype -1 linecolor rgb colour(s) notitle, \
+plot for [s=1:n] numbers skip 1 index s - 1 using 4:2:($5 - $4):(0) with vectors \
+         heads size screen 0.003, 90 fixed linecolor rgb colour(s) notitle, \
      for [s=1:n] numbers skip 1 index s - 1 using ($6 == 1 ? NaN : $3):2 with points \
          pointtype filled(s) pointsize 0.8 linecolor rgb colour(s) title text_of("series", s), \
      for [s=1:n] numbers skip 1 index s - 1 using ($6 == 1 ? $3 : NaN):2 with points \

@@ -53,6 +53,4 @@ set ytics ()
 do for [n=1:count("xtic")] { set xtics add (text_of("xtic", n) number_of("xtic", n)) }
 do for [n=1:count("ytic")] { set ytics add (text_of("ytic", n) number_of("ytic", n)) }
 set key outside right top Left reverse samplen 2 spacing 1.3 textcolor rgb ink
-set errorbars 0.6
-unset pointintervalbox
 set style line 100 linecolor rgb "#e4e7eb" linewidth 1
