@@ -11,7 +11,7 @@ enum { UNDECIDED = -1, CANCELLED_BY_HAND = -2 };
 
 struct fw_group {
     fw_future future;
-    fw_scope scope; /* the future's stop flag, inside the parent's scope */
+    fw_scope scope; /* the future's stop flag, inside the pool's scope */
     fw_group *parent;
     fw_group_hook *on_complete;
     void *context;
@@ -19,6 +19,10 @@ struct fw_group {
     FW_ATOMIC(int) is_closed;
     /* Set once. A member that sets it to FW_FAILED writes the future's error before it leaves. */
     FW_ATOMIC(int) verdict;
+    fw_lock lock;
+    fw_list children;       /* under the lock */
+    fw_link sibling;        /* under the parent's lock */
+    fw_group *next_to_stop; /* belongs to whoever set the verdict */
 };
 
 typedef struct member_task {
@@ -31,22 +35,6 @@ static fw_status check(const fw_group *group) {
     return group ? fw_future_check(&group->future) : FW_NULL_ARGUMENT;
 }
 
-static bool is_stopped(const fw_group *group) {
-    const fw_scope *callers = fw_scope_swap(&group->scope);
-    bool is_requested = fw_stop_requested();
-    fw_scope_swap(callers);
-    return is_requested;
-}
-
-/* True if this is the first verdict. */
-static bool decide(fw_group *group, int verdict) {
-    int expected = UNDECIDED;
-    if (!fw_compare_exchange(&group->verdict, &expected, verdict, FW_RELAXED, FW_RELAXED))
-        return false;
-    if (verdict != FW_OK) fw_stop_request(&group->future.stop);
-    return true;
-}
-
 static bool join(fw_group *group) {
     size_t members = fw_load(&group->members, FW_RELAXED);
     while (members > 0)
@@ -55,9 +43,62 @@ static bool join(fw_group *group) {
     return false;
 }
 
+static bool set_verdict(fw_group *group, int verdict) {
+    int expected = UNDECIDED;
+    return fw_compare_exchange(&group->verdict, &expected, verdict, FW_RELAXED, FW_RELAXED);
+}
+
+/* What a group's verdict means for its descendants. */
+static int verdict_below(int verdict) {
+    return verdict == CANCELLED_BY_HAND ? verdict : FW_CANCELLED;
+}
+
+/* Stops are pushed down, so that a task polls one flag however deep its group lies. Each group that
+ * is yet to be stopped is locked, which keeps it from completing; parents are locked first. A
+ * child that has a verdict already is being stopped by whoever gave it. */
+static void stop_family(fw_group *eldest, int verdict) {
+    fw_lock_acquire(&eldest->lock);
+    eldest->next_to_stop = NULL;
+    for (fw_group *pending = eldest, *group; (group = pending);) {
+        pending = group->next_to_stop;
+        fw_stop_request(&group->future.stop);
+        for (fw_link *link = group->children.first; link; link = link->next) {
+            fw_group *child = FW_CONTAINER_OF(link, fw_group, sibling);
+            if (!set_verdict(child, verdict_below(verdict))) continue;
+            fw_lock_acquire(&child->lock);
+            child->next_to_stop = pending;
+            pending = child;
+        }
+        fw_lock_release(&group->lock);
+    }
+}
+
+/* For a member. True if this is the first verdict. */
+static bool stop(fw_group *group, int verdict) {
+    if (!set_verdict(group, verdict)) return false;
+    stop_family(group, verdict);
+    return true;
+}
+
+static void adopt(fw_group *parent, fw_group *child) {
+    fw_lock_acquire(&parent->lock);
+    fw_list_append(&parent->children, &child->sibling);
+    int verdict = fw_load(&parent->verdict, FW_RELAXED);
+    fw_lock_release(&parent->lock);
+    if (verdict != UNDECIDED) stop(child, verdict_below(verdict));
+}
+
+static void disown(fw_group *parent, fw_group *child) {
+    fw_lock_acquire(&parent->lock);
+    fw_list_remove(&parent->children, &child->sibling);
+    fw_lock_release(&parent->lock);
+    fw_lock_acquire(&child->lock); /* waits for a stop_family that found it there */
+    fw_lock_release(&child->lock);
+}
+
 static void complete(fw_group *group) {
-    /* Tasks that an ancestor's stop cut short have not succeeded. */
-    decide(group, is_stopped(group) ? FW_CANCELLED : FW_OK);
+    if (group->parent) disown(group->parent, group);
+    set_verdict(group, FW_OK);
     int verdict = fw_load(&group->verdict, FW_RELAXED);
     fw_status outcome = verdict == CANCELLED_BY_HAND ? FW_CANCELLED : (fw_status)verdict;
     fw_future *future = &group->future;
@@ -65,7 +106,7 @@ static void complete(fw_group *group) {
         fw_future_observe(future);
         group->on_complete(group->context, outcome, outcome == FW_FAILED ? future->error : 0);
     }
-    if (group->parent && verdict > FW_OK && decide(group->parent, verdict) && outcome == FW_FAILED)
+    if (group->parent && verdict > FW_OK && stop(group->parent, verdict) && outcome == FW_FAILED)
         fw_future_take_error(&group->parent->future, future);
     fw_future_settle(future, outcome);
 }
@@ -92,7 +133,7 @@ static void end_task(member_task *task) {
 /* Only the first failure is the group's; nobody can observe a later one. After a cancellation an
  * error is how a task gives up. */
 static void note_failure(fw_group *group, int error) {
-    if (decide(group, FW_FAILED))
+    if (stop(group, FW_FAILED))
         fw_future_set_error(&group->future, error);
     else if (fw_load(&group->verdict, FW_RELAXED) != CANCELLED_BY_HAND)
         fw_report_failure(group->future.pool, error);
@@ -101,13 +142,11 @@ static void note_failure(fw_group *group, int error) {
 static void run_task(fw_work *work) {
     member_task *task = FW_CONTAINER_OF(work, member_task, work);
     fw_group *group = task->group;
-    /* The pool's flag is added here because an ancestor may be on another pool. */
-    fw_scope scope = {fw_pool_scope(group->future.pool)->stop, &group->scope};
-    const fw_scope *callers = fw_scope_swap(&scope);
+    const fw_scope *callers = fw_scope_swap(&group->scope);
     void *dropped = NULL;
     int error = 0;
-    if (fw_stop_requested())
-        decide(group, FW_CANCELLED);
+    if (fw_load(&group->verdict, FW_RELAXED) != UNDECIDED || fw_stop_requested())
+        stop(group, FW_CANCELLED);
     else
         error = task->action.function(task->action.arg, &dropped);
     fw_scope_swap(callers);
@@ -117,7 +156,7 @@ static void run_task(fw_work *work) {
 
 static bool drop_task(fw_work *work, fw_status why) {
     member_task *task = FW_CONTAINER_OF(work, member_task, work);
-    decide(task->group, (int)why);
+    stop(task->group, (int)why);
     end_task(task);
     return true;
 }
@@ -149,14 +188,17 @@ fw_status fw_group_create(fw_group **group, fw_pool *pool, fw_group *parent,
     fw_group *made = fw_future_create(sizeof *made, &type, FW_HELD, pool, NULL);
     if (!made) return FW_NO_MEMORY;
     if (parent && !join(parent)) return fw_future_refuse(&made->future, NULL, FW_CLOSED);
-    made->scope = (fw_scope){&made->future.stop, parent ? &parent->scope : NULL};
+    made->scope = (fw_scope){&made->future.stop, fw_pool_scope(pool)};
     made->parent = parent;
     made->on_complete = on_complete;
     made->context = context;
     made->members = 1;
     made->is_closed = false;
     made->verdict = UNDECIDED;
+    made->lock = (fw_lock){FW_UNLOCKED};
+    made->children = (fw_list){NULL, NULL};
     fw_future_retain(&made->future);
+    if (parent) adopt(parent, made);
     *group = made;
     return FW_OK;
 }
@@ -181,7 +223,7 @@ fw_status fw_group_cancel(fw_group *group) {
     fw_status status = check(group);
     if (status != FW_OK) return status;
     if (!join(group)) return FW_SETTLED; /* as a member it keeps the group alive while it stops */
-    status = decide(group, CANCELLED_BY_HAND) ? FW_OK : FW_SETTLED;
+    status = stop(group, CANCELLED_BY_HAND) ? FW_OK : FW_SETTLED;
     leave(group);
     return status;
 }
