@@ -154,15 +154,21 @@ TEST(the_default_pool_starts_on_first_use_and_can_start_again) {
 #define THREADS_AFTER_FORK true
 #endif
 
-TEST(a_forked_child_inherits_no_shared_pool_and_no_future) {
+TEST(a_forked_child_can_use_nothing_it_inherits_but_can_start_afresh) {
     fw_pool *named = acquire_named(NULL), *common = get_default(NULL);
     probe task = {0};
     fw_future *future;
     fw_group *group;
     CHECK_OK(fw_schedule(named, &future, PROBE(&task), FW_FOREVER));
     CHECK_OK(fw_group_create(&group, named, NULL, NULL, NULL));
+    fw_queue *queue;
+    fw_latch *latch;
+    CHECK_OK(fw_queue_create(&queue, FW_LINKED_QUEUE, 1, 0));
+    CHECK_OK(fw_latch_create(&latch, 1));
     pid_t child = fork();
     if (child == 0) {
+        CHECK_STATUS(fw_queue_take(queue, &(char){0}, FW_FOREVER), FW_INHERITED);
+        CHECK_STATUS(fw_latch_wait(latch, FW_FOREVER), FW_INHERITED);
         CHECK_STATUS(fw_future_get(future, NULL, FW_FOREVER), FW_INHERITED);
         CHECK_STATUS(fw_future_cancel(future), FW_INHERITED);
         CHECK_STATUS(fw_group_wait(group, FW_FOREVER), FW_INHERITED);
@@ -176,6 +182,8 @@ TEST(a_forked_child_inherits_no_shared_pool_and_no_future) {
     }
     int status;
     CHECK(waitpid(child, &status, 0) == child && status == 0);
+    fw_queue_destroy(queue);
+    fw_latch_destroy(latch);
     fw_group_release(group);
     CHECK_OK(fw_future_cancel(future));
     fw_future_release(future);

@@ -18,7 +18,7 @@
     X(FW_NO_MEMORY, "out of memory")                                                              \
     X(FW_NO_THREAD, "a thread could not be created")                                              \
     X(FW_OWN_WORKER, "a pool's own task cannot wait for the pool")                                \
-    X(FW_INHERITED, "the pool belongs to the process that called fork()")                         \
+    X(FW_INHERITED, "the handle belongs to the process that called fork()")                       \
     X(FW_NULL_ARGUMENT, "a required argument is NULL")                                            \
     X(FW_BAD_OPTIONS, "the options use a field that this version of the library does not have")   \
     X(FW_BAD_SCHEDULER, "the scheduler is not central, steal, fifo or adaptive")                  \

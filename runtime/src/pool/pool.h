@@ -121,15 +121,9 @@ typedef struct fw_visitor {
 
 extern FW_THREAD_LOCAL fw_visitor fw_this_thread;
 
-/* Written only in the child of a fork(), which has one thread. */
-extern unsigned fw_generation;
-
 static inline fw_status fw_check(const fw_pool *pool) {
     return !pool ? FW_NULL_ARGUMENT : pool->generation != fw_generation ? FW_INHERITED : FW_OK;
 }
-
-/* As fw_check, for calls that would wait for the calling task. */
-fw_status fw_pool_check_outside(const fw_pool *pool);
 
 static inline fw_seat *fw_seat_in(const fw_pool *pool) {
     fw_seat *seat = fw_this_thread.seat;

@@ -1,10 +1,7 @@
 /* Tells a pool of this process from one that fork() copied without its threads. */
 #include "pool/seat.h"
 
-unsigned fw_generation;
-
 static void after_fork_in_child(void) {
-    fw_generation++;
     fw_waiters_forget();
     fw_seat_occupy(NULL, NULL);
     fw_this_thread.served = NULL;
@@ -13,10 +10,6 @@ static void after_fork_in_child(void) {
 /* At load time, so that no fork() can come between a first use and the handler. */
 __attribute__((constructor)) static void watch_forks(void) {
     fw_thread_on_fork(after_fork_in_child);
-}
-
-unsigned fw_process_generation(void) {
-    return fw_generation;
 }
 
 fw_status fw_pool_check(const fw_pool *pool) {

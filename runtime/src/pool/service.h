@@ -2,6 +2,7 @@
 #ifndef FW_POOL_SERVICE_H
 #define FW_POOL_SERVICE_H
 
+#include "base/generation.h"
 #include "base/waiter.h"
 
 #include <forkwise/pool.h>
@@ -23,6 +24,9 @@ struct fw_work {
 
 /* FW_NULL_ARGUMENT, FW_INHERITED or FW_OK. */
 fw_status fw_pool_check(const fw_pool *pool);
+
+/* The same, and FW_OWN_WORKER in one of the pool's tasks. */
+fw_status fw_pool_check_outside(const fw_pool *pool);
 
 /* The options, with every default filled in. Sizes are those at creation. */
 const fw_pool_options *fw_pool_settings(const fw_pool *pool);
@@ -69,8 +73,5 @@ fw_service *fw_pool_find_service(fw_pool *pool, const fw_service_type *type);
 /* Attaches `service` unless one of its type is there already; returns the one that is. A caller
  * that then sees fw_pool_is_shut_down false is sure to get on_shutdown. */
 fw_service *fw_pool_attach_service(fw_pool *pool, fw_service *service);
-
-/* Changes in the child of a fork(), so that process-wide state can tell that it was inherited. */
-unsigned fw_process_generation(void);
 
 #endif

@@ -1,6 +1,6 @@
 #include "pool/settings.h"
 
-#include <string.h>
+#include "base/sized.h"
 
 enum { DEFAULT_SPARES = 64, SMALLEST_STACK = 64 * 1024 };
 
@@ -68,26 +68,13 @@ fw_status fw_settle_sizes(fw_pool_options *settings) {
     return can_fill ? FW_OK : FW_UNREACHABLE_MAXIMUM;
 }
 
-/* An older program's struct is shorter. A newer one's is longer, and fine while the rest is zero.
- */
-static fw_status copy_options(fw_pool_options *settings, const fw_pool_options *given,
-                              size_t size) {
-    memset(settings, 0, sizeof *settings);
-    if (!given) return FW_OK;
-    memcpy(settings, given, size < sizeof *settings ? size : sizeof *settings);
-    for (size_t byte = sizeof *settings; byte < size; byte++)
-        if (((const char *)given)[byte]) return FW_BAD_OPTIONS;
-    return FW_OK;
-}
-
 fw_status fw_settle_options(fw_pool_options *settings, const fw_pool_options *given, size_t size) {
-    fw_status status = copy_options(settings, given, size);
-    if (status != FW_OK) return status;
+    if (!fw_copy_sized(settings, sizeof *settings, given, size)) return FW_BAD_OPTIONS;
     if ((unsigned)settings->scheduler > FW_ADAPTIVE) return FW_BAD_SCHEDULER;
     if (settings->scheduler == FW_DEFAULT_SCHEDULER) settings->scheduler = FW_STEAL;
     if (!settings->name) settings->name = "forkwise";
     if (settings->distances && !settings->threads) return FW_BAD_THREADS;
-    status = settle_switches(settings);
+    fw_status status = settle_switches(settings);
     if (status == FW_OK) status = settle_limits(settings);
     if (status == FW_OK) status = check_queue(settings);
     return status == FW_OK ? fw_settle_sizes(settings) : status;

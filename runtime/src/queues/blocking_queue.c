@@ -3,6 +3,7 @@
  * slip in ahead of it. */
 #include "queues/blocking_queue.h"
 
+#include "base/generation.h"
 #include "base/memory.h"
 #include "base/waiter.h"
 #include "queues/due.h"
@@ -14,6 +15,7 @@
 struct fw_queue {
     fw_lock lock; /* guards every field that changes */
     fw_queue_kind kind;
+    unsigned generation;
     bool is_closed;
     FW_ATOMIC(size_t) size; /* written under the lock, read by anyone */
     size_t capacity;        /* 0 if synchronous, SIZE_MAX without a bound */
@@ -24,6 +26,12 @@ struct fw_queue {
     fw_item_ring ring;
     fw_item_heap heap; /* in place of the ring, for the priority and delay kinds */
 };
+
+/* After a fork() the lock and the waiters may belong to threads that are gone. */
+static fw_status check(const fw_queue *queue, const void *item) {
+    if (!queue || !item) return FW_NULL_ARGUMENT;
+    return queue->generation == fw_generation ? FW_OK : FW_INHERITED;
+}
 
 /* A waiting call, on its thread's stack. Under the lock, until it is woken. */
 typedef struct request {
@@ -157,8 +165,10 @@ static inline fw_status try_send(section *locked, const void *item, int64_t key,
 
 static fw_status send(fw_queue *queue, const void *item, int64_t key, bool may_store,
                       fw_duration timeout) {
+    fw_status status = check(queue, item);
+    if (status != FW_OK) return status;
     section locked = enter(queue);
-    fw_status status = try_send(&locked, item, key, may_store);
+    status = try_send(&locked, item, key, may_store);
     if (status == FW_REJECTED && timeout > 0) {
         request self = {.item = item, .key = key, .turn = queue->departed + stored(queue)};
         return await_answer(&locked, may_store ? &queue->putters : &queue->transferrers, &self,
@@ -173,28 +183,28 @@ static int64_t priority_key(int priority) {
 }
 
 fw_status fw_queue_put(fw_queue *queue, const void *item, fw_duration timeout) {
-    if (!queue || !item) return FW_NULL_ARGUMENT;
+    if (!queue) return FW_NULL_ARGUMENT;
     int64_t key = queue->kind == FW_DELAY_QUEUE ? fw_due_after(0) : priority_key(0);
     return send(queue, item, key, queue->kind != FW_SYNCHRONOUS_QUEUE, timeout);
 }
 
 fw_status fw_queue_put_priority(fw_queue *queue, const void *item, int priority,
                                 fw_duration timeout) {
-    if (!queue || !item) return FW_NULL_ARGUMENT;
+    if (!queue) return FW_NULL_ARGUMENT;
     if (queue->kind != FW_PRIORITY_QUEUE) return FW_BAD_QUEUE;
     return send(queue, item, priority_key(priority), true, timeout);
 }
 
 fw_status fw_queue_put_delayed(fw_queue *queue, const void *item, fw_duration delay,
                                fw_duration timeout) {
-    if (!queue || !item) return FW_NULL_ARGUMENT;
+    if (!queue) return FW_NULL_ARGUMENT;
     if (queue->kind != FW_DELAY_QUEUE) return FW_BAD_QUEUE;
     if (delay < 0) return FW_BAD_DURATION;
     return send(queue, item, fw_due_after(delay), true, timeout);
 }
 
 fw_status fw_queue_transfer(fw_queue *queue, const void *item, fw_duration timeout) {
-    if (!queue || !item) return FW_NULL_ARGUMENT;
+    if (!queue) return FW_NULL_ARGUMENT;
     if (queue->kind != FW_TRANSFER_QUEUE && queue->kind != FW_SYNCHRONOUS_QUEUE)
         return FW_BAD_QUEUE;
     return send(queue, item, 0, false, timeout);
@@ -254,12 +264,11 @@ static fw_status take_when_due(fw_queue *queue, void *item, fw_instant deadline)
 }
 
 fw_status fw_queue_take(fw_queue *queue, void *item, fw_duration timeout) {
-    if (!queue || !item) return FW_NULL_ARGUMENT;
+    fw_status status = check(queue, item);
+    if (status != FW_OK) return status;
     if (queue->kind == FW_DELAY_QUEUE) return take_when_due(queue, item, fw_deadline(timeout));
     section locked = enter(queue);
-    fw_status status = try_take(&locked, item) ? FW_OK
-                       : queue->is_closed      ? FW_CLOSED
-                                               : FW_TIMED_OUT;
+    status = try_take(&locked, item) ? FW_OK : queue->is_closed ? FW_CLOSED : FW_TIMED_OUT;
     if (status == FW_TIMED_OUT && timeout > 0)
         return await_answer(&locked, &queue->takers, &(request){.inbox = item},
                             fw_deadline(timeout));
@@ -275,7 +284,7 @@ bool fw_queue_poll(fw_queue *queue, void *item) {
 }
 
 size_t fw_queue_drain(fw_queue *queue, void *items, size_t most) {
-    if (!queue || !items) return 0;
+    if (check(queue, items) != FW_OK) return 0;
     section locked = enter(queue);
     size_t count = 0;
     while (count < most && try_take(&locked, (char *)items + count * queue->ring.item_size))
@@ -294,7 +303,7 @@ bool fw_queue_remove(fw_queue *queue, const void *item) {
 }
 
 bool fw_queue_peek(fw_queue *queue, void *item) {
-    if (!queue || !item) return false;
+    if (check(queue, item) != FW_OK) return false;
     section locked = enter(queue);
     bool has_item = stored(queue) > 0;
     if (has_item) copy_item(queue, item, first_stored(queue));
@@ -323,6 +332,7 @@ fw_status fw_queue_create(fw_queue **queue, fw_queue_kind kind, size_t item_size
     fw_queue *made = fw_allocate_lines(sizeof *made);
     if (!made) return FW_NO_MEMORY;
     made->kind = kind;
+    made->generation = fw_generation;
     made->capacity = capacity || kind == FW_SYNCHRONOUS_QUEUE ? capacity : SIZE_MAX;
     made->ring.item_size = made->heap.item_size = item_size;
     if (kind == FW_ARRAY_QUEUE && !fw_item_ring_resize(&made->ring, capacity)) {
@@ -335,6 +345,7 @@ fw_status fw_queue_create(fw_queue **queue, fw_queue_kind kind, size_t item_size
 
 fw_status fw_queue_close(fw_queue *queue) {
     if (!queue) return FW_NULL_ARGUMENT;
+    if (queue->generation != fw_generation) return FW_INHERITED;
     section locked = enter(queue);
     queue->is_closed = true;
     answer_all(&locked, &queue->putters, FW_CLOSED);
@@ -344,8 +355,9 @@ fw_status fw_queue_close(fw_queue *queue) {
     return FW_OK;
 }
 
+/* An inherited queue may have been copied halfway through a change, so it is left alone. */
 void fw_queue_destroy(fw_queue *queue) {
-    if (!queue) return;
+    if (!queue || queue->generation != fw_generation) return;
     fw_item_ring_free(&queue->ring);
     fw_item_heap_free(&queue->heap);
     free(queue);

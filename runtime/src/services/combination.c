@@ -81,7 +81,7 @@ static void listen_to_inputs(combination *self) {
         if (!fw_completion_listen(&each->future->completion, &each->listener))
             on_input_settled(&each->listener);
     /* A decider may have gone through the inputs before this had listened to them all. */
-    bool is_decided = (fw_completion_state(&self->future.completion) & FW_PHASE_BITS) != FW_HELD;
+    bool is_decided = (fw_completion_state(&self->future.completion) & FW_STAGE_BITS) != FW_HELD;
     leave(self, 1 + (is_decided ? stop_listening(self) : 0));
 }
 

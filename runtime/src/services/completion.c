@@ -1,10 +1,10 @@
 #include "services/completion.h"
 
-/* Each change of phase releases the last owner's writes to the next owner, which acquires them in
+/* Each change of stage releases the last owner's writes to the next owner, which acquires them in
  * its own change here or in fw_completion_cancel. */
-bool fw_completion_advance(fw_completion *completion, fw_phase from, fw_phase to) {
+bool fw_completion_advance(fw_completion *completion, fw_stage from, fw_stage to) {
     uint32_t state = fw_load(&completion->state, FW_RELAXED);
-    while ((state & (FW_PHASE_BITS | FW_IS_CANCELLED)) == (uint32_t)from)
+    while ((state & (FW_STAGE_BITS | FW_IS_CANCELLED)) == (uint32_t)from)
         if (fw_compare_exchange(&completion->state, &state, state - from + to, FW_ACQ_REL,
                                 FW_RELAXED))
             return true;
@@ -12,17 +12,17 @@ bool fw_completion_advance(fw_completion *completion, fw_phase from, fw_phase to
 }
 
 /* The acquire pairs with the release in fw_completion_advance. */
-fw_phase fw_completion_cancel(fw_completion *completion, bool even_if_running) {
+fw_stage fw_completion_cancel(fw_completion *completion, bool even_if_running) {
     uint32_t state = fw_load(&completion->state, FW_RELAXED);
     for (;;) {
-        fw_phase phase = (fw_phase)(state & FW_PHASE_BITS);
-        if (phase == FW_DECIDED || (phase == FW_RUNNING && !even_if_running) ||
+        fw_stage stage = (fw_stage)(state & FW_STAGE_BITS);
+        if (stage == FW_DECIDED || (stage == FW_STARTED && !even_if_running) ||
             (state & (FW_IS_CANCELLED | FW_IS_SETTLED)))
             return FW_DECIDED;
         uint32_t cancelled = state | FW_IS_CANCELLED;
-        if (phase != FW_RUNNING) cancelled |= (uint32_t)FW_DECIDED | FW_IS_PINNED;
+        if (stage != FW_STARTED) cancelled |= (uint32_t)FW_DECIDED | FW_IS_PINNED;
         if (fw_compare_exchange(&completion->state, &state, cancelled, FW_ACQUIRE, FW_RELAXED))
-            return phase;
+            return stage;
     }
 }
 

@@ -1,10 +1,10 @@
 /* The state of a future, and the protocol by which its runner, its cancellers and its listeners
  * agree. It also compiles as C++, for the model checker.
  *
- *     HELD --> QUEUED --> RUNNING     a periodic timer returns from RUNNING to HELD
+ *     HELD --> QUEUED --> STARTED     a periodic timer returns from STARTED to HELD
  *       '--------'------> DECIDED     cancelled, discarded, or settled without running anything
  *
- * Whoever moves a future to RUNNING or DECIDED has claimed it, and alone writes its outcome and
+ * Whoever moves a future to STARTED or DECIDED has claimed it, and alone writes its outcome and
  * settles it. A canceller that claims one must then take it out of a queue, a heap or a listener
  * list that it does not own. So it also pins the future: a holder that finds the claim gone waits
  * for the unpin before it lets go of anything that the canceller may be using, the pool included.
@@ -15,10 +15,10 @@
 
 #include "base/lock.h"
 
-typedef enum fw_phase { FW_HELD, FW_QUEUED, FW_RUNNING, FW_DECIDED } fw_phase;
+typedef enum fw_stage { FW_HELD, FW_QUEUED, FW_STARTED, FW_DECIDED } fw_stage;
 
 enum {
-    FW_PHASE_BITS = 3,
+    FW_STAGE_BITS = 3,
     FW_IS_CANCELLED = 1 << 2, /* overrides the outcome that the runner writes */
     FW_IS_PINNED = 1 << 3,
     FW_IS_LISTENED_TO = 1 << 4,
@@ -33,7 +33,7 @@ typedef struct fw_listener {
     bool is_urgent; /* only wakes a thread, so it goes before those that run code */
 } fw_listener;
 
-/* The state starts as a phase, and the rest as zero. */
+/* The state starts as a stage, and the rest as zero. */
 typedef struct fw_completion {
     FW_ATOMIC(uint32_t) state;
     fw_lock lock;
@@ -45,12 +45,12 @@ static inline uint32_t fw_completion_state(fw_completion *completion) {
     return fw_load(&completion->state, FW_ACQUIRE);
 }
 
-/* False if the phase is not `from`, or the future was cancelled. */
-bool fw_completion_advance(fw_completion *completion, fw_phase from, fw_phase to);
+/* False if the stage is not `from`, or the future was cancelled. */
+bool fw_completion_advance(fw_completion *completion, fw_stage from, fw_stage to);
 
-/* Returns the phase that it found. From HELD or QUEUED the caller has the claim and the pin. From
- * RUNNING the runner will settle it as cancelled. DECIDED means that nothing changed. */
-fw_phase fw_completion_cancel(fw_completion *completion, bool even_if_running);
+/* Returns the stage that it found. From HELD or QUEUED the caller has the claim and the pin. From
+ * STARTED the runner will settle it as cancelled. DECIDED means that nothing changed. */
+fw_stage fw_completion_cancel(fw_completion *completion, bool even_if_running);
 void fw_completion_unpin(fw_completion *completion);
 void fw_completion_await_unpin(fw_completion *completion);
 

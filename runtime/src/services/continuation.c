@@ -38,7 +38,7 @@ static void execute(fw_future *future) {
 /* Runs the action on this thread, or passes the input's outcome on without it. */
 static void settle_here(continuation *self, bool runs) {
     fw_future *future = &self->future;
-    if (!fw_completion_advance(&future->completion, FW_HELD, runs ? FW_RUNNING : FW_DECIDED)) {
+    if (!fw_completion_advance(&future->completion, FW_HELD, runs ? FW_STARTED : FW_DECIDED)) {
         fw_completion_await_unpin(&future->completion);
     } else if (runs) {
         execute(future);

@@ -7,21 +7,21 @@
 
 fw_status fw_future_check(const fw_future *future) {
     if (!future) return FW_NULL_ARGUMENT;
-    return future->generation == (uint16_t)fw_process_generation() ? FW_OK : FW_INHERITED;
+    return future->generation == (uint16_t)fw_generation ? FW_OK : FW_INHERITED;
 }
 
 fw_status fw_action_check(const fw_pool *pool, const fw_action *action) {
     return action && action->function ? fw_pool_check(pool) : FW_NULL_ARGUMENT;
 }
 
-void *fw_future_create(size_t size, const fw_future_type *type, fw_phase phase, fw_pool *pool,
+void *fw_future_create(size_t size, const fw_future_type *type, fw_stage stage, fw_pool *pool,
                        const fw_action *action) {
     static const fw_action nothing;
     fw_future *future = malloc(size);
     if (!future) return NULL;
     if (!action) action = &nothing;
     future->work = (fw_work){&type->work, NULL};
-    future->completion = (fw_completion){.state = phase};
+    future->completion = (fw_completion){.state = stage};
     future->pool = pool;
     future->function = action->function;
     future->cleanup = action->cleanup;
@@ -29,7 +29,7 @@ void *fw_future_create(size_t size, const fw_future_type *type, fw_phase phase, 
     future->priority = action->priority;
     future->references = 1;
     future->stop = (fw_stop){0};
-    future->generation = (uint16_t)fw_process_generation();
+    future->generation = (uint16_t)fw_generation;
     future->outcome = FW_OK;
     return future;
 }
@@ -141,7 +141,7 @@ void fw_future_execute(fw_future *future) {
 
 void fw_future_run_work(fw_work *work) {
     fw_future *future = FW_CONTAINER_OF(work, fw_future, work);
-    if (fw_completion_advance(&future->completion, FW_QUEUED, FW_RUNNING))
+    if (fw_completion_advance(&future->completion, FW_QUEUED, FW_STARTED))
         fw_future_type_of(future)->execute(future);
     else
         fw_completion_await_unpin(&future->completion);
@@ -150,7 +150,7 @@ void fw_future_run_work(fw_work *work) {
 
 /* Ending without a run. */
 
-static bool drop(fw_future *future, fw_phase from, fw_status why) {
+static bool drop(fw_future *future, fw_stage from, fw_status why) {
     if (!fw_completion_advance(&future->completion, from, FW_DECIDED)) {
         fw_completion_await_unpin(&future->completion);
         return false;
@@ -191,9 +191,9 @@ void fw_future_make_ready(fw_future *future) {
 }
 
 static bool cancel(fw_future *future, bool even_if_running) {
-    fw_phase found = fw_completion_cancel(&future->completion, even_if_running);
-    if (found == FW_RUNNING) fw_stop_request(&future->stop);
-    if (found == FW_RUNNING || found == FW_DECIDED) return found == FW_RUNNING;
+    fw_stage found = fw_completion_cancel(&future->completion, even_if_running);
+    if (found == FW_STARTED) fw_stop_request(&future->stop);
+    if (found == FW_STARTED || found == FW_DECIDED) return found == FW_STARTED;
 
     const fw_future_type *type = fw_future_type_of(future);
     if (type->retire) type->retire(future);

@@ -70,7 +70,7 @@ fw_status fw_action_check(const fw_pool *pool, const fw_action *action);
 
 /* `size` bytes that start with a future, with the travelling reference; or NULL. The rest is not
  * initialised. `pool` and `action` may be NULL. */
-void *fw_future_create(size_t size, const fw_future_type *type, fw_phase phase, fw_pool *pool,
+void *fw_future_create(size_t size, const fw_future_type *type, fw_stage stage, fw_pool *pool,
                        const fw_action *action);
 
 /* Stores the optional handle before the future is shared, so that its own task can use it. */

@@ -58,7 +58,7 @@ static fw_status block_unless_starved(fw_future *future) {
 /* Where the pool cannot take the work back cheaply, it later finds it claimed, and drops it. */
 static bool run_here(fw_future *future) {
     const fw_future_type *type = fw_future_type_of(future);
-    if (type->repeats || !fw_completion_advance(&future->completion, FW_QUEUED, FW_RUNNING))
+    if (type->repeats || !fw_completion_advance(&future->completion, FW_QUEUED, FW_STARTED))
         return false;
     bool is_withdrawn = fw_pool_withdraw(future->pool, &future->work, true);
     type->execute(future);

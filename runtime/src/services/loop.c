@@ -168,7 +168,7 @@ static fw_loop *create(fw_pool *pool, const fw_loop_options *options) {
     if (!loop) return NULL;
     *loop = (fw_loop){.options = *options,
                       .pool = pool,
-                      .generation = fw_process_generation(),
+                      .generation = fw_generation,
                       .scope = {&loop->never_requested, NULL},
                       .items = calloc(options->batch_size, options->item_size),
                       .chunks = calloc(chunks_for(options, options->batch_size), sizeof(chunk))};
@@ -200,7 +200,7 @@ fw_status fw_loop_start_sized(fw_loop **loop, fw_pool *pool, const fw_loop_optio
 
 static fw_status check(const fw_loop *loop) {
     if (!loop) return FW_NULL_ARGUMENT;
-    return loop->generation == fw_process_generation() ? FW_OK : FW_INHERITED;
+    return loop->generation == fw_generation ? FW_OK : FW_INHERITED;
 }
 
 static fw_status check_may_wait(fw_loop *loop) {

@@ -27,7 +27,7 @@ static struct {
 /* In the child of a fork() the pools are of no use, and the lock may belong to a thread that is
  * gone. The release pairs with the acquire above it, and publishes the reset. */
 static void forget_inherited(void) {
-    uint64_t current = 2 * (uint64_t)fw_process_generation(), seen;
+    uint64_t current = 2 * (uint64_t)fw_generation, seen;
     while ((seen = fw_load(&registry.epoch, FW_ACQUIRE)) != current) {
         if (seen == current + 1 ||
             !fw_compare_exchange(&registry.epoch, &seen, current + 1, FW_RELAXED, FW_RELAXED)) {
@@ -140,7 +140,7 @@ fw_status fw_pool_release(fw_pool *pool) {
         status = FW_NOT_SHARED;
     else if (!is_last)
         found->users--;
-    else if (fw_current_pool() == pool)
+    else if (fw_pool_check_outside(pool) != FW_OK)
         status = FW_OWN_WORKER;
     else
         remove_entry(found);
@@ -163,7 +163,7 @@ fw_status fw_default_pool(fw_pool **pool) {
 fw_status fw_default_pool_destroy(void) {
     fw_pool *pool = started_default_pool();
     if (!pool) return FW_OK;
-    if (fw_current_pool() == pool) return FW_OWN_WORKER;
+    if (fw_pool_check_outside(pool) != FW_OK) return FW_OWN_WORKER;
     /* It stays the default until its tasks are over, or one of them could start another. */
     const fw_scope *callers = fw_scope_swap(NULL);
     fw_pool_shutdown(pool);

@@ -195,7 +195,7 @@ static bool rearm(fw_future *future) {
     fw_instant due = periodic->due = next_due(periodic);
     lock(self);
     bool has_hold = !fw_pool_is_shut_down(future->pool) && fw_pool_hold(future->pool) == FW_OK;
-    bool is_rearmed = has_hold && fw_completion_advance(&future->completion, FW_RUNNING, FW_HELD);
+    bool is_rearmed = has_hold && fw_completion_advance(&future->completion, FW_STARTED, FW_HELD);
     if (is_rearmed) {
         fw_future_retain(future);
         insert(self, &periodic->timer, due);
