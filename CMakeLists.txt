@@ -23,5 +23,6 @@ add_subdirectory(runtime)
 
 if(FORKWISE_HARNESS)
   enable_language(CXX)
+  add_subdirectory(workloads)
   add_subdirectory(harness)
 endif()

@@ -5,13 +5,6 @@
 
 #include <forkwise.h>
 
-#include <stddef.h>
-#include <stdint.h>
-
-#ifdef __cplusplus
-extern "C" {
-#endif
-
 enum { FW_MAX_PARAMETERS = 8 };
 
 /* One point of an experiment: what a workload is asked to do, and where it leaves its answer. */
@@ -58,7 +51,9 @@ typedef struct fw_workload {
     fw_workload_style style;
     const char *size_unit;
     fw_integers size;
-    const char *threshold_unit; /* NULL: it has no threshold */
+    /* NULL: it has no threshold. "ns": the threshold is how long a task lasts, so it is part of the
+     * job, `serial` gets it too, and tuning leaves it alone. */
+    const char *threshold_unit;
     fw_integers threshold;
     fw_parameter parameters[FW_MAX_PARAMETERS];
 
@@ -80,11 +75,11 @@ typedef struct fw_workload {
 
 /* Adds a column to the results, or replaces its value. Call it from the workload's own functions
  * above, not from a task. */
-void fw_trial_count(fw_trial *trial, const char *name, double value);
+FW_API void fw_trial_count(fw_trial *trial, const char *name, double value);
 
 /* Zeroed memory that starts on a cache line of its own and is freed after teardown. If there is
  * not enough, the trial ends there and says so. */
-void *fw_trial_alloc(fw_trial *trial, size_t count, size_t size);
+FW_API void *fw_trial_alloc(fw_trial *trial, size_t count, size_t size);
 
 /* The next number of a seeded sequence (SplitMix64). Start `*state` at trial->seed. */
 static inline uint64_t fw_random(uint64_t *state) {
@@ -106,7 +101,7 @@ typedef enum fw_workload_build {
 #define FW_THIS_BUILD FW_BUILD_PARALLEL
 #endif
 
-void fw_workload_register(const fw_workload *workload, fw_workload_build build);
+FW_API void fw_workload_register(const fw_workload *workload, fw_workload_build build);
 
 /* FW_WORKLOAD(.name = "mine", .run = run, ...) */
 #define FW_WORKLOAD(...)                                                   \
@@ -114,9 +109,5 @@ void fw_workload_register(const fw_workload *workload, fw_workload_build build);
     __attribute__((constructor)) static void fw_register_this_file(void) { \
         fw_workload_register(&fw_this_workload, FW_THIS_BUILD);            \
     }
-
-#ifdef __cplusplus
-}
-#endif
 
 #endif

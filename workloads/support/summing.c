@@ -1,0 +1,21 @@
+#include "summing.h"
+
+const char *setup_values(fw_trial *trial) {
+    uint64_t count = (uint64_t)trial->size;
+    uint32_t *values = fw_trial_alloc(trial, count, sizeof *values);
+    for (uint64_t i = 0; i < count; i++) values[i] = (uint32_t)i;
+    trial->state = values;
+    trial->expected = count * (count - 1) / 2;
+    return NULL;
+}
+
+void add_all_values(fw_trial *trial) {
+    trial->answer = add_values(trial->state, (size_t)trial->size);
+}
+
+/* The ranges of one level differ in length by at most 1, so only the last level is uneven. */
+int64_t leaves_of_halving(int64_t count, int64_t threshold) {
+    int64_t ranges = 1;
+    while (count / ranges > threshold) ranges *= 2;
+    return count / ranges == threshold ? ranges + count % ranges : ranges;
+}
