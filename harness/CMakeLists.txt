@@ -43,6 +43,12 @@ if(FORKWISE_TESTS)
   find_package(GTest REQUIRED)
 endif()
 
+# The child processes. Sanitizers would report on the peers' libraries, so those are left out.
+add_subdirectory(src/cell)
+if(NOT FORKWISE_SANITIZE)
+  add_subdirectory(peers)
+endif()
+
 # Each part uses only those above it.
 add_subdirectory(src/support)
 add_subdirectory(src/results)

@@ -1,0 +1,36 @@
+# Other runtimes, each in an executable of its own. One that is not installed is left out.
+# They link libforkwise only for its clock, its count of CPUs and its error texts.
+
+find_package(PkgConfig REQUIRED)
+set(here ${CMAKE_CURRENT_SOURCE_DIR})
+
+forkwise_part(peer SOURCES common/peer.cpp USES forkwise_cell forkwise::forkwise)
+target_include_directories(forkwise_peer PUBLIC .)
+forkwise_workloads(forkwise_workloads_executing STAND_IN ${here}/common/executing.h GROUPS executing)
+
+# These hold timed code, which is compiled as the workloads are.
+get_property(flags GLOBAL PROPERTY FORKWISE_WORKLOAD_FLAGS)
+set_source_files_properties(tbb/tasks.cpp gthreadpool/main.cpp PROPERTIES COMPILE_FLAGS "${flags}")
+
+find_package(TBB 2021.1 QUIET CONFIG)
+if(TBB_FOUND)
+  forkwise_workloads(forkwise_workloads_tbb STAND_IN ${here}/tbb/stand_in.h GROUPS fork_join loops)
+  forkwise_cell_executable(forkwise-cell-tbb SOURCES tbb/main.cpp tbb/tasks.cpp
+    USES forkwise_peer forkwise_workloads_tbb forkwise_workloads_executing TBB::tbb)
+  target_include_directories(forkwise-cell-tbb PRIVATE ${PROJECT_SOURCE_DIR}/workloads)
+endif()
+
+pkg_check_modules(glib QUIET IMPORTED_TARGET glib-2.0)
+if(glib_FOUND)
+  forkwise_cell_executable(forkwise-cell-gthreadpool SOURCES gthreadpool/main.cpp
+    USES forkwise_peer forkwise_workloads_executing PkgConfig::glib)
+endif()
+
+add_subdirectory(openmp)
+add_subdirectory(java)
+
+foreach(peer tbb gthreadpool libgomp libomp java)
+  if(NOT TARGET forkwise-cell-${peer})
+    message(STATUS "The peer ${peer} is not installed, so it is left out")
+  endif()
+endforeach()

@@ -1,0 +1,65 @@
+#include "common/executing.h"
+#include "common/peer.hpp"
+
+#include <fmt/format.h>
+#include <glib.h>
+
+#include <atomic>
+
+namespace forkwise::cell {
+namespace {
+
+GThreadPool *pool = nullptr;
+
+/// A GThreadPool runs one function for all its items, and so does each workload. Keeping the
+/// function here spares an allocation per task, as it would in a program written for GLib.
+std::atomic<fw_function *> task_function{nullptr};
+
+/// An item may not be NULL, so it is the complement of the argument.
+void *complement(void *pointer) {
+    return reinterpret_cast<void *>(
+        ~reinterpret_cast<uintptr_t>(pointer)); // NOLINT(performance-no-int-to-ptr)
+}
+
+void run_item(void *item, void *) {
+    task_function.load(std::memory_order_relaxed)(complement(item));
+}
+
+void run_closure(void *closure) {
+    std::unique_ptr<std::function<void()>> owned(static_cast<std::function<void()> *>(closure));
+    (*owned)();
+}
+
+class GThreads : public Runtime {
+public:
+    std::string version() const override {
+        return fmt::format("GLib {}.{}.{}", glib_major_version, glib_minor_version,
+                           glib_micro_version);
+    }
+    std::vector<std::string> schedulers() const override { return {"gthreadpool"}; }
+
+    void host(Trial &trial, Placement &placement, const std::function<void()> &body) override {
+        refuse_executor_parameters(trial);
+        pool = g_thread_pool_new(run_item, nullptr, static_cast<int>(trial.threads), TRUE, nullptr);
+        on_every_thread(
+            trial.threads,
+            [](const auto &task) { peer_execute(run_closure, new std::function(task)); },
+            [&](unsigned seat) { placement.take_seat(seat); });
+        body();
+        g_thread_pool_free(pool, FALSE, TRUE);
+    }
+};
+
+} // namespace
+} // namespace forkwise::cell
+
+void peer_execute(fw_function *function, void *argument) {
+    using namespace forkwise::cell;
+    if (task_function.load(std::memory_order_relaxed) != function) task_function = function;
+    g_thread_pool_push(pool, complement(argument), nullptr);
+}
+
+int main(int argc, char **argv) {
+    forkwise::cell::GThreads runtime;
+    return serve_peer(argc, argv, runtime);
+}

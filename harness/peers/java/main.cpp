@@ -1,0 +1,54 @@
+#include "common/peer.hpp"
+#include "java/jvm.hpp"
+
+#include <algorithm>
+
+namespace forkwise::cell {
+namespace {
+
+/// These only probe forkwise's adaptive scheduler, and have no Java version.
+bool is_left_out(const std::string &name) {
+    return name == "late-wide" || name == "comb" || name == "sleepers";
+}
+
+class Java : public Runtime {
+public:
+    std::string version() const override { return PEER_VERSION; }
+    std::vector<std::string> schedulers() const override {
+        return {"java-forkjoin", "java-async", "java-executor"};
+    }
+    double warm_up_ms() const override { return 600; }
+
+    std::vector<const fw_workload *> offered() const override {
+        std::vector<const fw_workload *> all = Runtime::offered();
+        all.erase(std::remove_if(all.begin(), all.end(),
+                                 [](const fw_workload *each) { return is_left_out(each->name); }),
+                  all.end());
+        return all;
+    }
+
+    fw_workload select(Request &request) override {
+        fw_workload workload = Runtime::select(request);
+        if (is_left_out(request.workload))
+            throw unsupported(request.workload + " has no Java version");
+        if (request.scheduler == "java-executor" && workload.style == FW_FORK_JOIN)
+            throw unsupported("ThreadPoolExecutor has no fork and join; see sum-futures");
+        if (request.scheduler != "java-executor" && request.workload == "timers")
+            throw unsupported("ForkJoinPool has no timers; java-executor has");
+        use_java_steps(workload);
+        return workload;
+    }
+
+    void host(Trial &trial, Placement &placement, const std::function<void()> &body) override {
+        if (trial.request.scheduler != "java-executor") refuse_executor_parameters(trial);
+        host_in_jvm(trial, placement, body);
+    }
+};
+
+} // namespace
+} // namespace forkwise::cell
+
+int main(int argc, char **argv) {
+    forkwise::cell::Java runtime;
+    return serve_peer(argc, argv, runtime);
+}

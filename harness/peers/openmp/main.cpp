@@ -1,0 +1,40 @@
+// Built once for each OpenMP library; PEER_NAME and PEER_VERSION say which.
+#include "common/peer.hpp"
+
+#include <omp.h>
+
+#include <cstdlib>
+
+namespace forkwise::cell {
+namespace {
+
+class OpenMp : public Runtime {
+public:
+    std::string version() const override { return PEER_VERSION; }
+    std::vector<std::string> schedulers() const override { return {PEER_NAME}; }
+
+    // The library keeps its team between parallel regions, so the threads stay where they are put.
+    void host(Trial &trial, Placement &placement, const std::function<void()> &body) override {
+        refuse_executor_parameters(trial);
+        omp_set_dynamic(0);
+        omp_set_num_threads(static_cast<int>(trial.threads));
+        unsigned team = 0;
+#pragma omp parallel reduction(+ : team)
+        {
+            placement.take_seat(omp_get_thread_num());
+            team++;
+        }
+        if (team != trial.threads) throw unsupported("OpenMP started fewer threads than asked for");
+        body();
+    }
+};
+
+} // namespace
+} // namespace forkwise::cell
+
+int main(int argc, char **argv) {
+    // libomp reads this at its first call; libgomp takes the threads' default.
+    setenv("OMP_STACKSIZE", (std::to_string(forkwise::cell::peer_stack_bytes) + "B").c_str(), 1);
+    forkwise::cell::OpenMp runtime;
+    return serve_peer(argc, argv, runtime);
+}

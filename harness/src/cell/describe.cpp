@@ -1,0 +1,69 @@
+#include "cell/describe.hpp"
+
+#include "cell/parameters.hpp"
+
+#include <nlohmann/json.hpp>
+
+namespace forkwise::cell {
+namespace {
+
+using nlohmann::json;
+
+const char *or_empty(const char *text) {
+    return text != nullptr ? text : "";
+}
+
+json describe_parameters(const std::vector<fw_parameter> &parameters) {
+    json list = json::array();
+    for (const fw_parameter &parameter : parameters)
+        list.push_back({{"name", parameter.name},
+                        {"summary", or_empty(parameter.summary)},
+                        {"default", default_text(parameter)},
+                        {"choices", choices_of(parameter)},
+                        {"min", parameter.integers.min},
+                        {"max", upper_limit(parameter.integers)}});
+    return list;
+}
+
+json describe_workload(const fw_workload &workload) {
+    return {{"name", workload.name},
+            {"summary", or_empty(workload.summary)},
+            {"style", workload.style == FW_FORK_JOIN ? "fork-join" : "submitting"},
+            {"size_unit", or_empty(workload.size_unit)},
+            {"default_size", workload.size.usual},
+            {"min_size", workload.size.min},
+            {"max_size", upper_limit(workload.size)},
+            {"threshold_unit", or_empty(workload.threshold_unit)},
+            {"default_threshold", workload.threshold.usual},
+            {"min_threshold", workload.threshold.min},
+            {"max_threshold", upper_limit(workload.threshold)},
+            {"parameters", describe_parameters(own_parameters(workload))}};
+}
+
+/// Compiler arguments for the three builds of a user's workload. Hidden symbols keep its calls as
+/// direct as a built-in workload's.
+json module_flags() {
+    return {{"common",
+             {"-std=gnu11", "-O3", "-DNDEBUG", "-D_GNU_SOURCE=", "-fPIC", "-shared",
+              "-fvisibility=hidden", "-fno-plt"}},
+            {"module", json::array()},
+            {"calls_module", json::array({"-include", "forkwise/stand_in/calls.h"})},
+            {"traced_module", json::array({"-include", "forkwise/stand_in/traced.h"})}};
+}
+
+} // namespace
+
+json describe(const Runtime &runtime) {
+    json offered = json::array();
+    for (const fw_workload *workload : runtime.offered())
+        offered.push_back(describe_workload(*workload));
+    return {{"schedulers", runtime.schedulers()},
+            {"version", runtime.version()},
+            {"compiler", FORKWISE_WORKLOAD_COMPILER},
+            {"flags", FORKWISE_WORKLOAD_FLAGS},
+            {"module_flags", module_flags()},
+            {"parameters", describe_parameters(common_parameters())},
+            {"workloads", offered}};
+}
+
+} // namespace forkwise::cell

@@ -1,0 +1,113 @@
+#include "cell/machine.hpp"
+
+#include "cell/topology.hpp"
+
+#include <fmt/format.h>
+#include <forkwise.h>
+#include <hwloc.h>
+#include <nlohmann/json.hpp>
+#include <sys/utsname.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <fstream>
+
+namespace forkwise::cell {
+namespace {
+
+using nlohmann::json;
+
+/// The rest of the first line that starts with `key`; empty if there is none.
+std::string line_after(const std::string &path, const std::string &key) {
+    std::ifstream file(path);
+    for (std::string line; std::getline(file, line);)
+        if (line.rfind(key, 0) == 0) return line.substr(key.size());
+    return "";
+}
+
+double number_after(const std::string &path, const std::string &key) {
+    return std::strtod(line_after(path, key).c_str(), nullptr);
+}
+
+/// Whether a CPU quota has ever paused this control group (version 2, then version 1).
+bool throttled() {
+    for (const std::string &group : {line_after("/proc/self/cgroup", "0::"), std::string("/cpu")})
+        if (number_after("/sys/fs/cgroup" + group + "/cpu.stat", "nr_throttled ") > 0) return true;
+    return false;
+}
+
+std::string cpu_model(hwloc_topology_t topology) {
+    for (hwloc_obj_t object = hwloc_get_obj_by_type(topology, HWLOC_OBJ_PU, 0); object != nullptr;
+         object = object->parent)
+        if (const char *model = hwloc_obj_get_info_by_name(object, "CPUModel")) return model;
+    return "unknown";
+}
+
+std::string caches(hwloc_topology_t topology) {
+    std::vector<std::string> levels;
+    for (hwloc_obj_type_t type : {HWLOC_OBJ_L1CACHE, HWLOC_OBJ_L2CACHE, HWLOC_OBJ_L3CACHE})
+        if (hwloc_obj_t cache = hwloc_get_obj_by_type(topology, type, 0))
+            levels.push_back(fmt::format("L{} {} x {} KiB", cache->attr->cache.depth,
+                                         hwloc_get_nbobjs_by_type(topology, type),
+                                         cache->attr->cache.size / 1024));
+    return fmt::format("{}", fmt::join(levels, ", "));
+}
+
+std::vector<std::string> warnings_about(const json &facts) {
+    std::vector<std::string> warnings;
+    if (!facts["quota"].is_null())
+        warnings.push_back(fmt::format("A CPU quota allows {} of the {} CPUs.",
+                                       facts["quota"].get<unsigned>(), facts["cpus"].size()));
+    if (facts["throttled"])
+        warnings.emplace_back("A CPU quota has throttled this control group, which adds pauses.");
+    if (auto governor = facts["governor"].get<std::string>();
+        governor != "performance" && governor != "unknown")
+        warnings.push_back(
+            fmt::format("The frequency governor is '{}', so the clock rate varies.", governor));
+    if (facts["core_kinds"] > 1)
+        warnings.emplace_back("The cores differ in speed; the fast ones are used first.");
+    if (facts["virtual"])
+        warnings.emplace_back(
+            "This is a virtual machine, whose speed may drift with its host's load.");
+    return warnings;
+}
+
+} // namespace
+
+json machine_facts() {
+    Topology topology = Topology::of_this_process();
+    hwloc_topology_t raw = topology.get();
+    std::vector<unsigned> cpus = topology.cpus(Pinning::compact);
+    std::sort(cpus.begin(), cpus.end());
+    unsigned usable = fw_usable_cpus();
+    int cores = hwloc_get_nbobjs_by_type(raw, HWLOC_OBJ_CORE);
+    std::string governor = line_after(
+        fmt::format("/sys/devices/system/cpu/cpu{}/cpufreq/scaling_governor", cpus.front()), "");
+    utsname system{};
+    uname(&system);
+
+    json facts = {
+        {"cpu_model", cpu_model(raw)},
+        {"packages", std::max(1, hwloc_get_nbobjs_by_type(raw, HWLOC_OBJ_PACKAGE))},
+        {"cores", cores > 0 ? static_cast<size_t>(cores) : cpus.size()},
+        {"core_kinds", std::max(1, hwloc_cpukinds_get_nr(raw, 0))},
+        {"cpus", cpus},
+        {"usable_cpus", usable},
+        {"quota", usable < cpus.size() ? json(usable) : json()},
+        {"throttled", throttled()},
+        {"governor", governor.empty() ? "unknown" : governor},
+        {"virtual", line_after("/proc/cpuinfo", "flags").find(" hypervisor") != std::string::npos},
+        {"caches", caches(raw)},
+        {"memory_mb", hwloc_get_root_obj(raw)->total_memory >> 20},
+        {"kernel", fmt::format("{} {} {}", system.sysname, system.release, system.machine)},
+    };
+    facts["warnings"] = warnings_about(facts);
+    return facts;
+}
+
+// getrusage would include the memory of the process that started this one.
+double peak_rss_kb() {
+    return number_after("/proc/self/status", "VmHWM:");
+}
+
+} // namespace forkwise::cell

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <forkwise/workload.h>
+
+#include <string>
+#include <vector>
+
+namespace forkwise::cell {
+
+/// The parameters that every workload accepts: they set up the pool and the timing.
+const std::vector<fw_parameter> &common_parameters();
+
+std::vector<fw_parameter> own_parameters(const fw_workload &workload);
+
+/// Empty for an integer parameter.
+std::vector<std::string> choices_of(const fw_parameter &parameter);
+std::string default_text(const fw_parameter &parameter);
+
+/// An integer's value, or the position of a word among the choices. These two throw an unsupported
+/// Failure that says what is valid.
+int64_t parse_parameter(const fw_parameter &parameter, const std::string &text);
+int64_t within(const fw_integers &range, const std::string &what, int64_t value);
+
+int64_t upper_limit(const fw_integers &range);
+
+} // namespace forkwise::cell

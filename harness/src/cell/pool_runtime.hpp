@@ -1,0 +1,29 @@
+#pragma once
+
+#include "cell/runtime.hpp"
+
+namespace forkwise::cell {
+
+class Timeline;
+
+/// forkwise's own schedulers, and the two serial references.
+class PoolRuntime : public Runtime {
+public:
+    std::string version() const override;
+    std::vector<std::string> schedulers() const override;
+    fw_workload select(Request &request) override;
+    void host(Trial &trial, Placement &placement, const std::function<void()> &body) override;
+    Counters totals() override;
+
+    /// All zero without a pool.
+    fw_counts counts() const;
+
+    /// Instruments for the pools to come. Timed runs have neither.
+    bool count_forks = false;
+    Timeline *timeline = nullptr;
+
+private:
+    fw_pool *pool_ = nullptr;
+};
+
+} // namespace forkwise::cell

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <stdexcept>
+#include <string>
+
+namespace forkwise::cell {
+
+/// Which point of an experiment to measure. What is left out takes the workload's default.
+struct Request {
+    std::string workload;
+    std::string scheduler;
+    std::optional<int64_t> size;
+    std::optional<int64_t> threshold;
+    unsigned threads = 1;
+    std::string pin = "compact";
+    std::map<std::string, std::string> params;
+    uint64_t seed = 1;
+    double min_time_ms = 20;
+};
+
+using Counters = std::map<std::string, double>;
+
+/// Ends a cell without a time. `status` is the word that the reply carries.
+struct Failure : std::runtime_error {
+    Failure(const char *status_word, const std::string &message)
+        : std::runtime_error(message), status(status_word) {}
+    const char *status;
+    Counters counters;
+};
+
+inline Failure unsupported(const std::string &message) {
+    return {"unsupported", message};
+}
+inline Failure wrong(const std::string &message) {
+    return {"wrong", message};
+}
+
+} // namespace forkwise::cell

@@ -1,0 +1,49 @@
+#pragma once
+
+#include "cell/placement.hpp"
+#include "cell/registry.hpp"
+#include "cell/trial.hpp"
+
+#include <nlohmann/json_fwd.hpp>
+
+#include <functional>
+
+namespace forkwise::cell {
+
+/// What differs between cell executables: ours and each peer's implement this and call serve().
+class Runtime {
+public:
+    virtual ~Runtime() = default;
+
+    virtual std::string version() const = 0;
+    virtual std::vector<std::string> schedulers() const = 0;
+
+    /// Starts trial.threads threads, each of which takes its seat; calls `body` on the thread that
+    /// is to start the runs; stops the threads. `body` does not throw.
+    virtual void host(Trial &trial, Placement &placement, const std::function<void()> &body) = 0;
+
+    virtual std::vector<const fw_workload *> offered() const {
+        return workloads(FW_BUILD_PARALLEL);
+    }
+    /// The code to run for a request, which this may adjust. Throws an unsupported Failure.
+    virtual fw_workload select(Request &request) {
+        return find_workload(request.workload, FW_BUILD_PARALLEL);
+    }
+    /// Running counts, such as steals; called inside `body`.
+    virtual Counters totals() { return {}; }
+    /// The least warm-up, for a runtime that compiles as it goes.
+    virtual double warm_up_ms() const { return 0; }
+
+    using Operation = std::function<nlohmann::json(const Request &, const nlohmann::json &fields)>;
+    /// Operations beyond describe, machine and run.
+    std::map<std::string, Operation> operations;
+};
+
+/// The whole of a cell's main(): reads the request in argv[1] and replies on file descriptor 3.
+int serve(int argc, char **argv, Runtime &runtime);
+
+/// Places the threads and calls `body` inside runtime.host(), passing on what it throws. Returns
+/// where the threads ran.
+std::string with_threads(Runtime &runtime, Trial &trial, const std::function<void()> &body);
+
+} // namespace forkwise::cell

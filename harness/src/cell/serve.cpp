@@ -1,0 +1,110 @@
+// The cell's side of its protocol with the command: one request in, one reply out.
+#include "cell/describe.hpp"
+#include "cell/machine.hpp"
+#include "cell/parameters.hpp"
+#include "cell/runtime.hpp"
+#include "cell/timing.hpp"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+#include <algorithm>
+#include <cmath>
+#include <cstdio>
+
+namespace forkwise::cell {
+namespace {
+
+using nlohmann::json;
+
+constexpr int reply_descriptor = 3;
+constexpr fw_integers thread_counts = {1, 1, 4096};
+
+/// The name of the user's workload if the request brings one, else of the built-in one it asks for.
+std::string load_workload(const json &fields) {
+    std::vector<std::string> paths;
+    for (const char *build : {"module", "calls_module", "traced_module"})
+        if (std::string path = fields.value(build, ""); !path.empty()) paths.push_back(path);
+    return paths.empty() ? fields.value("workload", "") : load_modules(paths);
+}
+
+Request read_request(const json &fields, const std::string &workload, const Runtime &runtime) {
+    Request request;
+    request.workload = workload;
+    std::vector<std::string> schedulers = runtime.schedulers();
+    request.scheduler = fields.value("scheduler", schedulers.front());
+    if (std::count(schedulers.begin(), schedulers.end(), request.scheduler) == 0)
+        throw unsupported(fmt::format("no scheduler '{}' here; there are: {}", request.scheduler,
+                                      fmt::join(schedulers, ", ")));
+    if (fields.contains("size")) request.size = fields["size"].get<int64_t>();
+    if (fields.contains("threshold")) request.threshold = fields["threshold"].get<int64_t>();
+    request.threads = static_cast<unsigned>(
+        within(thread_counts, "threads", fields.value("threads", int64_t{1})));
+    request.pin = fields.value("pin", request.pin);
+    request.params = fields.value("params", request.params);
+    request.seed = fields.value("seed", request.seed);
+    request.min_time_ms = fields.value("min_time_ms", request.min_time_ms);
+    return request;
+}
+
+json run(Runtime &runtime, Request request) {
+    fw_workload workload = runtime.select(request);
+    Trial trial(workload, request);
+    Timing timing;
+    std::string placement = with_threads(runtime, trial, [&] {
+        timing = time_trial(trial, runtime.warm_up_ms(), [&] { return runtime.totals(); });
+        timing.counters["peak_rss_kb"] = peak_rss_kb();
+        if (workload.report) workload.report(&trial);
+        if (trial.answer != trial.expected) throw wrong("the run for the report went wrong");
+    });
+    for (const auto &[name, value] : trial.counters)
+        if (std::isfinite(value)) timing.counters.emplace(name, value);
+    return {{"wall_ns", timing.wall_ns},
+            {"cpu_ns", timing.cpu_ns},
+            {"iterations", timing.iterations},
+            {"placement", placement},
+            {"counters", timing.counters}};
+}
+
+json perform(Runtime &runtime, const json &fields) {
+    std::string operation = fields.value("op", "run");
+    if (operation == "machine") return machine_facts();
+    std::string workload = load_workload(fields);
+    if (operation == "describe") return describe(runtime);
+    Request request = read_request(fields, workload, runtime);
+    if (operation == "run") return run(runtime, request);
+    if (runtime.operations.count(operation) == 0)
+        throw unsupported(fmt::format("{} has no operation '{}'", runtime.version(), operation));
+    return runtime.operations[operation](request, fields);
+}
+
+json reply_to(Runtime &runtime, const char *text) {
+    try {
+        json reply = perform(runtime, json::parse(text));
+        reply["status"] = "ok";
+        return reply;
+    } catch (const Failure &failure) {
+        return {{"status", failure.status},
+                {"message", failure.what()},
+                {"counters", failure.counters}};
+    } catch (const json::exception &error) {
+        return {{"status", "unsupported"},
+                {"message", fmt::format("bad request: {}", error.what())}};
+    }
+}
+
+} // namespace
+
+int serve(int argc, char **argv, Runtime &runtime) {
+    // Closed on exec, so that a program the workload starts cannot keep the command waiting.
+    if (argc != 2 || fcntl(reply_descriptor, F_SETFD, FD_CLOEXEC) != 0) {
+        fmt::print(stderr, "usage: {} '{{\"op\":\"describe\"}}' 3>&1\n", argv[0]);
+        return 2;
+    }
+    std::string reply =
+        reply_to(runtime, argv[1]).dump(-1, ' ', false, json::error_handler_t::replace);
+    return dprintf(reply_descriptor, "%s\n", reply.c_str()) < 0 ? 1 : 0;
+}
+
+} // namespace forkwise::cell

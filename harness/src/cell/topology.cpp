@@ -1,0 +1,83 @@
+#include "cell/topology.hpp"
+
+#include "cell/request.hpp"
+
+#include <hwloc.h>
+
+#include <algorithm>
+#include <utility>
+
+namespace forkwise::cell {
+namespace {
+
+/// The CPUs under `object`: one child's after another's (compact), or dealt in turn (spread).
+std::vector<hwloc_obj_t> cpus_under(hwloc_obj_t object, Pinning pinning) {
+    if (object->type == HWLOC_OBJ_PU) return {object};
+    std::vector<std::pair<size_t, hwloc_obj_t>> turns;
+    for (hwloc_obj_t child = object->first_child; child != nullptr; child = child->next_sibling) {
+        size_t turn = 0;
+        for (hwloc_obj_t cpu : cpus_under(child, pinning))
+            turns.emplace_back(pinning == Pinning::spread ? turn++ : 0, cpu);
+    }
+    std::stable_sort(turns.begin(), turns.end(),
+                     [](const auto &a, const auto &b) { return a.first < b.first; });
+    std::vector<hwloc_obj_t> cpus;
+    cpus.reserve(turns.size());
+    for (const auto &turn : turns) cpus.push_back(turn.second);
+    return cpus;
+}
+
+unsigned place_in_core(hwloc_obj_t cpu) {
+    return cpu->parent->type == HWLOC_OBJ_CORE ? cpu->sibling_rank : 0;
+}
+
+/// hwloc ranks the kinds of core from frugal to fast; -1 where it does not know.
+int speed_rank(hwloc_topology_t topology, hwloc_obj_t cpu) {
+    int rank = -1;
+    if (int kind = hwloc_cpukinds_get_by_cpuset(topology, cpu->cpuset, 0); kind >= 0)
+        hwloc_cpukinds_get_info(topology, kind, nullptr, &rank, nullptr, nullptr, 0);
+    return rank;
+}
+
+} // namespace
+
+Topology::Topology(hwloc_topology *loaded) : topology_(loaded, hwloc_topology_destroy) {}
+
+Topology Topology::of_this_process() {
+    hwloc_topology_t raw = nullptr;
+    if (hwloc_topology_init(&raw) != 0) throw unsupported("hwloc cannot start");
+    Topology topology(raw);
+    // hwloc ignores taskset unless it is given both flags.
+    hwloc_topology_set_flags(raw, HWLOC_TOPOLOGY_FLAG_IS_THISSYSTEM |
+                                      HWLOC_TOPOLOGY_FLAG_RESTRICT_TO_CPUBINDING);
+    if (hwloc_topology_load(raw) != 0) throw unsupported("hwloc cannot read this machine");
+    return topology;
+}
+
+std::vector<unsigned> Topology::cpus(Pinning pinning) const {
+    std::vector<hwloc_obj_t> order = cpus_under(hwloc_get_root_obj(get()), pinning);
+    auto preference = [this](hwloc_obj_t cpu) {
+        return std::pair(place_in_core(cpu), -speed_rank(get(), cpu));
+    };
+    std::stable_sort(order.begin(), order.end(),
+                     [&](hwloc_obj_t a, hwloc_obj_t b) { return preference(a) < preference(b); });
+    std::vector<unsigned> numbers;
+    numbers.reserve(order.size());
+    for (hwloc_obj_t cpu : order) numbers.push_back(cpu->os_index);
+    return numbers;
+}
+
+unsigned Topology::distance(unsigned cpu, unsigned other) const {
+    hwloc_obj_t first = hwloc_get_pu_obj_by_os_index(get(), cpu);
+    hwloc_obj_t second = hwloc_get_pu_obj_by_os_index(get(), other);
+    return first->depth - hwloc_get_common_ancestor_obj(get(), first, second)->depth;
+}
+
+void Topology::bind_this_thread(const std::vector<unsigned> &allowed) const {
+    hwloc_bitmap_t set = hwloc_bitmap_alloc();
+    for (unsigned cpu : allowed) hwloc_bitmap_set(set, cpu);
+    hwloc_set_cpubind(get(), set, HWLOC_CPUBIND_THREAD);
+    hwloc_bitmap_free(set);
+}
+
+} // namespace forkwise::cell

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+struct hwloc_topology;
+
+namespace forkwise::cell {
+
+enum class Pinning { compact, spread, none };
+
+/// The CPUs of a machine, as hwloc sees them. A CPU is named by the kernel's number.
+class Topology {
+public:
+    /// Only the CPUs that this process was given.
+    static Topology of_this_process();
+    /// Takes over a loaded topology.
+    explicit Topology(hwloc_topology *loaded);
+
+    /// Every CPU, in the order in which workers get them: all cores before any SMT sibling, fast
+    /// cores before slow ones, and then neighbours first (compact) or last (spread).
+    std::vector<unsigned> cpus(Pinning pinning) const;
+
+    /// 0 for a CPU and itself; the larger, the less the two share.
+    unsigned distance(unsigned cpu, unsigned other) const;
+
+    /// Lets the calling thread run on `allowed` only. This may fail softly.
+    void bind_this_thread(const std::vector<unsigned> &allowed) const;
+
+    hwloc_topology *get() const { return topology_.get(); }
+
+private:
+    std::unique_ptr<hwloc_topology, void (*)(hwloc_topology *)> topology_;
+};
+
+} // namespace forkwise::cell

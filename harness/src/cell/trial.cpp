@@ -1,0 +1,107 @@
+#include "cell/trial.hpp"
+
+#include "cell/parameters.hpp"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <cstring>
+
+namespace forkwise::cell {
+namespace {
+
+/// Two cache lines, since CPUs fetch them in pairs.
+constexpr size_t alignment = 128;
+
+size_t physical_memory() {
+    return static_cast<size_t>(sysconf(_SC_PHYS_PAGES)) * static_cast<size_t>(getpagesize());
+}
+
+} // namespace
+
+Trial::Trial(const fw_workload &definition, const Request &asked)
+    : fw_trial{}, workload(definition), request(asked) {
+    read_request();
+    try {
+        if (const char *problem = workload.setup ? workload.setup(this) : nullptr)
+            throw unsupported(problem);
+    } catch (const Failure &) {
+        teardown();
+        throw;
+    }
+}
+
+Trial::~Trial() {
+    teardown();
+}
+
+void Trial::teardown() {
+    pool = nullptr;
+    if (workload.teardown) workload.teardown(this);
+}
+
+void Trial::read_request() {
+    seed = request.seed;
+    threads = request.threads;
+    size = within(workload.size, "the size", request.size.value_or(workload.size.usual));
+    if (workload.threshold_unit != nullptr)
+        threshold = within(workload.threshold, "the threshold",
+                           request.threshold.value_or(workload.threshold.usual));
+
+    auto read = [this](const fw_parameter &parameter) {
+        auto given = request.params.find(parameter.name);
+        bool absent = given == request.params.end() || given->second.empty();
+        texts_[parameter.name] = absent ? default_text(parameter) : given->second;
+        return numbers_[parameter.name] = parse_parameter(parameter, text(parameter.name));
+    };
+    for (const fw_parameter &parameter : common_parameters()) read(parameter);
+    int64_t *next = parameters;
+    for (const fw_parameter &parameter : own_parameters(workload)) {
+        if (texts_.count(parameter.name) != 0)
+            throw unsupported(fmt::format("the parameter name '{}' is taken", parameter.name));
+        *next++ = read(parameter);
+    }
+    for (const auto &[name, given] : request.params)
+        if (texts_.count(name) == 0)
+            throw unsupported(fmt::format("{} has no parameter '{}'", workload.name, name));
+}
+
+void Trial::reset() {
+    if (workload.reset) workload.reset(this);
+}
+
+void Trial::check() {
+    if (const char *problem = workload.check ? workload.check(this) : nullptr) throw wrong(problem);
+}
+
+void Trial::fail(fw_status status) const {
+    if (status == FW_OK)
+        throw wrong(fmt::format("the answer is {}, but should be {}", answer, expected));
+    const char *word = status == FW_STARVED    ? "starved"
+                       : status == FW_REJECTED ? "unsupported"
+                                               : "wrong";
+    Failure failure(word, fw_strerror(status));
+    failure.counters = counters;
+    throw failure;
+}
+
+void *Trial::allocate(size_t count, size_t item_size) {
+    size_t bytes = 0;
+    void *memory = nullptr;
+    if (__builtin_mul_overflow(count, item_size, &bytes) || bytes > physical_memory() / 2 ||
+        (memory = std::aligned_alloc(alignment, (bytes / alignment + 1) * alignment)) == nullptr)
+        throw unsupported(
+            fmt::format("not enough memory for {} items of {} bytes", count, item_size));
+    allocations_.emplace_back(memory, &std::free);
+    return std::memset(memory, 0, bytes); // which also takes the page faults out of the timing
+}
+
+} // namespace forkwise::cell
+
+void fw_trial_count(fw_trial *trial, const char *name, double value) {
+    static_cast<forkwise::cell::Trial *>(trial)->counters[name] = value;
+}
+
+void *fw_trial_alloc(fw_trial *trial, size_t count, size_t size) {
+    return static_cast<forkwise::cell::Trial *>(trial)->allocate(count, size);
+}

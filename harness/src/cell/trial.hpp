@@ -1,0 +1,53 @@
+#pragma once
+
+#include "cell/request.hpp"
+
+#include <forkwise/workload.h>
+
+#include <cstdlib>
+#include <memory>
+#include <vector>
+
+namespace forkwise::cell {
+
+/// A workload that is set up for one request, from its setup to its teardown.
+class Trial : public fw_trial {
+public:
+    /// Throws an unsupported Failure if the workload cannot do what is asked.
+    Trial(const fw_workload &definition, const Request &asked);
+    ~Trial();
+    Trial(const Trial &) = delete;
+    Trial &operator=(const Trial &) = delete;
+
+    /// A parameter, the workload's own or a common one, as text and as a number.
+    const std::string &text(const std::string &name) const { return texts_.at(name); }
+    int64_t number(const std::string &name) const { return numbers_.at(name); }
+
+    /// The three steps of a run. Only run() is timed. The last two throw a Failure.
+    void reset();
+    void run() {
+        answer = 0;
+        fw_status status = workload.run(this);
+        if (status != FW_OK || answer != expected) fail(status);
+    }
+    void check();
+
+    /// Throws the Failure for a run that ended with `status`, or with FW_OK and a wrong answer.
+    [[noreturn]] void fail(fw_status status) const;
+
+    void *allocate(size_t count, size_t item_size);
+
+    const fw_workload workload;
+    const Request request;
+    Counters counters;
+
+private:
+    void read_request();
+    void teardown();
+
+    std::map<std::string, std::string> texts_;
+    std::map<std::string, int64_t> numbers_;
+    std::vector<std::unique_ptr<void, decltype(&std::free)>> allocations_;
+};
+
+} // namespace forkwise::cell
