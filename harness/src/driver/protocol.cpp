@@ -85,7 +85,7 @@ Workload workload_in(const Json &json) {
     workload.info.arguments = {"--workload", workload.name};
     workload.size = range_in(json, "_size");
     workload.threshold = range_in(json, "_threshold");
-    workload.threshold_is_work = json.value("threshold_is_work", false);
+    workload.threshold_is_work = split(workload.info.threshold_unit, ' ')[0] == "ns";
     workload.parameters = parameters_in(json);
     return workload;
 }

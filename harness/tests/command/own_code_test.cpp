@@ -52,6 +52,12 @@ TEST_F(OwnCode, TakesSourcesFlagsAndParametersAndNoticesAChange) {
                 HasSubstr("has changed"));
 }
 
+TEST_F(CommandTest, TheSerialCellOfTimedTasksDoesTheSameWork) {
+    output_of("forkwise run --workload tree --sizes 4 --thresholds 1e5 --schedulers serial "
+              "--rounds 1 --sample-ms 1 --out out");
+    EXPECT_EQ(cells_in("out").at(0).key.threshold, 100'000);
+}
+
 TEST_F(OwnCode, CompilerTroubleComesThrough) {
     write_workload("bad.c", "#error first\n#error second");
     EXPECT_THAT(output_of("forkwise run --workload bad.c", 2),
