@@ -30,4 +30,5 @@ add_library(forkwise::shared ALIAS forkwise_shared)
 
 if(FORKWISE_TESTS)
   add_subdirectory(tests)
+  add_subdirectory(examples)
 endif()
