@@ -73,7 +73,7 @@ constexpr const char *untestable = "is not testable here";
 struct Judgement {
     std::string outcome;
     std::string evidence;
-    std::string figure = ""; ///< The ratio alone, for the findings.
+    std::string figure = {}; ///< The ratio alone, for the findings.
 };
 
 const Judgement no_data = {open, "its cells are missing or failed"};
