@@ -107,7 +107,7 @@ static size_t stored(fw_queue *queue) {
     return fw_load(&queue->size, FW_RELAXED);
 }
 
-static const void *first_stored(const fw_queue *queue) {
+static const void *first_stored(fw_queue *queue) {
     return is_keyed(queue) ? fw_item_heap_first(&queue->heap) : fw_item_ring_at(&queue->ring, 0);
 }
 

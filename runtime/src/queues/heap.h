@@ -1,5 +1,6 @@
-/* A min-heap that is first in, first out among equal keys, and removes any member in log n. Zero is
- * empty. The caller provides any locking. */
+/* A min-heap that is first in, first out among equal keys. Removing a member from the middle takes
+ * constant time: it leaves a gap, and gaps are closed together once there are many. Zero is empty.
+ * The caller provides any locking. */
 #ifndef FW_QUEUES_HEAP_H
 #define FW_QUEUES_HEAP_H
 
@@ -14,21 +15,28 @@ typedef struct fw_heap_node {
 
 typedef struct fw_heap_entry {
     int64_t key;
-    uint64_t arrival; /* breaks ties; 64 bits last for centuries */
-    fw_heap_node *node;
+    uint64_t arrival;   /* breaks ties; 64 bits last for centuries */
+    fw_heap_node *node; /* NULL in a gap */
 } fw_heap_entry;
 
 typedef struct fw_heap {
-    fw_heap_entry *entries; /* the least is the first */
-    size_t count, room;
+    fw_heap_entry *entries;
+    size_t count;  /* members */
+    size_t length; /* members and gaps */
+    size_t room;
     uint64_t arrivals;
 } fw_heap;
 
-/* Makes room for `count` members in all. False if memory ran out. */
-bool fw_heap_reserve(fw_heap *heap, size_t count);
+/* Makes room for `more` insertions. False if memory ran out. */
+bool fw_heap_reserve(fw_heap *heap, size_t more);
 
 /* Needs room. */
 void fw_heap_insert(fw_heap *heap, fw_heap_node *node, int64_t key);
+
+/* The least member. Both need one. */
+const fw_heap_entry *fw_heap_first(fw_heap *heap);
+fw_heap_node *fw_heap_pop(fw_heap *heap);
+
 void fw_heap_remove(fw_heap *heap, fw_heap_node *node);
 void fw_heap_free(fw_heap *heap);
 

@@ -13,18 +13,17 @@ static item_node *node_of(fw_link *link) {
     return FW_CONTAINER_OF(link, item_node, link);
 }
 
-static item_node *first_node(const fw_item_heap *heap) {
-    return FW_CONTAINER_OF(heap->by_key.entries[0].node, item_node, in_heap);
+static item_node *owner_of(fw_heap_node *in_heap) {
+    return FW_CONTAINER_OF(in_heap, item_node, in_heap);
 }
 
-static void drop(fw_item_heap *heap, item_node *node) {
-    fw_heap_remove(&heap->by_key, &node->in_heap);
+static void recycle(fw_item_heap *heap, item_node *node) {
     fw_list_remove(&heap->by_age, &node->link);
     fw_list_append(&heap->spare, &node->link);
 }
 
 bool fw_item_heap_push(fw_item_heap *heap, const void *item, int64_t key) {
-    if (!fw_heap_reserve(&heap->by_key, heap->by_key.count + 1)) return false;
+    if (!fw_heap_reserve(&heap->by_key, 1)) return false;
     item_node *node = heap->spare.first ? node_of(fw_list_pop(&heap->spare))
                                         : malloc(sizeof *node + heap->item_size);
     if (!node) return false;
@@ -34,18 +33,20 @@ bool fw_item_heap_push(fw_item_heap *heap, const void *item, int64_t key) {
     return true;
 }
 
-const void *fw_item_heap_first(const fw_item_heap *heap) {
-    return first_node(heap)->item;
+const void *fw_item_heap_first(fw_item_heap *heap) {
+    return owner_of(fw_heap_first(&heap->by_key)->node)->item;
 }
 
 void fw_item_heap_drop_first(fw_item_heap *heap) {
-    drop(heap, first_node(heap));
+    recycle(heap, owner_of(fw_heap_pop(&heap->by_key)));
 }
 
 static bool drop_if_equal(fw_item_heap *heap, fw_link *link, const void *item) {
-    bool is_equal = memcmp(node_of(link)->item, item, heap->item_size) == 0;
-    if (is_equal) drop(heap, node_of(link));
-    return is_equal;
+    item_node *node = node_of(link);
+    if (memcmp(node->item, item, heap->item_size) != 0) return false;
+    fw_heap_remove(&heap->by_key, &node->in_heap);
+    recycle(heap, node);
+    return true;
 }
 
 bool fw_item_heap_remove(fw_item_heap *heap, const void *item) {

@@ -17,10 +17,10 @@ typedef struct fw_item_heap {
 bool fw_item_heap_push(fw_item_heap *heap, const void *item, int64_t key);
 
 /* These three need an item. */
-const void *fw_item_heap_first(const fw_item_heap *heap);
+const void *fw_item_heap_first(fw_item_heap *heap);
 void fw_item_heap_drop_first(fw_item_heap *heap);
-static inline int64_t fw_item_heap_first_key(const fw_item_heap *heap) {
-    return heap->by_key.entries[0].key;
+static inline int64_t fw_item_heap_first_key(fw_item_heap *heap) {
+    return fw_heap_first(&heap->by_key)->key;
 }
 
 /* Removes one item with the same bytes. */

@@ -7,8 +7,9 @@ static FW_THREAD_LOCAL fw_listener **backlog;
 static void add_to(fw_listener **stack, fw_listener *listeners) {
     for (fw_listener *next; listeners; listeners = next) {
         next = listeners->next;
-        if (listeners->is_urgent) {
-            listeners->notify(listeners);
+        if (!listeners->notify) {
+            fw_urgent_listener *urgent = (fw_urgent_listener *)listeners;
+            urgent->wake(urgent);
         } else {
             listeners->next = *stack;
             *stack = listeners;

@@ -6,6 +6,12 @@
 
 #include "services/completion.h"
 
+/* A listener that only wakes a thread. It has no `notify`, and goes before those that run code. */
+typedef struct fw_urgent_listener {
+    fw_listener listener;
+    void (*wake)(struct fw_urgent_listener *listener);
+} fw_urgent_listener;
+
 /* Takes what fw_completion_settle returned. */
 void fw_cascade_notify(fw_listener *listeners);
 

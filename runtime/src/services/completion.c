@@ -32,48 +32,59 @@ void fw_completion_unpin(fw_completion *completion) {
     fw_fetch_and(&completion->state, ~(uint32_t)FW_IS_PINNED, FW_RELEASE);
 }
 
-/* A pin lasts for one short lock section, and no code of the user's. */
-void fw_completion_await_unpin(fw_completion *completion) {
-    while (fw_load(&completion->state, FW_ACQUIRE) & FW_IS_PINNED) fw_yield();
+/* The pin and the lock are each held briefly, and never across code of the user's. */
+static void await_clear(fw_completion *completion, uint32_t flag) {
+    while (fw_load(&completion->state, FW_ACQUIRE) & flag) fw_yield();
 }
 
-/* This and fw_completion_listen each set a flag in the same word, so the later of the two sees the
- * other's. The release pairs with the acquires there and in fw_completion_state. The acquire pairs
- * with the release there, so that this takes the lock after the listener did. */
-fw_listener *fw_completion_settle(fw_completion *completion) {
-    if (!(fw_fetch_or(&completion->state, FW_IS_SETTLED, FW_ACQ_REL) & FW_IS_LISTENED_TO))
-        return NULL;
-    fw_lock_acquire(&completion->lock);
-    fw_listener *listeners = completion->listeners;
-    completion->listeners = NULL;
-    fw_lock_release(&completion->lock);
-    return listeners;
+void fw_completion_await_unpin(fw_completion *completion) {
+    await_clear(completion, FW_IS_PINNED);
+}
+
+/* False if the future has settled. The acquires pair with the releases in `unlock`, for the list,
+ * and in fw_completion_settle, for the outcome. */
+static bool lock(fw_completion *completion) {
+    for (uint32_t state; !((state = fw_completion_state(completion)) & FW_IS_SETTLED);) {
+        if (state & FW_IS_LOCKED)
+            fw_yield();
+        else if (fw_compare_exchange(&completion->state, &state, state | FW_IS_LOCKED, FW_ACQUIRE,
+                                     FW_RELAXED))
+            return true;
+    }
+    return false;
+}
+
+/* Pairs with the acquires in `lock` and fw_completion_settle. */
+static void unlock(fw_completion *completion) {
+    fw_fetch_sub(&completion->state, FW_IS_LOCKED, FW_RELEASE);
+}
+
+/* The release pairs with the acquire in fw_completion_state, and the acquire with `unlock`. */
+fw_listener *fw_completion_settle(fw_completion *completion, uint8_t outcome) {
+    uint32_t settled = FW_IS_SETTLED | (uint32_t)outcome << FW_OUTCOME_SHIFT;
+    if (fw_fetch_add(&completion->state, settled, FW_ACQ_REL) & FW_IS_LOCKED)
+        await_clear(completion, FW_IS_LOCKED);
+    return completion->listeners;
 }
 
 bool fw_completion_listen(fw_completion *completion, fw_listener *listener) {
-    fw_lock_acquire(&completion->lock);
-    bool is_pending =
-        !(fw_fetch_or(&completion->state, FW_IS_LISTENED_TO, FW_ACQ_REL) & FW_IS_SETTLED);
-    if (is_pending) {
-        listener->next = completion->listeners;
-        listener->referrer = &completion->listeners;
-        if (listener->next) listener->next->referrer = &listener->next;
-        completion->listeners = listener;
-    }
-    fw_lock_release(&completion->lock);
-    return is_pending;
+    if (!lock(completion)) return false;
+    listener->next = completion->listeners;
+    listener->referrer = &completion->listeners;
+    if (listener->next) listener->next->referrer = &listener->next;
+    completion->listeners = listener;
+    unlock(completion);
+    return true;
 }
 
-/* A settler that has taken the list set its flag before it released the lock. */
 bool fw_completion_unlisten(fw_completion *completion, fw_listener *listener) {
-    fw_lock_acquire(&completion->lock);
-    bool is_listed =
-        !(fw_load(&completion->state, FW_RELAXED) & FW_IS_SETTLED) && listener->referrer;
+    if (!lock(completion)) return false;
+    bool is_listed = listener->referrer != NULL;
     if (is_listed) {
         *listener->referrer = listener->next;
         if (listener->next) listener->next->referrer = listener->referrer;
         listener->referrer = NULL;
     }
-    fw_lock_release(&completion->lock);
+    unlock(completion);
     return is_listed;
 }

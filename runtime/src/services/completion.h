@@ -9,11 +9,12 @@
  * list that it does not own. So it also pins the future: a holder that finds the claim gone waits
  * for the unpin before it lets go of anything that the canceller may be using, the pool included.
  *
- * Settling is one atomic operation, and takes the lock only if someone has listened. */
+ * Settling is one atomic operation. A bit in the same word locks the list of listeners for the few
+ * stores that change it, and cannot be taken once the future has settled. */
 #ifndef FW_SERVICES_COMPLETION_H
 #define FW_SERVICES_COMPLETION_H
 
-#include "base/lock.h"
+#include "base/system.h"
 
 typedef enum fw_stage { FW_HELD, FW_QUEUED, FW_STARTED, FW_DECIDED } fw_stage;
 
@@ -21,28 +22,38 @@ enum {
     FW_STAGE_BITS = 3,
     FW_IS_CANCELLED = 1 << 2, /* overrides the outcome that the runner writes */
     FW_IS_PINNED = 1 << 3,
-    FW_IS_LISTENED_TO = 1 << 4,
+    FW_IS_LOCKED = 1 << 4,
     FW_IS_SETTLED = 1 << 5,
-    FW_IS_OBSERVED = 1 << 6 /* its failure need not be reported */
+    FW_IS_OBSERVED = 1 << 6, /* its failure need not be reported */
+    FW_OUTCOME_SHIFT = 8,    /* a byte, once it has settled */
+    FW_GENERATION_SHIFT = 16 /* the rest is constant: the generation of the process that made it */
 };
 
 typedef struct fw_listener {
     struct fw_listener *next;
     struct fw_listener **referrer; /* what points to it in the list; NULL outside one */
     void (*notify)(struct fw_listener *listener);
-    bool is_urgent; /* only wakes a thread, so it goes before those that run code */
 } fw_listener;
 
-/* The state starts as a stage, and the rest as zero. */
 typedef struct fw_completion {
     FW_ATOMIC(uint32_t) state;
-    fw_lock lock;
-    fw_listener *listeners; /* under the lock; newest first */
+    FW_ATOMIC(uint32_t) references;
+    fw_listener *listeners; /* under FW_IS_LOCKED, and then the settler's; newest first */
 } fw_completion;
 
 /* The acquire pairs with the release in fw_completion_settle, which makes the outcome visible. */
 static inline uint32_t fw_completion_state(fw_completion *completion) {
     return fw_load(&completion->state, FW_ACQUIRE);
+}
+
+static inline void fw_completion_retain(fw_completion *completion) {
+    fw_fetch_add(&completion->references, 1, FW_RELAXED);
+}
+
+/* True for the last reference. Each release publishes its thread's use of the future to the last
+ * one, which acquires them. */
+static inline bool fw_completion_release(fw_completion *completion) {
+    return fw_fetch_sub(&completion->references, 1, FW_ACQ_REL) == 1;
 }
 
 /* False if the stage is not `from`, or the future was cancelled. */
@@ -55,7 +66,7 @@ void fw_completion_unpin(fw_completion *completion);
 void fw_completion_await_unpin(fw_completion *completion);
 
 /* Publishes the outcome, and returns the listeners that the caller must notify. */
-fw_listener *fw_completion_settle(fw_completion *completion);
+fw_listener *fw_completion_settle(fw_completion *completion, uint8_t outcome);
 
 /* False, and no notification will come, if the future has settled. */
 bool fw_completion_listen(fw_completion *completion, fw_listener *listener);

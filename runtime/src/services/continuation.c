@@ -4,12 +4,15 @@
 #include <stdlib.h>
 
 typedef struct continuation {
-    fw_future future;
-    fw_listener listener;
+    union {
+        fw_future future;
+        fw_listed_future listed; /* on a pool, so that shutdown-now need not wait for the input */
+    };
+    union {
+        fw_listener listener;
+        void *start_value; /* written once notified, before the future advances */
+    };
     fw_future *input; /* its reference goes with the listener */
-    bool needs_success;
-    void *start_value;     /* written by the listener before it advances the future */
-    fw_roster_entry entry; /* on a pool: so that shutdown-now need not wait for the input */
 } continuation;
 
 static size_t on_shutdown(fw_service *service, bool now) {
@@ -28,7 +31,7 @@ static continuation *continuation_of(fw_future *future) {
 
 static void leave_roster(continuation *self) {
     fw_pool *pool = self->future.pool;
-    if (pool) fw_roster_leave(fw_roster_of(pool, &service_type), &self->entry);
+    if (pool) fw_roster_leave(fw_roster_of(pool, &service_type), &self->listed);
 }
 
 static void execute(fw_future *future) {
@@ -49,11 +52,10 @@ static void settle_here(continuation *self, bool runs) {
     fw_future_let_go(future);
 }
 
-static void on_input_settled(fw_listener *listener) {
-    continuation *self = FW_CONTAINER_OF(listener, continuation, listener);
+static void proceed(continuation *self, bool needs_success) {
     fw_future *input = self->input;
     bool has_succeeded = fw_future_outcome(input) == FW_OK;
-    bool runs = has_succeeded || !self->needs_success;
+    bool runs = has_succeeded || !needs_success;
     self->start_value = has_succeeded ? input->value : NULL;
     leave_roster(self);
     if (runs && self->future.pool)
@@ -61,6 +63,14 @@ static void on_input_settled(fw_listener *listener) {
     else
         settle_here(self, runs);
     fw_future_release(input);
+}
+
+static void notify_then(fw_listener *listener) {
+    proceed(FW_CONTAINER_OF(listener, continuation, listener), true);
+}
+
+static void notify_after(fw_listener *listener) {
+    proceed(FW_CONTAINER_OF(listener, continuation, listener), false);
 }
 
 static bool detach(fw_future *future) {
@@ -84,7 +94,7 @@ static fw_status listen_on_pool(continuation *self, bool *is_listening) {
     fw_lock_acquire(&roster->lock);
     fw_status status = fw_pool_hold(pool);
     if (status == FW_OK) {
-        fw_roster_add(roster, &self->entry, &self->future);
+        fw_roster_add(roster, &self->listed);
         *is_listening = listen_to_input(self);
     }
     fw_lock_release(&roster->lock);
@@ -92,31 +102,30 @@ static fw_status listen_on_pool(continuation *self, bool *is_listening) {
 }
 
 static fw_status continue_from(fw_future *input, fw_pool *pool, fw_future **handle,
-                               const fw_action *action, bool needs_success) {
+                               const fw_action *action, void (*notify)(fw_listener *)) {
     static const fw_future_type type = {FW_FUTURE_WORK, .execute = execute, .detach = detach};
     fw_status status = action && action->function ? fw_future_check(input) : FW_NULL_ARGUMENT;
     if (status == FW_OK && pool) status = fw_pool_check(pool);
     if (status != FW_OK) return fw_future_refuse(NULL, handle, status);
     continuation *self = fw_future_create(sizeof *self, &type, FW_HELD, pool, action);
     if (!self) return fw_future_refuse(NULL, handle, FW_NO_MEMORY);
-    self->listener = (fw_listener){.notify = on_input_settled};
+    self->listener = (fw_listener){.notify = notify};
     self->input = input;
-    self->needs_success = needs_success;
     fw_future_hand_out(&self->future, handle);
 
     bool is_listening = !pool && listen_to_input(self);
     if (pool) status = listen_on_pool(self, &is_listening);
     if (status != FW_OK) return fw_future_refuse(&self->future, handle, status);
-    if (!is_listening) on_input_settled(&self->listener);
+    if (!is_listening) notify(&self->listener);
     return FW_OK;
 }
 
 fw_status fw_future_then(fw_future *input, fw_pool *pool, fw_future **future,
                          const fw_action *action) {
-    return continue_from(input, pool, future, action, true);
+    return continue_from(input, pool, future, action, notify_then);
 }
 
 fw_status fw_future_after(fw_future *input, fw_pool *pool, fw_future **future,
                           const fw_action *action) {
-    return continue_from(input, pool, future, action, false);
+    return continue_from(input, pool, future, action, notify_after);
 }

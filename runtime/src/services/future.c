@@ -7,7 +7,8 @@
 
 fw_status fw_future_check(const fw_future *future) {
     if (!future) return FW_NULL_ARGUMENT;
-    return future->generation == (uint16_t)fw_generation ? FW_OK : FW_INHERITED;
+    uint32_t state = fw_load(&future->completion.state, FW_RELAXED);
+    return state >> FW_GENERATION_SHIFT == (uint16_t)fw_generation ? FW_OK : FW_INHERITED;
 }
 
 fw_status fw_action_check(const fw_pool *pool, const fw_action *action) {
@@ -21,22 +22,19 @@ void *fw_future_create(size_t size, const fw_future_type *type, fw_stage stage, 
     if (!future) return NULL;
     if (!action) action = &nothing;
     future->work = (fw_work){&type->work, NULL};
-    future->completion = (fw_completion){.state = stage};
+    future->completion = (fw_completion){fw_generation << FW_GENERATION_SHIFT | stage, 1, NULL};
     future->pool = pool;
     future->function = action->function;
     future->cleanup = action->cleanup;
     future->arg = action->arg;
     future->priority = action->priority;
-    future->references = 1;
     future->stop = (fw_stop){0};
-    future->generation = (uint16_t)fw_generation;
-    future->outcome = FW_OK;
     return future;
 }
 
 void fw_future_hand_out(fw_future *future, fw_future **handle) {
     if (!handle) return;
-    future->references++;
+    future->completion.references++;
     *handle = future;
 }
 
@@ -47,11 +45,6 @@ fw_status fw_future_refuse(fw_future *future, fw_future **handle, fw_status stat
 }
 
 /* Outcomes. */
-
-fw_status fw_future_outcome(fw_future *future) {
-    bool is_cancelled = fw_completion_state(&future->completion) & FW_IS_CANCELLED;
-    return is_cancelled ? FW_CANCELLED : (fw_status)future->outcome;
-}
 
 void fw_future_observe(fw_future *future) {
     fw_fetch_or(&future->completion.state, FW_IS_OBSERVED, FW_RELAXED);
@@ -73,8 +66,7 @@ void fw_future_take_error(fw_future *future, fw_future *failed) {
 }
 
 void fw_future_settle(fw_future *future, fw_status outcome) {
-    future->outcome = (uint8_t)outcome;
-    fw_listener *listeners = fw_completion_settle(&future->completion);
+    fw_listener *listeners = fw_completion_settle(&future->completion, (uint8_t)outcome);
     if (listeners) fw_cascade_notify(listeners);
 }
 
@@ -97,9 +89,8 @@ void fw_report_failure(fw_pool *pool, int error) {
     call_handler(settings->on_error, settings->context, error);
 }
 
-/* Each release publishes its thread's use of the future to the last one, which acquires them. */
 void fw_future_release(fw_future *future) {
-    if (!future || fw_fetch_sub(&future->references, 1, FW_ACQ_REL) != 1) return;
+    if (!future || !fw_completion_release(&future->completion)) return;
     if (fw_future_outcome(future) == FW_FAILED &&
         !(fw_completion_state(&future->completion) & FW_IS_OBSERVED))
         call_handler(future->on_error, future->error_context, future->error);

@@ -7,6 +7,7 @@
 #define FW_SERVICES_FUTURE_H
 
 #include "pool/service.h"
+#include "queues/heap.h"
 #include "services/completion.h"
 
 #include <forkwise/future.h>
@@ -31,7 +32,13 @@ bool fw_future_drop_work(fw_work *work, fw_status why);
 /* The plain fields are the claimant's until the future settles, and constant after. The unions keep
  * a waiting timer small. */
 struct fw_future {
-    fw_work work;
+    union {
+        fw_work work;
+        struct { /* while a timer is held, the pool has no use for work.next */
+            const fw_work_type *same_type;
+            fw_heap_node in_heap;
+        };
+    };
     fw_completion completion;
     fw_pool *pool; /* constant; NULL if none runs it; may be gone once it has settled */
     union {
@@ -52,10 +59,7 @@ struct fw_future {
         int priority;
         int error;
     };
-    FW_ATOMIC(uint32_t) references;
     fw_stop stop;
-    uint16_t generation; /* constant; of the process that made it */
-    uint8_t outcome;
 };
 
 static inline const fw_future_type *fw_future_type_of(const fw_future *future) {
@@ -80,7 +84,7 @@ void fw_future_hand_out(fw_future *future, fw_future **handle);
 fw_status fw_future_refuse(fw_future *future, fw_future **handle, fw_status status);
 
 static inline void fw_future_retain(fw_future *future) {
-    fw_fetch_add(&future->references, 1, FW_RELAXED);
+    fw_completion_retain(&future->completion);
 }
 
 /* For whoever has a held future's travelling reference, and its hold on the pool if it has one.
@@ -115,7 +119,11 @@ void fw_future_settle_as(fw_future *future, fw_future *input);
 /* For anyone with a reference. */
 
 /* Of a settled future. */
-fw_status fw_future_outcome(fw_future *future);
+static inline fw_status fw_future_outcome(fw_future *future) {
+    uint32_t state = fw_completion_state(&future->completion);
+    return state & FW_IS_CANCELLED ? FW_CANCELLED : (fw_status)(uint8_t)(state >> FW_OUTCOME_SHIFT);
+}
+
 void fw_future_observe(fw_future *future);
 
 /* As fw_future_cancel, but leaves a running task alone. True if it cancelled. */

@@ -1,8 +1,9 @@
 /* Waiting for a future: by running its task, behind a spare thread, or plainly. */
+#include "services/cascade.h"
 #include "services/future.h"
 
 typedef struct waiter {
-    fw_listener listener;
+    fw_urgent_listener urgent;
     fw_parker parker;
     fw_lock lock;          /* guards stalled_pool */
     fw_pool *stalled_pool; /* the pool that counts this thread as stalled, or NULL */
@@ -15,35 +16,35 @@ static void end_stall(waiter *self) {
     fw_lock_release(&self->lock);
 }
 
-static void wake(fw_listener *listener) {
-    fw_unpark(&FW_CONTAINER_OF(listener, waiter, listener)->parker);
+static void wake(fw_urgent_listener *urgent) {
+    fw_unpark(&FW_CONTAINER_OF(urgent, waiter, urgent)->parker);
 }
 
 /* The settler ends the stall. If that were left to the woken thread, the settler's next task could
  * find every other thread still counted, and be told wrongly that the pool has starved. */
-static void wake_stalled(fw_listener *listener) {
-    end_stall(FW_CONTAINER_OF(listener, waiter, listener));
-    wake(listener);
+static void wake_stalled(fw_urgent_listener *urgent) {
+    end_stall(FW_CONTAINER_OF(urgent, waiter, urgent));
+    wake(urgent);
 }
 
 /* Ends a wait that gave up with `status`. */
 static fw_status stop_listening(fw_future *future, waiter *self, fw_status status) {
-    if (fw_completion_unlisten(&future->completion, &self->listener)) return status;
+    if (fw_completion_unlisten(&future->completion, &self->urgent.listener)) return status;
     while (!fw_park(&self->parker, FW_FOREVER)) continue; /* the settler has yet to touch `self` */
     return FW_OK;
 }
 
 static fw_status block(fw_future *future, fw_instant deadline) {
-    waiter self = {.listener = {.notify = wake, .is_urgent = true}};
-    if (!fw_completion_listen(&future->completion, &self.listener)) return FW_OK;
+    waiter self = {.urgent.wake = wake};
+    if (!fw_completion_listen(&future->completion, &self.urgent.listener)) return FW_OK;
     fw_status status = fw_wait(&self.parker, deadline);
     return status == FW_OK ? FW_OK : stop_listening(future, &self, status);
 }
 
 static fw_status block_unless_starved(fw_future *future) {
-    waiter self = {.listener = {.notify = wake_stalled, .is_urgent = true}};
+    waiter self = {.urgent.wake = wake_stalled};
     fw_lock_acquire(&self.lock);
-    bool is_pending = fw_completion_listen(&future->completion, &self.listener);
+    bool is_pending = fw_completion_listen(&future->completion, &self.urgent.listener);
     bool may_wait = is_pending && fw_pool_stall_begin(future->pool);
     if (may_wait) self.stalled_pool = future->pool;
     fw_lock_release(&self.lock);

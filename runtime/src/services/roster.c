@@ -19,21 +19,20 @@ fw_roster *fw_roster_obtain(fw_pool *pool, const fw_service_type *type, size_t s
     return roster;
 }
 
-void fw_roster_add(fw_roster *roster, fw_roster_entry *entry, fw_future *future) {
-    entry->future = future;
+void fw_roster_add(fw_roster *roster, fw_listed_future *entry) {
     fw_list_append(&roster->entries, &entry->link);
     roster->count++;
 }
 
-static void remove_entry(fw_roster *roster, fw_roster_entry *entry) {
-    entry->future = NULL;
+static void remove_entry(fw_roster *roster, fw_listed_future *entry) {
     fw_list_remove(&roster->entries, &entry->link);
+    entry->link.next = &entry->link;
     roster->count--;
 }
 
-void fw_roster_leave(fw_roster *roster, fw_roster_entry *entry) {
+void fw_roster_leave(fw_roster *roster, fw_listed_future *entry) {
     fw_lock_acquire(&roster->lock);
-    if (entry->future) remove_entry(roster, entry);
+    if (entry->link.next != &entry->link) remove_entry(roster, entry);
     fw_lock_release(&roster->lock);
 }
 
@@ -43,8 +42,8 @@ static fw_future *take_newest(fw_roster *roster) {
     fw_future *future = NULL;
     fw_lock_acquire(&roster->lock);
     if (roster->entries.last) {
-        fw_roster_entry *entry = FW_CONTAINER_OF(roster->entries.last, fw_roster_entry, link);
-        future = entry->future;
+        fw_listed_future *entry = FW_CONTAINER_OF(roster->entries.last, fw_listed_future, link);
+        future = &entry->future;
         fw_future_retain(future);
         remove_entry(roster, entry);
     }

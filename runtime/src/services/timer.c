@@ -26,14 +26,8 @@ typedef struct timers {
     bool is_ending;
 } timers;
 
-typedef struct timer {
-    fw_future future;
-    fw_heap_node in_heap; /* under the lock */
-} timer;
-
 typedef struct periodic_timer {
-    timer timer;
-    fw_roster_entry entry;
+    fw_listed_future listed;
     fw_instant due; /* the runner's */
     fw_duration period;
     fw_repeat repeat;
@@ -49,14 +43,12 @@ static void unlock(timers *self) {
     fw_lock_release(&self->periodic.lock);
 }
 
-static fw_instant first_due(const timers *self) {
-    return self->waiting.count > 0 ? self->waiting.entries[0].key : FW_FOREVER;
+static fw_instant first_due(timers *self) {
+    return self->waiting.count > 0 ? fw_heap_first(&self->waiting)->key : FW_FOREVER;
 }
 
-static fw_future *take_out(timers *self, size_t index) {
-    fw_heap_node *node = self->waiting.entries[index].node;
-    fw_heap_remove(&self->waiting, node);
-    return &FW_CONTAINER_OF(node, timer, in_heap)->future;
+static fw_future *take_first(timers *self) {
+    return FW_CONTAINER_OF(fw_heap_pop(&self->waiting), fw_future, in_heap);
 }
 
 static void *keep_time(void *arg) {
@@ -66,7 +58,7 @@ static void *keep_time(void *arg) {
         fw_future *due[BATCH];
         size_t count = 0;
         fw_instant now = fw_now();
-        while (count < BATCH && first_due(self) <= now) due[count++] = take_out(self, 0);
+        while (count < BATCH && first_due(self) <= now) due[count++] = take_first(self);
         fw_instant wakes_at = self->wakes_at = count > 0 ? AWAKE : first_due(self);
         unlock(self);
         for (size_t i = 0; i < count; i++) fw_future_make_ready(due[i]);
@@ -78,7 +70,7 @@ static void *keep_time(void *arg) {
 
 static fw_future *take_any(timers *self) {
     lock(self);
-    fw_future *future = self->waiting.count > 0 ? take_out(self, self->waiting.count - 1) : NULL;
+    fw_future *future = self->waiting.count > 0 ? take_first(self) : NULL;
     unlock(self);
     return future;
 }
@@ -109,7 +101,7 @@ static timers *timers_of(const fw_future *future) {
 }
 
 /* Needs the lock. */
-static void insert(timers *self, timer *added, fw_instant due) {
+static void insert(timers *self, fw_future *added, fw_instant due) {
     fw_heap_insert(&self->waiting, &added->in_heap, due);
     if (due >= self->wakes_at) return;
     self->wakes_at = AWAKE;
@@ -121,8 +113,7 @@ static fw_status admit(timers *self, fw_pool *pool) {
     size_t capacity = fw_pool_settings(pool)->capacity;
     if (capacity > 0 && self->waiting.count >= capacity)
         return fw_pool_is_shut_down(pool) ? FW_SHUT_DOWN : FW_REJECTED;
-    if (!fw_heap_reserve(&self->waiting, self->waiting.count + self->periodic.count + 1))
-        return FW_NO_MEMORY;
+    if (!fw_heap_reserve(&self->waiting, self->periodic.count + 1)) return FW_NO_MEMORY;
     if (!self->pool) {
         self->pool = pool;
         self->wakes_at = AWAKE;
@@ -131,25 +122,26 @@ static fw_status admit(timers *self, fw_pool *pool) {
     return self->pool ? fw_pool_hold(pool) : FW_NO_THREAD;
 }
 
-/* `entry` is a periodic timer's, or NULL. */
-static fw_status start(timer *made, fw_roster_entry *entry, fw_future **handle, fw_instant due) {
-    fw_pool *pool = made->future.pool;
+static fw_status start(fw_future *made, fw_future **handle, fw_instant due) {
+    fw_pool *pool = made->pool;
+    bool repeats = fw_future_type_of(made)->repeats;
     timers *self = (timers *)fw_roster_obtain(pool, &service_type, sizeof *self);
-    if (!self) return fw_future_refuse(&made->future, handle, FW_NO_MEMORY);
-    fw_future_hand_out(&made->future, handle);
+    if (!self) return fw_future_refuse(made, handle, FW_NO_MEMORY);
+    fw_future_hand_out(made, handle);
     lock(self);
-    fw_status status = entry && fw_pool_is_shut_down(pool) ? FW_SHUT_DOWN : admit(self, pool);
+    fw_status status = repeats && fw_pool_is_shut_down(pool) ? FW_SHUT_DOWN : admit(self, pool);
     if (status == FW_OK) {
-        if (entry) fw_roster_add(&self->periodic, entry, &made->future);
+        if (repeats)
+            fw_roster_add(&self->periodic, FW_CONTAINER_OF(made, fw_listed_future, future));
         insert(self, made, due);
     }
     unlock(self);
-    return status == FW_OK ? FW_OK : fw_future_refuse(&made->future, handle, status);
+    return status == FW_OK ? FW_OK : fw_future_refuse(made, handle, status);
 }
 
 static bool detach(fw_future *future) {
     timers *self = timers_of(future);
-    fw_heap_node *node = &FW_CONTAINER_OF(future, timer, future)->in_heap;
+    fw_heap_node *node = &future->in_heap;
     lock(self);
     bool is_waiting = node->position != 0;
     if (is_waiting) fw_heap_remove(&self->waiting, node);
@@ -164,8 +156,8 @@ fw_status fw_schedule_at(fw_pool *pool, fw_future **future, const fw_action *act
     static const fw_future_type type = {FW_FUTURE_WORK, fw_future_execute, .detach = detach};
     fw_status status = fw_action_check(pool, action);
     if (status != FW_OK) return fw_future_refuse(NULL, future, status);
-    timer *made = fw_future_create(sizeof *made, &type, FW_HELD, pool, action);
-    return made ? start(made, NULL, future, instant) : fw_future_refuse(NULL, future, FW_NO_MEMORY);
+    fw_future *made = fw_future_create(sizeof *made, &type, FW_HELD, pool, action);
+    return made ? start(made, future, instant) : fw_future_refuse(NULL, future, FW_NO_MEMORY);
 }
 
 fw_status fw_schedule(fw_pool *pool, fw_future **future, const fw_action *action,
@@ -177,7 +169,7 @@ fw_status fw_schedule(fw_pool *pool, fw_future **future, const fw_action *action
 /* Periodic timers. One returns to the heap only after its run, so its runs cannot overlap. */
 
 static periodic_timer *periodic_of(fw_future *future) {
-    return FW_CONTAINER_OF(future, periodic_timer, timer.future);
+    return FW_CONTAINER_OF(future, periodic_timer, listed.future);
 }
 
 static fw_instant next_due(const periodic_timer *periodic) {
@@ -198,7 +190,7 @@ static bool rearm(fw_future *future) {
     bool is_rearmed = has_hold && fw_completion_advance(&future->completion, FW_STARTED, FW_HELD);
     if (is_rearmed) {
         fw_future_retain(future);
-        insert(self, &periodic->timer, due);
+        insert(self, future, due);
     }
     unlock(self);
     if (has_hold && !is_rearmed) fw_pool_drop_hold(future->pool);
@@ -206,7 +198,7 @@ static bool rearm(fw_future *future) {
 }
 
 static void retire(fw_future *future) {
-    fw_roster_leave(&timers_of(future)->periodic, &periodic_of(future)->entry);
+    fw_roster_leave(&timers_of(future)->periodic, &periodic_of(future)->listed);
 }
 
 static void execute_periodic(fw_future *future) {
@@ -233,5 +225,5 @@ fw_status fw_schedule_every(fw_pool *pool, fw_future **future, const fw_action *
     made->due = fw_due_after(delay);
     made->period = period;
     made->repeat = repeat;
-    return start(&made->timer, &made->entry, future, made->due);
+    return start(&made->listed.future, future, made->due);
 }
