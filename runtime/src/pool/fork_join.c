@@ -129,29 +129,29 @@ fw_record *fw_trim_holes(fw_record *base, fw_record *top) {
     return top;
 }
 
-fw_record *fw_find_top(void) {
+static fw_record *find_top(void) {
     return fw_fork_stack_top(stack_of(fw_this_thread.seat));
 }
 
 fw_record *fw_leave_plain(uint64_t depth) {
     fw_adaptive_leave_plain(&fw_this_thread.seat->adaptive, depth);
-    return fw_find_top();
+    return find_top();
 }
 
 /* A join for a caller that does not know the task's type. */
 static void join_untyped(fw_frame *frame, fw_record *record) {
     uintptr_t task = fw_load(&record->task, FW_RELAXED);
-    if (fw_join_record(frame, record) == FW_CALL_IT) fw_thunk_at(task)(record, frame->top);
+    if (fw_join_record(frame, &record) == FW_CALL_IT) fw_thunk_at(task)(record, frame->top);
 }
 
 fw_join_outcome fw_join_late(fw_record *record, fw_record *base) {
     if (record == stack_of(fw_this_thread.seat)->end) return FW_IN_HANDLE;
-    fw_frame frame = {.base = base, .top = fw_find_top(), .has_holes = true};
+    fw_frame frame = {.base = base, .top = find_top(), .after_hole = base};
     join_untyped(&frame, record);
     return FW_IN_RECORD;
 }
 
 void fw_join_all(fw_record *base) {
-    fw_frame frame = {.base = base, .top = fw_trim_holes(base, fw_find_top()), .has_holes = true};
+    fw_frame frame = {.base = base, .top = fw_trim_holes(base, find_top()), .after_hole = base};
     while (frame.top > base) join_untyped(&frame, frame.top - 1);
 }

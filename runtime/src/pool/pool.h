@@ -34,6 +34,8 @@ typedef struct fw_seat {
     /* The holder's. */
     FW_ATOMIC(uint64_t) active, steals, parks, lock_waits, forks_recorded;
     unsigned takes;
+    int patrolled;
+    uint64_t patrolled_completed;
     unsigned blocking_depth;
     unsigned tiny_steals; /* in a row */
     unsigned victim_seed;

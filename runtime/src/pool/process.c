@@ -3,6 +3,7 @@
 
 static void after_fork_in_child(void) {
     fw_waiters_forget();
+    fw_guards_reset(false);
     fw_seat_occupy(NULL, NULL);
     fw_this_thread.served = NULL;
 }

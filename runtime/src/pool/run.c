@@ -24,6 +24,18 @@ static void run_in_place(fw_seat *seat, fw_stop *stop, fw_record *root) {
     fw_scope_swap(outer);
 }
 
+/* For a task that its submitter runs, and for a thread hook. They have no seat, and must not wait
+ * for one, so every fork is a call. */
+static void run_serially(fw_stop *stop, fw_record *root) {
+    bool was_serial = fw_load(&fw_this_guards.depth_limit, FW_RELAXED) != 0;
+    fw_scope scope = {stop, fw_this_waiter.scope};
+    if (stop) fw_scope_swap(&scope);
+    fw_guards_reset(true);
+    fw_thunk_at(root->task)(root, NULL);
+    fw_guards_reset(was_serial);
+    fw_scope_swap(scope.outer);
+}
+
 /* A thread holds one seat at most, so another pool's worker queues. */
 static fw_seat *borrow_seat(fw_pool *pool) {
     if (pool->options.borrow_seats != FW_ON || fw_this_thread.seat) return NULL;
@@ -35,6 +47,8 @@ static fw_seat *borrow_seat(fw_pool *pool) {
 static void run_on_borrowed(fw_seat *seat, fw_stop *stop, fw_record *root) {
     fw_pool *pool = seat->pool;
     const fw_scope *scope = fw_scope_swap(&pool->scope);
+    bool was_serial = fw_load(&fw_this_guards.depth_limit, FW_RELAXED) != 0;
+    fw_guards_reset(false);
     fw_crew_occupy(seat);
     fw_report_activity(seat, FW_WORKING);
     fw_store(&seat->active, 1, FW_RELAXED);
@@ -42,6 +56,7 @@ static void run_on_borrowed(fw_seat *seat, fw_stop *stop, fw_record *root) {
     fw_store(&seat->active, 0, FW_RELAXED);
     fw_report_activity(seat, FW_ASLEEP);
     fw_crew_occupy(NULL);
+    fw_guards_reset(was_serial);
     fw_scope_swap(scope);
     fw_idle_lie_down(&pool->idle, &seat->sleeper);
     fw_backlog_made_room(pool);
@@ -89,6 +104,10 @@ fw_status fw_run_record(fw_pool *pool, fw_stop *stop, fw_record *root) {
     fw_seat *seat = fw_seat_in(pool);
     if (seat) {
         run_in_place(seat, stop, root);
+        return FW_OK;
+    }
+    if (fw_this_thread.served == pool && !fw_this_thread.seat) {
+        run_serially(stop, root);
         return FW_OK;
     }
     if ((status = fw_pool_hold(pool)) != FW_OK) return status;

@@ -76,7 +76,7 @@ void fw_seat_occupy(fw_seat *seat, void (*on_blocking)(bool)) {
 }
 
 fw_pool *fw_current_pool(void) {
-    return fw_this_thread.seat ? fw_this_thread.seat->pool : NULL;
+    return fw_this_thread.seat ? fw_this_thread.seat->pool : fw_this_thread.served;
 }
 
 int fw_worker_index(void) {

@@ -6,7 +6,7 @@
 #include "pool/theft.h"
 
 /* One take in this many prefers outside work, so that no chain of local submissions starves it. */
-enum { OUTSIDE_TURN = 32 };
+enum { OUTSIDE_TURN = 32, PATROL_TURN = 8 * OUTSIDE_TURN };
 
 /* What a search brings back. */
 typedef struct haul {
@@ -15,11 +15,30 @@ typedef struct haul {
     bool is_fork;
 } haul;
 
+/* Busy workers never search, so the jobs of one that is stuck in a task could wait for ever. Each
+ * patrol looks at one seat, and takes from it if it has finished nothing since the last. */
+static bool patrol(fw_seat *seat, fw_job *job) {
+    fw_pool *pool = seat->pool;
+    if (!pool->scheduler->steal) return false;
+    fw_seat *other = pool->seats[seat->patrolled];
+    if (other != seat && fw_load(&other->desk.completed, FW_RELAXED) == seat->patrolled_completed &&
+        pool->scheduler->steal(&seat->station, &other->station, job)) {
+        fw_count(&seat->steals, 1);
+        return true;
+    }
+    seat->patrolled = (seat->patrolled + 1) % fw_seat_count(pool);
+    seat->patrolled_completed = fw_load(&pool->seats[seat->patrolled]->desk.completed, FW_RELAXED);
+    return false;
+}
+
 static inline bool take_job(fw_seat *seat, fw_job *job) {
     fw_pool *pool = seat->pool;
-    unsigned turn = ++seat->takes % (2 * OUTSIDE_TURN);
-    return (turn == 0 && fw_overflow_take(pool, job)) ||
-           pool->scheduler->take(pool->queues, &seat->station, turn % OUTSIDE_TURN == 0, job) ||
+    unsigned turn = ++seat->takes;
+    if (FW_UNLIKELY(turn % OUTSIDE_TURN == OUTSIDE_TURN / 2) &&
+        ((turn % PATROL_TURN == OUTSIDE_TURN / 2 && patrol(seat, job)) ||
+         fw_overflow_take(pool, job)))
+        return true;
+    return pool->scheduler->take(pool->queues, &seat->station, turn % OUTSIDE_TURN == 0, job) ||
            fw_overflow_take(pool, job);
 }
 

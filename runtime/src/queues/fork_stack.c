@@ -7,6 +7,9 @@ FW_THREAD_LOCAL fw_guards fw_this_guards;
 /* Marking touches each record, so one answer shares no more than this. */
 enum { MOST_SHARED_AT_ONCE = 128 };
 
+/* How many forks deep the plain copy may go. Each hides the rest of its task from thieves. */
+enum { PLAIN_DEPTH = 32 };
+
 /* Past the end lie the stand-in for every fork that found no room, and the top above it. */
 enum { OVERFLOW_RECORDS = 2 };
 
@@ -73,9 +76,10 @@ static void mark_half(fw_fork_stack *stack, fw_record *top) {
     mark_up_to(stack, first + (half < MOST_SHARED_AT_ONCE ? half : MOST_SHARED_AT_ONCE));
 }
 
+/* The release pairs with the acquire in fw_fork_stack_peek, whose look must come after it. */
 static void confirm(fw_fork_stack *stack) {
     fw_store(&stack->split, stack->marked, FW_RELAXED);
-    fw_store(&stack->stamp, 0, FW_RELAXED);
+    fw_store(&stack->stamp, 0, FW_RELEASE);
 }
 
 static void confirm_if_passed(fw_fork_stack *stack) {
@@ -97,11 +101,14 @@ static void unmark_from(fw_fork_stack *stack, fw_record *limit) {
 static void zero_guards(fw_fork_stack *stack) {
     fw_store(&stack->guards->record_limit, 0, FW_RELAXED);
     fw_store(&stack->guards->depth_limit, 0, FW_RELAXED);
-    fw_store(&stack->is_asked, true, FW_RELAXED);
+    fw_store(&stack->is_asked, true, FW_RELEASE);
 }
 
+/* fw_fork_stack_peek takes no lock. The release in zero_guards pairs with its acquire, so that it
+ * never sees this question together with the last one's confirmation. */
 static void ask(fw_fork_stack *stack) {
     if (fw_fork_stack_is_asked(stack)) return;
+    if (stack->barrier) fw_store(&stack->stamp, UINT64_MAX, FW_RELAXED);
     zero_guards(stack);
     if (stack->barrier) fw_store(&stack->stamp, fw_barrier_stamp(stack->barrier), FW_RELAXED);
 }
@@ -114,12 +121,13 @@ static void open_guards(fw_fork_stack *stack) {
     fw_store(&fw_this_guards.record_limit, stack->diverts_all ? 0 : (uintptr_t)stack->spares_end,
              FW_RELAXED);
     fw_store(&fw_this_guards.depth_limit, stack->depth_limit, FW_RELAXED);
+    fw_this_guards.entry_depth = stack->depth_limit - PLAIN_DEPTH;
 }
 
 /* Lowers the limit below the depth of every running plain frame, so that each records from now on,
  * while frames entered later run plain. */
 static void expire_plain_frames(fw_fork_stack *stack) {
-    stack->depth_limit -= 2 * FW_PLAIN_DEPTH;
+    stack->depth_limit -= 2 * PLAIN_DEPTH;
 }
 
 /* Shares forks with whoever asked. With none to share, the question stays open. */
@@ -336,11 +344,13 @@ bool fw_fork_list_steal(fw_fork_list *list, const fw_thief *thief, fw_lineage *t
 
 /* A broken barrier confirms nothing; looking again would only spin. The owner still answers. */
 fw_outlook fw_fork_stack_peek(fw_fork_stack *stack) {
-    if (!fw_fork_stack_is_asked(stack)) return FW_UNCONFIRMED;
-    uint64_t stamp = fw_load(&stack->stamp, FW_RELAXED);
+    if (!fw_load(&stack->is_asked, FW_ACQUIRE)) return FW_UNCONFIRMED;
+    uint64_t stamp = fw_load(&stack->stamp, FW_ACQUIRE);
     if (stamp && !fw_barrier_has_passed(stack->barrier, stamp))
         return fw_barrier_is_broken(stack->barrier) ? FW_QUIET : FW_UNCONFIRMED;
-    return is_used(stack, fw_load(&stack->head, FW_RELAXED)) ? FW_STEALABLE : FW_QUIET;
+    fw_record *head = fw_load(&stack->head, FW_RELAXED);
+    bool is_in_reach = stack->barrier || head < fw_load(&stack->split, FW_RELAXED);
+    return is_in_reach && is_used(stack, head) ? FW_STEALABLE : FW_QUIET;
 }
 
 fw_outlook fw_fork_stack_watch(fw_fork_stack *stack, const fw_thief *watcher) {

@@ -92,6 +92,14 @@ static inline bool fw_fork_stack_is_asked(fw_fork_stack *stack) {
     return fw_load(&stack->is_asked, FW_RELAXED);
 }
 
+/* For a thread that holds no stack: with these guards its forks all go out of line, or else its
+ * plain copies never end. */
+static inline void fw_guards_reset(bool is_always_plain) {
+    fw_store(&fw_this_guards.record_limit, 0, FW_RELAXED);
+    fw_store(&fw_this_guards.depth_limit, is_always_plain ? UINT64_MAX : 0, FW_RELAXED);
+    fw_this_guards.entry_depth = 0;
+}
+
 /* --- The owner. After any news the caller must fence before it looks for sleepers. --- */
 
 fw_record *fw_fork_stack_top(fw_fork_stack *stack);

@@ -11,8 +11,21 @@
 #define FW_ACQ_REL __ATOMIC_ACQ_REL
 #define FW_SEQ_CST __ATOMIC_SEQ_CST
 
+#if defined(__x86_64__) && !defined(__clang__) && !defined(__SANITIZE_THREAD__)
+/* gcc optimises around its atomic builtins as it does around calls. On x86 a volatile access is the
+ * same instruction, and leaves a recursive task a tenth faster. */
+#define FW_VOLATILE_(atomic) (*(volatile __typeof__(*(atomic)) *)(atomic))
+#define fw_load(atomic, order) \
+    ((order) == FW_RELAXED ? FW_VOLATILE_(atomic) : __atomic_load_n(atomic, order))
+#define fw_store(atomic, value, order)                                              \
+    ((order) == FW_SEQ_CST ? __atomic_store_n(atomic, value, order)                 \
+                           : ((order) == FW_RELEASE ? fw_light_barrier() : (void)0, \
+                              (void)(FW_VOLATILE_(atomic) = (value))))
+#else
 #define fw_load(atomic, order) __atomic_load_n(atomic, order)
 #define fw_store(atomic, value, order) __atomic_store_n(atomic, value, order)
+#endif
+
 #define fw_exchange(atomic, value, order) __atomic_exchange_n(atomic, value, order)
 #define fw_fetch_add(atomic, value, order) __atomic_fetch_add(atomic, value, order)
 #define fw_fetch_sub(atomic, value, order) __atomic_fetch_sub(atomic, value, order)

@@ -37,16 +37,19 @@ struct fw_record {
 typedef struct fw_guards {
     FW_ATOMIC(uintptr_t) record_limit; /* a fork at or above this address goes out of line */
     FW_ATOMIC(uint64_t) depth_limit;   /* a plain fork this deep leaves the plain copy */
+    uint64_t entry_depth;              /* where the plain copy starts; the thread's own */
 } fw_guards;
 
 FW_API FW_THREAD_LOCAL fw_guards fw_this_guards;
 
 /* One running task. It is always inlined away, and in simple tasks most of it is constant. */
 typedef struct fw_frame {
-    fw_record *base, *top; /* this task's records; in the plain copy, NULL until it has any */
-    uint64_t depth;        /* plain copy: grows with each fork that became a call */
+    fw_record *base, *top;  /* this task's records; in the plain copy, NULL until it has any */
+    uint64_t depth;         /* plain copy: grows with each fork that became a call */
+    fw_thunk *task;         /* which task this is */
+    void (*unrolled)(void); /* what its calls to itself go to; or NULL */
+    fw_record *after_hole;  /* just above its latest hole; NULL while it has none */
     unsigned forks;
-    bool has_holes;
     bool is_wanted; /* plain copy: another worker wants work, so calls record */
     struct fw_ledger *ledger;
 } fw_frame;
@@ -64,22 +67,11 @@ FW_API fw_record *fw_trim_holes(fw_record *base, fw_record *top);
 
 FW_API void fw_join_all(fw_record *base);
 
-/* The top of this thread's stack, for code that has no frame to carry it. */
-FW_API fw_record *fw_find_top(void);
-
-/* As fw_find_top, for a plain fork that has met its guard. */
+/* The top of this thread's stack, for a plain frame that has met its guard at `depth`. */
 FW_API fw_record *fw_leave_plain(uint64_t depth);
 
 /* Joins a fork that the plain copy recorded; the result is then in the record or the handle. */
 FW_API fw_join_outcome fw_join_late(fw_record *record, fw_record *base);
-
-/* How many forks deep the plain copy may go. Each hides the rest of its task from thieves. */
-#define FW_PLAIN_DEPTH 32
-
-/* The depth at which to enter the plain copy. Under a zeroed guard it wraps, and is too deep. */
-FW_ALWAYS_INLINE uint64_t fw_plain_entry_depth(void) {
-    return fw_load(&fw_this_guards.depth_limit, FW_RELAXED) - FW_PLAIN_DEPTH;
-}
 
 /* True only where the compiler can see that no fork came before, so never inside a loop. */
 FW_ALWAYS_INLINE bool fw_count_fork(fw_frame *frame) {
@@ -106,18 +98,40 @@ FW_ALWAYS_INLINE bool fw_withdraw(fw_record *record, uintptr_t instead) {
     return FW_LIKELY(fw_load(&record->marks, FW_RELAXED) == 0);
 }
 
-/* The record's payload stays intact until the next fork. */
-FW_ALWAYS_INLINE fw_join_outcome fw_join_record(fw_frame *frame, fw_record *record) {
-    fw_record *top = frame->top;
-    fw_join_outcome outcome = FW_CALL_IT;
-    if (record + 1 == top) {
-        if (!fw_withdraw(record, FW_RECORD_FREE)) outcome = fw_join_slow(record, frame->base, top);
-        frame->top = frame->has_holes ? fw_trim_holes(frame->base, record) : record;
-    } else {
-        if (!fw_withdraw(record, FW_RECORD_HOLE)) outcome = fw_join_slow(record, frame->base, top);
-        frame->has_holes = true;
+/* The same pointer, in a way that the compiler cannot see through. A join that knows its record
+ * from a register does not make its stores wait for the handle to load, which halves its cost on
+ * processors that do not speculate past a store with an unknown address. */
+FW_ALWAYS_INLINE fw_record *fw_from_register(fw_record *record) {
+    __asm__ volatile("" : "+r"(record));
+    return record;
+}
+
+FW_ALWAYS_INLINE fw_join_outcome fw_join_newest(fw_record *record, fw_record *base) {
+    return fw_withdraw(record, FW_RECORD_FREE) ? FW_CALL_IT
+                                               : fw_join_slow(record, base, record + 1);
+}
+
+/* Leaves the record in *joined, where its payload stays intact until the next fork. */
+FW_ALWAYS_INLINE fw_join_outcome fw_join_record(fw_frame *frame, fw_record **joined) {
+    fw_record *record = *joined;
+    if (__builtin_constant_p(frame->forks) && frame->forks == 1) {
+        frame->top = record;
+        return fw_join_newest(record, record);
     }
-    return outcome;
+    if (__builtin_expect_with_probability(record + 1 == frame->top, 1, 0.5)) {
+        *joined = frame->top = record = fw_from_register(frame->top) - 1;
+        fw_join_outcome outcome = fw_join_newest(record, frame->base);
+        if (__builtin_expect(frame->after_hole != NULL, 0)) {
+            frame->top = fw_trim_holes(frame->base, record);
+            if (frame->top == frame->base) frame->after_hole = NULL;
+        }
+        return outcome;
+    }
+    fw_record *expected = fw_from_register(frame->after_hole);
+    if (FW_LIKELY(record == frame->after_hole)) *joined = record = fw_from_register(expected);
+    frame->after_hole = record + 1;
+    return fw_withdraw(record, FW_RECORD_HOLE) ? FW_CALL_IT
+                                               : fw_join_slow(record, frame->base, frame->top);
 }
 
 FW_ALWAYS_INLINE void fw_join_frame(fw_frame *frame) {

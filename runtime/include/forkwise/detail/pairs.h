@@ -31,8 +31,10 @@
 #define FW_LOADS_(...) FW_EACH_(FW_LOAD_, __VA_ARGS__)
 #define FW_LOAD_(type, name) fw_args_->name,
 #define FW_STORES_(...) FW_EACH_(FW_STORE_, __VA_ARGS__)
-#define FW_STORE_(type, name) \
-    __builtin_memcpy(fw_record_->payload + offsetof(fw_layout_, name), &name, sizeof(type));
+/* The barrier keeps the stores apart: gathered into one vector store, they reach the join later. */
+#define FW_STORE_(type, name)                                                                  \
+    __builtin_memcpy(fw_record_->payload + offsetof(fw_layout_, name), &(name), sizeof(type)); \
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
 
 /* A struct cannot be empty. */
 #define FW_FIELDS_(...) \
