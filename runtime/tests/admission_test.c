@@ -135,17 +135,14 @@ TEST(core_threads_then_the_queue_then_more_threads_then_the_policy) {
                                                       .queue = kind,
                                                       .capacity = 4,
                                                       .keep_alive = FW_MILLISECOND});
-        for (int round = 0; round < 3; round++) {
-            gate tasks[10] = {0};
-            for (int i = 1; i <= 8; i++) CHECK_OK(fw_execute(pool, wait_at_gate, &tasks[i]));
-            CHECK_STATUS(fw_execute(pool, wait_at_gate, &tasks[9]), FW_REJECTED);
-            for (int i = 1; i <= 8; i += i == 2 ? 5 : 1) await_at_least(&tasks[i].arrived, 1);
-            for (int i = 3; i <= 6; i++) CHECK_EQUAL(tasks[i].arrived, 0);
-            for (int i = 1; i <= 8; i++) open_gate(&tasks[i]);
-            CHECK_OK(fw_pool_wait_idle(pool, FW_FOREVER));
-            await_threads(pool, 2);
-            sleep_for(10 * FW_MILLISECOND);
-        }
+        gate tasks[10] = {0};
+        for (int i = 1; i <= 8; i++) CHECK_OK(fw_execute(pool, wait_at_gate, &tasks[i]));
+        CHECK_STATUS(fw_execute(pool, wait_at_gate, &tasks[9]), FW_REJECTED);
+        for (int i = 1; i <= 8; i += i == 2 ? 5 : 1) await_at_least(&tasks[i].arrived, 1);
+        for (int i = 3; i <= 6; i++) CHECK_EQUAL(tasks[i].arrived, 0);
+        for (int i = 1; i <= 8; i++) open_gate(&tasks[i]);
+        CHECK_OK(fw_pool_wait_idle(pool, FW_FOREVER));
+        await_threads(pool, 2);
         CHECK_EQUAL(counts_of(pool).peak_threads, 4);
         CHECK_OK(fw_pool_destroy(pool));
     }

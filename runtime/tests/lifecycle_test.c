@@ -9,9 +9,9 @@ typedef struct hooked {
 } hooked;
 
 static void on_start(void *context, int worker) {
-    char name[16], expected[16];
+    char name[16], expected[32];
     CHECK(!pthread_getname_np(pthread_self(), name, sizeof name));
-    snprintf(expected, sizeof expected, "a-rather-long-%d", worker % 10);
+    snprintf(expected, sizeof expected, "a-rather-long-%d", worker);
     CHECK(!strcmp(name, expected));
     pthread_attr_t attributes;
     size_t stack_size = 0;
