@@ -16,7 +16,7 @@ namespace {
 constexpr double canvas_width = 860;
 constexpr std::size_t widest_title = 100;
 constexpr std::size_t widest_subtitle = 140;
-constexpr std::size_t widest_row_label = 48;
+constexpr std::size_t widest_row_label = 72;
 constexpr std::size_t widest_series_name = 28;
 
 /// The smallest range that holds the positive values it has seen.

@@ -1,6 +1,7 @@
 #include "report/document/document.hpp"
 
 #include "report/document/text.hpp"
+#include "stats/format.hpp"
 
 #include <fmt/core.h>
 
@@ -13,6 +14,13 @@ namespace {
 
 /// Each chart costs a gnuplot process and a screen of the page.
 constexpr std::size_t most_charts = 40;
+
+bool is_blank(const Table &table, std::size_t column) {
+    const std::string unknown = stats::format_number(NAN);
+    return std::all_of(table.rows.begin(), table.rows.end(), [&](const Row &row) {
+        return row[column].text.empty() || row[column].text == unknown;
+    });
+}
 
 std::vector<Chart *> charts_of(Document &document) {
     std::vector<Chart *> charts;
@@ -59,7 +67,14 @@ void Section::add(Depth depth, std::string text) {
 }
 
 void Section::add(Depth depth, Table table) {
-    if (!table.rows.empty()) blocks.push_back({depth, std::move(table)});
+    if (table.rows.empty()) return;
+    for (std::size_t column = table.headings.size(); column-- > 0;) {
+        if (!is_blank(table, column)) continue;
+        const auto place = static_cast<std::ptrdiff_t>(column);
+        table.headings.erase(table.headings.begin() + place);
+        for (Row &row : table.rows) row.erase(row.begin() + place);
+    }
+    blocks.push_back({depth, std::move(table)});
 }
 
 void Section::add(std::optional<Chart> chart) {

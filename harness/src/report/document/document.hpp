@@ -65,7 +65,7 @@ struct Section {
     std::vector<Block> blocks = {};
 
     void add(Depth depth, std::string text);
-    /// A table without rows is dropped.
+    /// A table without rows is dropped, and so is a column that says nothing.
     void add(Depth depth, Table table);
     void add(std::optional<Chart> chart);
     [[nodiscard]] bool shows_at(Depth depth) const;

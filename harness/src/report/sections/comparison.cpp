@@ -169,6 +169,17 @@ Table ratios_table(const Field &field) {
     return table;
 }
 
+/// The axes that a short label can leave out, because each of several workloads has one value there.
+unsigned implied_by_workload(const Results &cases) {
+    const auto workloads = by(&CellKey::workload, cases);
+    unsigned implied = workloads.size() > 1 ? axis::size | axis::threshold : 0;
+    for (const auto &[workload, own] : workloads) {
+        if (by(&CellKey::size, own).size() > 1) implied &= ~axis::size;
+        if (by(&CellKey::threshold, own).size() > 1) implied &= ~axis::threshold;
+    }
+    return implied;
+}
+
 std::optional<Chart> ratios_chart(const Field &field) {
     if (field.baselines.size() < 2) return std::nullopt;
     const bool has_steal =
@@ -178,8 +189,8 @@ std::optional<Chart> ratios_chart(const Field &field) {
         field.cases.size() > most_chart_rows ? at_most_threads(field.cases) : field.cases;
     cases.resize(std::min(cases.size(), most_chart_rows));
 
-    const Axes axes(field.analysis, cases, axis::scheduler);
-    RatioPlot plot{{"schedulers " + cases[0]->topic(), "Schedulers against " + baseline,
+    const Axes axes(field.analysis, cases, axis::scheduler | implied_by_workload(cases));
+    RatioPlot plot{{"schedulers " + cases[0]->topic(), fmt::format("Schedulers against {}: {}", baseline, cases[0]->topic()),
                     fmt::format("{}{}95% intervals; left is faster; the grey band is a tie; hollow "
                                 "marks are oversubscribed",
                                 axes.shared(), axes.shared().empty() ? "" : "; ")},

@@ -97,8 +97,8 @@ Section failures(const Analysis &analysis) {
 Section fork_counts(const Analysis &analysis) {
     Section section{"Forks written and tasks recorded"};
     const Results counted_cells = results_where(analysis, [](const Result &result) {
-        return result.key().arm != Arm::control && result.scheduled() &&
-               result.counter("forks_written").value > 0;
+        const double written = result.counter("forks_written").value;
+return written > 0 && (result.key().scheduler == "adaptive" || result.counter("tasks_recorded").value != written);
     });
     const Results adaptive = results_where(
         analysis, [](const Result &result) { return result.key().scheduler == "adaptive"; });
@@ -109,7 +109,7 @@ Section fork_counts(const Analysis &analysis) {
                     "recording a fork; steal's are.");
 
     const Axes axes(analysis, counted_cells);
-    Table table{axes.caption("From a separate, untimed run"),
+    Table table{axes.caption("From a separate, untimed run; the other cells counted recorded every fork"),
                 axes.headings({"Forks written", "Tasks recorded", "Recorded"})};
     for (const Result *result : counted_cells) {
         table.add([&] {

@@ -27,6 +27,11 @@ stats::Estimate wait(const Result &result, const char *counter) {
     return result.time.known() ? result.counter(counter) : stats::estimate_median(stats::Series{});
 }
 
+/// Otherwise the thread that submits competes with a worker, and the tail measures the kernel.
+bool leaves_a_cpu(const Analysis &analysis, const Result &result) {
+    return result.key().threads < analysis.run().machine.usable_cpus;
+}
+
 void add_finding(Section &section, const Analysis &analysis, const Results &rivals) {
     std::vector<std::string> clauses;
     for (const auto &[scheduler, own] : by_scheduler(rivals)) {
@@ -43,8 +48,7 @@ void add_finding(Section &section, const Analysis &analysis, const Results &riva
 }
 
 Table table_of(const Analysis &analysis, const Results &rivals) {
-    Table table{fmt::format("Waits, as medians over the rounds ({}).",
-                            describe(analysis, *rivals[0], axis::scheduler)),
+    Table table{fmt::format("Waits, as medians over the rounds ({}).{}", describe(analysis, *rivals[0], axis::scheduler), leaves_a_cpu(analysis, *rivals[0]) ? "" : " The submitter shares a CPU with a worker."),
                 {"Scheduler"}};
     for (const Percentile &percentile : percentiles) table.headings.emplace_back(percentile.name);
     for (const auto &[scheduler, own] : by_scheduler(rivals)) {
@@ -84,7 +88,8 @@ Section latency(Analysis &analysis, const Results &results) {
     Section section{"Latency"};
     const Results cells = scheduled(results);
     if (cells.empty()) return section;
-    add_finding(section, analysis, groups(at_most_threads(cells), axis::scheduler).front());
+    const Results roomy = filter(cells, [&](const Result &result) { return leaves_a_cpu(analysis, result); });
+add_finding(section, analysis, groups(at_most_threads(roomy.empty() ? cells : roomy), axis::scheduler).front());
     section.add(Depth::full, "Tasks arrive on a fixed schedule, however far the pool falls behind, "
                              "and each wait counts from the time its task was due.");
     for (const Results &rivals : groups(cells, axis::scheduler)) {
