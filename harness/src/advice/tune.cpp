@@ -18,11 +18,12 @@ constexpr std::int64_t largest_exponent = 64;
 /// The share of the budget by which each step ends. Time that one leaves goes to the next.
 constexpr double thresholds_share = 0.2, schedulers_share = 0.4, threads_share = 0.5,
                  finalists_share = 0.8;
-constexpr int searching_rounds = 5, confirming_rounds = 30, size_rounds = 12;
+constexpr int heat_rounds = 2, searching_rounds = 5, confirming_rounds = 30, size_rounds = 12;
 
 constexpr std::size_t kept_thresholds = 3, kept_for_threads = 2, kept_finalists = 4;
 
-/// Once finer tasks take this many times the best time, still finer ones are not tried.
+/// Once two finer tasks in a row take this many times the best time, still finer ones are not
+/// tried.
 constexpr double hopeless = 3;
 
 std::int64_t exponent_step(std::int64_t size) {
@@ -55,12 +56,14 @@ public:
     }
 
 private:
-    /// The median from a round on; NaN for a cell that failed or has not run since.
+    /// The median from a round on; NaN for a cell that failed or has not run since. Of two middle
+    /// times it takes the lower, because a disturbance only ever adds time.
     double time_of(const CellKey &key, int first_round) const {
         std::vector<double> values;
         if (const Cell *cell = search_.find(key))
             for (const stats::Observation &time : stats::times(*cell, Phase::screen))
                 if (time.round >= first_round) values.push_back(time.value);
+        if (!values.empty() && values.size() % 2 == 0) values.push_back(0);
         return stats::median(values);
     }
 
@@ -75,12 +78,12 @@ private:
         return order;
     }
 
-    /// Measures the cells for as many rounds as fit, and drops the slower half after the second.
+    /// Measures the cells for as many rounds as fit, and drops the slower half after the heat.
     Keys race(const Keys &keys, const std::string &name, double share) {
         const int first_round = rounds_ + 1;
         Stage stage = {name,
                        Phase::screen,
-                       {{&search_, keys, rounds_ + 2}},
+                       {{&search_, keys, rounds_ + heat_rounds}},
                        first_round,
                        session_.budget_mark(share)};
         stage.needs_a_round = session_.spent_s() < session_.budget_mark(threads_share);
@@ -108,6 +111,7 @@ private:
             session_.measure({"", Phase::screen, {{&search_, {space_.serial}, 1}}, 1, HUGE_VAL});
         Keys tried;
         double best = HUGE_VAL;
+        int hopeless_in_a_row = 0;
         for (auto threshold = space_.thresholds.rbegin(); threshold != space_.thresholds.rend();
              ++threshold) {
             if (tried.size() >= kept_thresholds &&
@@ -118,7 +122,8 @@ private:
             tried.push_back(key);
             const double time = time_of(key, 1);
             if (time < best) best = time;
-            if (time > hopeless * best && tried.size() > kept_thresholds) break;
+            hopeless_in_a_row = time > hopeless * best ? hopeless_in_a_row + 1 : 0;
+            if (hopeless_in_a_row == 2) break;
         }
         const Keys raced = session_.spent_s() < session_.budget_mark(thresholds_share)
                                ? race(tried, "thresholds", thresholds_share)
@@ -126,14 +131,21 @@ private:
         return raced.empty() ? ranked(tried, 1) : raced;
     }
 
-    /// Races the cells with each value on one axis. Without time for that, the cells stay as they
-    /// are.
+    /// How many samples like those of this cell fit before that share of the budget is spent.
+    std::size_t samples_left(const CellKey &like, double share) const {
+        const double sample_s = search_.find(like)->samples.back().elapsed_s;
+        const double left_s = session_.budget_mark(share) - session_.spent_s();
+        return std::size_t(std::clamp(left_s / sample_s, 0.0, 1e9));
+    }
+
+    /// Races as many of the cells as there is time for, with each value on one axis.
     template <typename Value>
     Keys vary(const Keys &keys, Value CellKey::*axis, const std::vector<Value> &values,
               const std::string &name, double share) {
-        if (values.size() == 1) return keys;
+        if (values.size() == 1 || keys.empty()) return keys;
+        const std::size_t affordable = samples_left(keys[0], share) / (heat_rounds * values.size());
         Keys varied;
-        for (const CellKey &key : keys)
+        for (const CellKey &key : first(keys, std::max<std::size_t>(1, affordable)))
             for (const Value &value : values) varied.emplace_back(key).*axis = value;
         const Keys order = race(varied, name, share);
         return order.empty() ? ranked(keys, 1) : order;
@@ -143,7 +155,10 @@ private:
     /// running.
     Keys choose_finalists(const Keys &by_scheduler, const Keys &by_threads) const {
         constexpr double still_in_the_running = 1.3;
-        const Keys leaders = first(by_scheduler, kept_finalists);
+        constexpr std::size_t useful_rounds = 10, others = 3; // Serial, control, other threads.
+        const std::size_t cells = samples_left(by_threads[0], finalists_share) / useful_rounds;
+        const Keys leaders =
+            first(by_scheduler, std::clamp(cells, others + 1, others + kept_finalists) - others);
         std::set<CellKey> finalists(leaders.begin(), leaders.end());
         std::set<int> threads;
         for (const CellKey &key : by_threads)
@@ -224,18 +239,21 @@ private:
             const std::size_t middle = (wins + end) / 2;
             CellKey parallel = tuning_.finalists[0].key, serial = space_.serial;
             parallel.size = serial.size = space_.smaller_sizes[middle];
-            const double steps_left = std::floor(std::log2(double(end - wins))) + 1;
-            const double deadline_s =
-                session_.spent_s() + (session_.budget_mark(1) - session_.spent_s()) / steps_left;
-            if (session_.spent_s() >= session_.budget_mark(1)) break;
+            const auto steps_left = std::size_t(std::log2(double(end - wins))) + 1;
+            const std::size_t rounds_left = samples_left(tuning_.finalists[0].key, 1) / 2;
+            const std::size_t needed = stats::rounds_needed(stats::default_alpha);
+            if (rounds_left < needed) break;
+            const auto rounds =
+                int(std::clamp<std::size_t>(rounds_left / steps_left, needed, size_rounds));
             session_.measure({"",
                               Phase::screen,
-                              {{&sizes_, {parallel, serial}, size_rounds}},
+                              {{&sizes_, {parallel, serial}, rounds}},
                               1,
-                              deadline_s,
-                              true});
-            if (is_gain(stats::time_ratio(*sizes_.find(serial), *sizes_.find(parallel),
-                                          Phase::screen))) {
+                              session_.budget_mark(1)});
+            const stats::Estimate speedup =
+                stats::time_ratio(*sizes_.find(serial), *sizes_.find(parallel), Phase::screen);
+            if (speedup.known() && !speedup.bounded()) break;
+            if (is_gain(speedup)) {
                 wins = middle + 1;
                 tuning_.smallest_win = serial.size;
             } else {

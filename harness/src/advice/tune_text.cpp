@@ -47,8 +47,9 @@ std::string sizes_text(const Tuning &tuning) {
     const std::string smallest_win =
         count_text(tuning.smallest_win.value_or(tuning.finalists[0].key.size));
     if (tuning.largest_loss)
-        return fmt::format("Stay serial below size {}: at {} this setting gains nothing.\n",
-                           smallest_win, count_text(*tuning.largest_loss));
+        return fmt::format(
+            "Stay serial below size {}: this setting gains there, but showed no gain at {}.\n",
+            smallest_win, count_text(*tuning.largest_loss));
     if (tuning.smallest_win)
         return fmt::format("It still gains at size {}, the smallest tried.\n", smallest_win);
     return "Smaller sizes were not measured, so the size below which to stay serial is not "
@@ -77,7 +78,7 @@ std::string advice_text(const Tuning &tuning, const Workload &workload) {
 
 std::string finalists_text(const Tuning &tuning, const Workload &workload) {
     std::string text =
-        fmt::format("Finalists of {} settings tried, on {} fresh rounds, with 95% intervals:\n",
+        fmt::format("Finalists of {} settings tried, with 95% intervals (fresh rounds: {}):\n",
                     tuning.cells_tried, tuning.finalists[0].time.count);
     for (const Finalist &one : tuning.finalists) {
         const char *standing = one.ties ? "ties" : one.loses ? "slower" : "undecided";

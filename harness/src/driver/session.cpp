@@ -144,8 +144,7 @@ int Session::measure(const Stage &stage) {
             const double left_s =
                 std::max(rest_s, std::min(rest_s + later_s, stage.deadline_s - spent_s()));
             if (!stage.name.empty())
-                progress.show({number - stage.first_round + 1, last_round - stage.first_round + 1,
-                               spent_s() - stage_start_s, left_s});
+                progress.show({number, last_round, spent_s() - stage_start_s, left_s});
             take_sample(slot, stage.phase, number, progress);
         }
     }

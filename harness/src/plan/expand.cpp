@@ -43,10 +43,14 @@ void require_cells_within_limit(double cells) {
                                      most_cells));
 }
 
+/// For each parameter that is set, by its place and name: those of the workloads that it reaches.
+/// One that is set for all sweeps needs to suit only one of them.
+using ParamOffers = std::map<std::pair<std::string, std::string>, std::set<std::string>>;
+
 class SweepExpander {
 public:
-    SweepExpander(const SweepSettings &settings, const Catalog &catalog)
-        : settings_(settings), catalog_(catalog) {}
+    SweepExpander(const SweepSettings &settings, const Catalog &catalog, ParamOffers &offers)
+        : settings_(settings), catalog_(catalog), offers_(offers) {}
 
     Sweep expand() {
         Sweep sweep;
@@ -68,7 +72,6 @@ public:
         std::vector<const Workload *> workloads;
         for (const WorkloadChoice &choice : settings_.workloads)
             workloads.push_back(&resolve(choice));
-        require_known_params(workloads);
         for (const Workload *workload : std::set(workloads.begin(), workloads.end()))
             add(*workload);
         add_controls();
@@ -127,15 +130,12 @@ private:
         return all;
     }
 
-    void require_known_params(const std::vector<const Workload *> &workloads) const {
-        std::set<std::string> known;
-        for (const Workload *workload : workloads)
-            for (const Parameter &parameter : parameters_of(*workload))
-                known.insert(parameter.name);
-        for (const auto &param : settings_.params)
-            at_place(param.second.place, [&] {
-                choose("parameter", param.first, {known.begin(), known.end()});
-            });
+    void offer_params(const Workload &workload) const {
+        for (const auto &[name, setting] : settings_.params) {
+            std::set<std::string> &offered = offers_[{setting.place, name}];
+            for (const Parameter &parameter : parameters_of(workload))
+                offered.insert(parameter.name);
+        }
     }
 
     Names values_of(const Parameter &parameter, const Setting &list) const {
@@ -175,6 +175,7 @@ private:
     }
 
     void add(const Workload &workload) {
+        offer_params(workload);
         std::vector<CellKey> jobs(1);
         jobs[0].workload = workload.name;
         multiply(jobs, axis("sizes", workload, workload.size), &CellKey::size);
@@ -208,6 +209,7 @@ private:
 
     const SweepSettings &settings_;
     const Catalog &catalog_;
+    ParamOffers &offers_;
     std::set<CellKey> keys_;
 };
 
@@ -225,9 +227,10 @@ std::string usual_schedulers(const Catalog &catalog) {
 
 std::vector<Sweep> expand(const Experiment &experiment, const Catalog &catalog) {
     std::vector<Sweep> sweeps;
+    ParamOffers offers;
     std::size_t cells = 0, samples = 0;
     for (const SweepSettings &settings : experiment.sweeps) {
-        const Sweep &sweep = sweeps.emplace_back(SweepExpander(settings, catalog).expand());
+        const Sweep &sweep = sweeps.emplace_back(SweepExpander(settings, catalog, offers).expand());
         require_cells_within_limit(double(cells += sweep.cells.size()));
         samples += sweep.cells.size() * (sweep.rounds + sweep.confirm_rounds);
         if (samples > most_samples)
@@ -235,6 +238,10 @@ std::vector<Sweep> expand(const Experiment &experiment, const Catalog &catalog) 
                                          "fewer rounds or cells",
                                          most_samples));
     }
+    for (const auto &offer : offers)
+        at_place(offer.first.first, [&] {
+            choose("parameter", offer.first.second, {offer.second.begin(), offer.second.end()});
+        });
     return sweeps;
 }
 

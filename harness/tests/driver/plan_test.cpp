@@ -113,6 +113,13 @@ TEST_F(Plan, ParametersReachOnlyTheWorkloadsThatDeclareThem) {
                             "sum size=1000 idle_us=5000 input=sorted serial threads=1"));
 }
 
+TEST_F(Plan, AParameterForAllSweepsNeedsToSuitOnlyOne) {
+    EXPECT_THAT(
+        cells("schedulers = 'serial'\nparams.input = 'sorted'\n[[sweep]]\nworkloads = "
+              "'fib'\n[[sweep]]\nworkloads = 'sum'"),
+        ElementsAre("fib size=27 serial threads=1", "sum size=1000 input=sorted serial threads=1"));
+}
+
 TEST_F(Plan, AControlRepeatsOneScheduler) {
     EXPECT_THAT(
         cells(
