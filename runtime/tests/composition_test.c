@@ -54,6 +54,27 @@ POOL_TEST(then_passes_values_along_before_and_after_the_input_settles) {
     CHECK_OK(fw_pool_destroy(pool));
 }
 
+POOL_TEST(a_continuation_does_not_pass_a_waiting_task_and_is_counted) {
+    options.threads = 1;
+    fw_pool *pool = create_pool(options);
+    gate first_held = {0}, next_held = {0};
+    probe first = {.gate = &first_held}, next = {.gate = &next_held}, waiting = {0};
+    fw_future *input = submit_probe(pool, &first), *then;
+    await_at_least(&first.runs, 1);
+    CHECK_OK(fw_future_then(input, pool, &then, PROBE(&next)));
+    fw_future *last = extend(then, pool, 10), *other = submit_probe(pool, &waiting);
+    open_gate(&first_held);
+    if (options.scheduler != FW_CENTRAL) open_gate(&next_held); /* these prefer their own work */
+    CHECK_OK(finish(other));
+    open_gate(&next_held);
+    CHECK_OK(finish(last));
+    CHECK_OK(fw_pool_wait_idle(pool, FW_FOREVER));
+    CHECK_EQUAL(counts_of(pool).completed, 13);
+    fw_future_release(input);
+    fw_future_release(then);
+    CHECK_OK(fw_pool_destroy(pool));
+}
+
 static void *settle_long_chains(void *unused) {
     pledge start = make_pledge();
     fw_future *last = extend(start.future, NULL, LONG_CHAIN);

@@ -220,6 +220,16 @@ void fw_pool_drop_hold(fw_pool *pool) {
     fw_books_close(pool, FW_ABANDONED);
 }
 
+bool fw_pool_take_turn(fw_pool *pool) {
+    fw_seat *seat = fw_seat_in(pool);
+    if (!seat || fw_load(&pool->phase, FW_RELAXED) == FW_STOPPING ||
+        fw_load(&pool->has_surplus, FW_RELAXED) || fw_backlog_size(pool) > 0)
+        return false;
+    fw_count(&seat->desk.opened, 1);
+    fw_count(&seat->desk.completed, 1);
+    return true;
+}
+
 void fw_pool_submit_held(fw_pool *pool, fw_work *work, int priority) {
     fw_job job = fw_job_of(work);
     size_t one = 1;

@@ -49,6 +49,10 @@ fw_status fw_pool_hold(fw_pool *pool);
 void fw_pool_submit_held(fw_pool *pool, fw_work *work, int priority);
 void fw_pool_drop_hold(fw_pool *pool);
 
+/* For a worker at the end of its task, with held work that is ready. True if that work would be
+ * next anyway; it then counts as completed, and the caller runs it and drops the hold. */
+bool fw_pool_take_turn(fw_pool *pool);
+
 /* Counts the calling worker as waiting for a queued task of its own pool. False, and not counted,
  * if that would leave no thread to run the task. */
 bool fw_pool_stall_begin(fw_pool *pool);

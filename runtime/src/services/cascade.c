@@ -1,43 +1,56 @@
 #include "services/cascade.h"
 
-/* The listeners that this thread's loop has yet to notify, or NULL outside a loop. */
-static FW_THREAD_LOCAL fw_listener **backlog;
+/* The loop that this thread runs or is about to, or NULL. */
+static FW_THREAD_LOCAL fw_cascade *current;
 
 /* They come newest first, so pushing each leaves the oldest on top. */
-static void add_to(fw_listener **stack, fw_listener *listeners) {
+static void add_to(fw_cascade *cascade, fw_listener *listeners) {
     for (fw_listener *next; listeners; listeners = next) {
         next = listeners->next;
-        if (!listeners->notify) {
+        if (listeners->notify) {
+            listeners->next = cascade->stack;
+            cascade->stack = listeners;
+        } else {
             fw_urgent_listener *urgent = (fw_urgent_listener *)listeners;
             urgent->wake(urgent);
-        } else {
-            listeners->next = *stack;
-            *stack = listeners;
         }
     }
 }
 
-void fw_cascade_notify(fw_listener *listeners) {
-    if (backlog) {
-        add_to(backlog, listeners);
-        return;
-    }
-    fw_listener *stack = NULL;
-    add_to(&stack, listeners);
-    backlog = &stack;
-    for (fw_listener *listener; (listener = stack);) {
-        stack = listener->next;
-        listener->notify(listener);
-    }
-    backlog = NULL;
+void fw_cascade_begin(fw_cascade *cascade, bool ends_task) {
+    *cascade = (fw_cascade){NULL, current, ends_task};
+    current = cascade;
 }
 
-fw_listener **fw_cascade_suspend(void) {
-    fw_listener **suspended = backlog;
-    backlog = NULL;
+void fw_cascade_end(fw_cascade *cascade) {
+    for (fw_listener *listener; (listener = cascade->stack);) {
+        cascade->stack = listener->next;
+        listener->notify(listener);
+    }
+    current = cascade->outer;
+}
+
+void fw_cascade_notify(fw_listener *listeners) {
+    if (current) {
+        add_to(current, listeners);
+        return;
+    }
+    fw_cascade cascade;
+    fw_cascade_begin(&cascade, false);
+    add_to(&cascade, listeners);
+    fw_cascade_end(&cascade);
+}
+
+bool fw_cascade_leaves_thread_idle(void) {
+    return current && current->ends_task && !current->stack;
+}
+
+fw_cascade *fw_cascade_suspend(void) {
+    fw_cascade *suspended = current;
+    current = NULL;
     return suspended;
 }
 
-void fw_cascade_resume(fw_listener **suspended) {
-    backlog = suspended;
+void fw_cascade_resume(fw_cascade *suspended) {
+    current = suspended;
 }

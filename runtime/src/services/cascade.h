@@ -12,11 +12,24 @@ typedef struct fw_urgent_listener {
     void (*wake)(struct fw_urgent_listener *listener);
 } fw_urgent_listener;
 
+typedef struct fw_cascade {
+    fw_listener *stack; /* yet to be notified */
+    struct fw_cascade *outer;
+    bool ends_task; /* it is the last thing that a pool's task does */
+} fw_cascade;
+
+/* Listeners are collected from the first of these, and notified in the second. */
+void fw_cascade_begin(fw_cascade *cascade, bool ends_task);
+void fw_cascade_end(fw_cascade *cascade);
+
+/* For a listener: after it, this thread would go back to its pool for a task. */
+bool fw_cascade_leaves_thread_idle(void);
+
 /* Takes what fw_completion_settle returned. */
 void fw_cascade_notify(fw_listener *listeners);
 
 /* Bracket the user's code, which may settle a future and then wait for what depends on it. */
-fw_listener **fw_cascade_suspend(void);
-void fw_cascade_resume(fw_listener **suspended);
+fw_cascade *fw_cascade_suspend(void);
+void fw_cascade_resume(fw_cascade *suspended);
 
 #endif

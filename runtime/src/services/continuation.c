@@ -1,4 +1,5 @@
 /* Futures that run an action once another has settled. */
+#include "services/cascade.h"
 #include "services/roster.h"
 
 #include <stdlib.h>
@@ -52,13 +53,19 @@ static void settle_here(continuation *self, bool runs) {
     fw_future_let_go(future);
 }
 
+/* A chain stays on its worker while nothing else is waiting. Through the queue each link would wake
+ * another worker, and move there with a cold cache. */
+static bool needs_queue(fw_pool *pool) {
+    return pool && !(fw_cascade_leaves_thread_idle() && fw_pool_take_turn(pool));
+}
+
 static void proceed(continuation *self, bool needs_success) {
     fw_future *input = self->input;
     bool has_succeeded = fw_future_outcome(input) == FW_OK;
     bool runs = has_succeeded || !needs_success;
     self->start_value = has_succeeded ? input->value : NULL;
     leave_roster(self);
-    if (runs && self->future.pool)
+    if (runs && needs_queue(self->future.pool))
         fw_future_make_ready(&self->future);
     else
         settle_here(self, runs);

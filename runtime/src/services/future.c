@@ -79,7 +79,7 @@ void fw_future_settle_as(fw_future *future, fw_future *input) {
 
 static void call_handler(void (*on_error)(void *, int), void *context, int error) {
     if (!on_error) return;
-    fw_listener **cascade = fw_cascade_suspend();
+    fw_cascade *cascade = fw_cascade_suspend();
     on_error(context, error);
     fw_cascade_resume(cascade);
 }
@@ -102,7 +102,7 @@ void fw_future_release(fw_future *future) {
 int fw_future_call(fw_future *future, void **value) {
     fw_scope scope = {&future->stop, future->pool ? fw_pool_scope(future->pool) : NULL};
     const fw_scope *callers = fw_scope_swap(&scope);
-    fw_listener **cascade = fw_cascade_suspend();
+    fw_cascade *cascade = fw_cascade_suspend();
     int error = future->function(future->arg, value);
     fw_cascade_resume(cascade);
     fw_scope_swap(callers);
@@ -111,7 +111,7 @@ int fw_future_call(fw_future *future, void **value) {
 
 void fw_future_clean_up(fw_future *future) {
     if (future->cleanup) {
-        fw_listener **cascade = fw_cascade_suspend();
+        fw_cascade *cascade = fw_cascade_suspend();
         future->cleanup(future->arg);
         fw_cascade_resume(cascade);
     }
@@ -132,11 +132,14 @@ void fw_future_execute(fw_future *future) {
 
 void fw_future_run_work(fw_work *work) {
     fw_future *future = FW_CONTAINER_OF(work, fw_future, work);
+    fw_cascade cascade;
+    fw_cascade_begin(&cascade, true);
     if (fw_completion_advance(&future->completion, FW_QUEUED, FW_STARTED))
         fw_future_type_of(future)->execute(future);
     else
         fw_completion_await_unpin(&future->completion);
     fw_future_release(future);
+    fw_cascade_end(&cascade);
 }
 
 /* Ending without a run. */
