@@ -60,6 +60,7 @@ add_subdirectory(src/advice)
 add_subdirectory(src/cli)
 
 if(FORKWISE_TESTS)
+  add_subdirectory(tests/cell)
   add_subdirectory(tests/driver)
   add_subdirectory(tests/report)
   add_subdirectory(tests/command)

@@ -51,9 +51,7 @@ void Tracer::count_fork() {
 }
 
 double Tracer::end_strand() {
-    int64_t now = clock_();
-    auto length = static_cast<float>(now - strand_start_);
-    strand_start_ = now;
+    auto length = static_cast<float>(clock_() - strand_start_);
     size_t index = shape_.strands++;
     if (index < shortest_.size())
         length = shortest_[index] = std::min(shortest_[index], length);
@@ -61,7 +59,9 @@ double Tracer::end_strand() {
         shortest_.push_back(length);
     double own = std::max(0.0, length - overhead_ns_);
     shape_.work_ns += own;
-    return shape_.span_ns += own;
+    shape_.span_ns += own;
+    strand_start_ = clock_(); // read again, to leave out the cache misses above
+    return shape_.span_ns;
 }
 
 Shape measure_shape(Trial &traced, Trial &calls) {

@@ -106,6 +106,7 @@ Interval run_once(Trial &trial) {
 Timing time_trial(Trial &trial, double warm_up_ms, const std::function<Counters()> &totals) {
     override_environment();
     const double sample_ns = trial.request.min_time_ms * ns_per_ms;
+    if (sample_ns <= 0) return time_batch(trial, 1, totals);
     const double warm_up_ns = std::max(warm_up_ms * ns_per_ms, sample_ns * warm_up_share);
     double warmed_ns = 0;
     for (int64_t iterations = 1;;) {

@@ -22,7 +22,8 @@ struct Timing {
 };
 
 /// Runs the trial for at least `warm_up_ms`, then times it for about the request's min_time_ms.
-/// Every run is verified. `totals` gives running counts, such as steals.
+/// A min_time_ms of 0 asks for one cold run. Every run is verified. `totals` gives running counts,
+/// such as steals.
 Timing time_trial(Trial &trial, double warm_up_ms, const std::function<Counters()> &totals);
 
 /// One verified run, outside Google Benchmark. Returns when the timed part took place.

@@ -9,7 +9,7 @@ final class Trial {
     static final int THREADS = number("threads");
     static final long SEED = Long.parseLong(text("seed"));
 
-    private static final long LONGEST_STEP_NS = 5000;
+    private static final long USUAL_STEP_NS = 100, LONGEST_STEP_NS = 5000;
 
     static String text(String name) { return Cell.SETTINGS.getProperty(name, ""); }
 
@@ -29,10 +29,12 @@ final class Trial {
     static void work() {
         if (THRESHOLD == 0) return;
         long before = System.nanoTime();
-        for (long left = THRESHOLD; left > 0;) {
+        for (long left = THRESHOLD, step = LONGEST_STEP_NS; left > 0;) {
             long now = System.nanoTime();
             if (now - before < LONGEST_STEP_NS) left -= now - before;
+            step = Math.min(step, now - before);
             before = now;
+            if (left < step + step / 2 && step < USUAL_STEP_NS) return;
         }
     }
 
