@@ -1,6 +1,9 @@
 /* One future at a time: outcomes, cancellation, and the ways a worker waits. */
 #include "actions.h"
 
+#include "base/generation.h"
+
+#include <limits.h>
 #include <stdlib.h>
 
 POOL_TEST(a_future_gives_its_value_after_the_cleanup) {
@@ -322,6 +325,23 @@ TEST(the_first_to_settle_a_promise_decides) {
     CHECK_OK(fw_promise_create(&promise, &future));
     fw_promise_release(promise);
     CHECK_STATUS(finish(future), FW_CANCELLED);
+}
+
+/* A future keeps 16 bits of the count of fork() calls, in the word that holds its state. */
+TEST(a_future_knows_its_process_across_the_wrap_of_the_generation) {
+    static const unsigned generations[] = {UINT16_MAX, UINT16_MAX + 1, UINT_MAX, 0};
+    for (int i = 0; i < 4; i++) {
+        fw_promise *promise;
+        fw_future *future;
+        fw_generation = generations[i];
+        CHECK_OK(fw_promise_create(&promise, &future));
+        fw_generation++;
+        CHECK_STATUS(fw_promise_fail(promise, 1), FW_INHERITED);
+        fw_generation--;
+        CHECK_OK(fw_promise_fail(promise, 1));
+        CHECK_STATUS(finish(future), FW_FAILED);
+        fw_promise_release(promise);
+    }
 }
 
 typedef struct turn {

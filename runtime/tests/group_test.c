@@ -90,7 +90,7 @@ POOL_TEST(a_failure_stops_the_family_and_is_told_when_all_have_stopped) {
     CHECK_EQUAL(seen.count, 0);
 }
 
-POOL_TEST(a_failure_stops_its_siblings_before_its_own_group_completes) {
+POOL_TEST(a_failure_stops_the_running_tasks_of_an_open_group) {
     fw_pool *pool = create_pool(options);
     fw_group *parent = create_group(pool, NULL, NULL), *child = create_group(pool, parent, NULL);
     probe running = {.awaits_stop = true}, failing = {.error = 4};

@@ -160,6 +160,24 @@ POOL_TEST(shutdown_now_ends_a_loop_without_losing_an_item) {
     CHECK_OK(fw_pool_destroy(pool));
 }
 
+static void stop_loop(void *loop) {
+    CHECK_OK(fw_loop_stop(loop, FW_FINISH_BATCH));
+}
+
+TEST(a_loop_can_be_freed_while_the_stop_that_ended_it_is_returning) {
+    fw_pool *pool = create_pool(fw_fixed_preset(1));
+    for (int round = 0; round < 100; round++) {
+        source items = {0};
+        fw_loop_options options = options_for(&items);
+        options.max_backoff = 1;
+        fw_loop *loop = start_loop(pool, options);
+        CHECK_OK(fw_execute(pool, stop_loop, loop));
+        CHECK_OK(fw_loop_wait(loop, FW_FOREVER));
+        CHECK_OK(fw_loop_destroy(loop));
+    }
+    CHECK_OK(fw_pool_destroy(pool));
+}
+
 static void count_exit(void *exits, int worker) {
     (void)worker;
     increment(exits);

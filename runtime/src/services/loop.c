@@ -36,8 +36,9 @@ struct fw_loop {
     chunk *chunks;
     FW_ATOMIC(size_t) chunks_out;
     fw_parker batch_over;
-    FW_ATOMIC(unsigned) requests;
-    fw_parker requested;
+    /* The thread sleeps on this word itself, so that setting it is a stop's last touch of the loop.
+     */
+    FW_ATOMIC(uint32_t) requests;
 };
 
 /* A batch. */
@@ -108,12 +109,18 @@ static size_t fetch(fw_loop *loop) {
     return count < options->batch_size ? count : options->batch_size;
 }
 
+static void pause_unless_asked(fw_loop *loop, fw_duration pause) {
+    fw_instant deadline = fw_deadline(pause);
+    while (!fw_load(&loop->requests, FW_RELAXED) && !fw_deadline_passed(deadline))
+        fw_futex_wait(&loop->requests, 0, deadline);
+}
+
 static void repeat_until_stopped(fw_loop *loop) {
     fw_duration backoff = loop->options.min_backoff, longest = loop->options.max_backoff;
     for (;;) {
         /* Pairs with the release in fw_loop_stop. It comes before the fetch, so that a drain gets
          * whatever reached the source before the request. */
-        unsigned requests = fw_load(&loop->requests, FW_ACQUIRE);
+        uint32_t requests = fw_load(&loop->requests, FW_ACQUIRE);
         if ((requests & ASKED_TO_FINISH) || fw_pool_is_shut_down(loop->pool)) return;
         size_t count = fetch(loop);
         if (count > 0) {
@@ -122,7 +129,7 @@ static void repeat_until_stopped(fw_loop *loop) {
         } else if (requests & ASKED_TO_DRAIN) {
             return;
         } else {
-            fw_park(&loop->requested, fw_deadline(backoff));
+            pause_unless_asked(loop, backoff);
             backoff = backoff > longest / 2 ? longest : 2 * backoff;
         }
     }
@@ -214,7 +221,7 @@ fw_status fw_loop_stop(fw_loop *loop, fw_loop_ending ending) {
     fw_status status = (unsigned)ending <= FW_DRAIN_SOURCE ? check(loop) : FW_BAD_ENDING;
     if (status != FW_OK) return status;
     fw_fetch_or(&loop->requests, 1U << ending, FW_RELEASE); /* pairs with repeat_until_stopped */
-    fw_unpark(&loop->requested);
+    fw_futex_wake(&loop->requests);
     return FW_OK;
 }
 
