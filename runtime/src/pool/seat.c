@@ -7,7 +7,9 @@
 FW_THREAD_LOCAL fw_visitor fw_this_thread;
 
 /* 16 MiB of address space. The 17,844 levels of the UTS tree T3L hold up to 90,000 forks. */
-enum { RECORDS_PER_SEAT = 1 << 17 };
+#ifndef FW_RECORDS_PER_SEAT
+#define FW_RECORDS_PER_SEAT (1 << 17)
+#endif
 
 static int compare_keys(const void *left, const void *right) {
     uint64_t a = *(const uint64_t *)left, b = *(const uint64_t *)right;
@@ -33,7 +35,7 @@ static bool equip(fw_seat *seat) {
     fw_pool *pool = seat->pool;
     const fw_pool_options *options = &pool->options;
     fw_fork_stack *forks = &seat->station.forks;
-    if (!fw_fork_stack_init(forks, RECORDS_PER_SEAT, pool->has_barrier ? &pool->barrier : NULL,
+    if (!fw_fork_stack_init(forks, FW_RECORDS_PER_SEAT, pool->has_barrier ? &pool->barrier : NULL,
                             pool->queues->fork_list))
         return false;
     if (options->count_forks == FW_ON) forks->diverts_all = true;

@@ -10,7 +10,10 @@ enum { SPARE_FORKS = 3 };
 
 /* Recording a task this long costs a thousandth of it, so nothing longer needs the plain copy. */
 #define SMALL_RUN (2 * FW_MICROSECOND)
-enum { WARM_AFTER = 16 };
+#ifndef FW_WARM_AFTER
+#define FW_WARM_AFTER 16
+#endif
+enum { WARM_AFTER = FW_WARM_AFTER };
 
 /* Enough to reach the leaves of a wide or deep tree and time WARM_AFTER of them. */
 enum { TIMINGS_PER_TRY = 128 };
