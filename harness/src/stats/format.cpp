@@ -18,7 +18,7 @@ int magnitude(double value) {
 
 std::string format_number(double value) {
     if (!std::isfinite(value) || value == 0) return format_count(value);
- const int decimals = 2 - magnitude(value);
+    const int decimals = 2 - magnitude(value);
     if (decimals > 0) return fmt::format("{:.{}f}", value, decimals);
     const double step = std::pow(10, -decimals);
     return format_count(std::round(value / step) * step);

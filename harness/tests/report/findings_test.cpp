@@ -48,7 +48,7 @@ TEST(ExecutorFinding, TheHeadlineIsTheTaskSizeThatTies) {
     EXPECT_THAT(executor_report(executor_costing(0), executor_costing(0)),
                 HasSubstr("ties even with tasks of 100 ns"));
     EXPECT_THAT(executor_report(executor_costing(1e6), executor_costing(1e6)),
-                HasSubstr("no tie is shown up to 1.00 ms"));
+                HasSubstr("no tie is shown (it is slower at 1.00 ms, the largest size)"));
 }
 
 TEST(ExecutorFinding, FreshRoundsOverruleALuckyScreening) {
@@ -79,6 +79,14 @@ TEST(ExecutorFinding, AFailedExecutorNeverTies) {
     const std::string report = summary_of(run);
     EXPECT_THAT(report, HasSubstr("5 of 15 cells failed (5 wrong)"));
     EXPECT_THAT(report, HasSubstr("no tie is shown"));
+}
+
+TEST(ExecutorFinding, AWideMarginDoesNotMoveTheTie) {
+    const Model biased_control = [](const CellKey &key) {
+        return executor_costing(200)(key) * (key.arm == Arm::control ? 1.5 : 1);
+    };
+    EXPECT_THAT(executor_report(biased_control, biased_control),
+                ContainsRegex("ties once a task lasts 10.0 µs \\(margin 5.%"));
 }
 
 TEST(Margin, ANoisyControlWidensIt) {
@@ -175,7 +183,7 @@ TEST(LatencyFinding, GivesEachSchedulersPercentilesAndAChart) {
     const Written written({run});
     EXPECT_THAT(written.file("report.md"),
                 HasSubstr("5.00 µs and 50.0 µs on central; 2.00 µs and 20.0 µs on steal"));
-    EXPECT_THAT(written.file("charts/latency.svg"), HasSubstr("p99.9"));
+    EXPECT_THAT(written.file("charts/latency-2-threads.svg"), HasSubstr("p99.9"));
 }
 
 TEST(Comparison, NamesTheFastestCellOfOneWorkload) {

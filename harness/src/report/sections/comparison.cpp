@@ -169,7 +169,8 @@ Table ratios_table(const Field &field) {
     return table;
 }
 
-/// The axes that a short label can leave out, because each of several workloads has one value there.
+/// The axes that a short label can leave out, because each of several workloads has one value
+/// there.
 unsigned implied_by_workload(const Results &cases) {
     const auto workloads = by(&CellKey::workload, cases);
     unsigned implied = workloads.size() > 1 ? axis::size | axis::threshold : 0;
@@ -190,7 +191,8 @@ std::optional<Chart> ratios_chart(const Field &field) {
     cases.resize(std::min(cases.size(), most_chart_rows));
 
     const Axes axes(field.analysis, cases, axis::scheduler | implied_by_workload(cases));
-    RatioPlot plot{{"schedulers " + cases[0]->topic(), fmt::format("Schedulers against {}: {}", baseline, cases[0]->topic()),
+    RatioPlot plot{{"schedulers " + cases[0]->topic(),
+                    fmt::format("Schedulers against {}: {}", baseline, cases[0]->topic()),
                     fmt::format("{}{}95% intervals; left is faster; the grey band is a tie; hollow "
                                 "marks are oversubscribed",
                                 axes.shared(), axes.shared().empty() ? "" : "; ")},

@@ -35,13 +35,18 @@ Ratio against_stealing(const Analysis &analysis, const char *scheduler, const Re
     return analysis.ratio(analysis.on(scheduler, rung), &rung);
 }
 
-/// Where screening puts the tie: the first rung within the least margin and above every clear loss.
+/// Noise widens the margin, but that must not move the tie to tasks where the executor trails.
+bool is_close(const Ratio &ratio) {
+    return ratio.value <= 1 + stats::minimum_margin;
+}
+
+/// Where screening puts the tie: the first rung that is close and above every clear loss.
 std::size_t likely_tie(const Analysis &analysis, const Ladder &ladder) {
     std::size_t likely = ladder.size() - 1;
     for (std::size_t rung = ladder.size(); rung-- > 0;) {
         const Ratio ratio = against_stealing(analysis, executor, *ladder[rung]);
         if (ratio.verdict == Verdict::slower) break;
-        if (ratio.value <= 1 + stats::minimum_margin) likely = rung;
+        if (is_close(ratio)) likely = rung;
     }
     return likely;
 }
@@ -66,7 +71,7 @@ Tie find_tie(Analysis &analysis, const Ladder &ladder) {
     for (std::size_t rung = ladder.size(); rung-- > first;) {
         const Verdict verdict = tie.ratios[rung].verdict;
         if (verdict == Verdict::slower) break;
-        if (verdict == Verdict::inconclusive) continue;
+        if (verdict == Verdict::inconclusive || !is_close(tie.ratios[rung])) continue;
         tie.found = true;
         tie.rung = rung;
     }
@@ -96,12 +101,19 @@ Row tie_row(const Analysis &analysis, const Ladder &ladder, const Tie &tie) {
             advice_verdict(tie)};
 }
 
+std::string no_tie_clause(const Analysis &analysis, const Ladder &ladder, const Tie &tie) {
+    const std::string lead = fmt::format("on {} no tie is shown", kind_of_work(ladder));
+    for (std::size_t rung = ladder.size(); rung-- > 0;)
+        if (tie.ratios[rung].verdict == Verdict::slower)
+            return fmt::format("{} (it is slower at {}{})", lead, task_size(analysis, *ladder[rung]),
+                               rung == tie.rung ? ", the largest size" : ", and inconclusive above");
+    return lead + " (the data are inconclusive)";
+}
+
 std::string tie_clause(const Analysis &analysis, const Ladder &ladder, const Tie &tie) {
+    if (!tie.found) return no_tie_clause(analysis, ladder, tie);
     const std::string size = task_size(analysis, *ladder[tie.rung]);
     const Ratio &there = tie.ratios[tie.rung];
-    if (!tie.found)
-        return fmt::format("on {} no tie is shown up to {}, where its time is {}",
-                           kind_of_work(ladder), size, there.known() ? stated(there) : "missing");
     return fmt::format("on {} it {} {} {} (margin {}{})", kind_of_work(ladder),
                        there.verdict == Verdict::faster ? "is ahead" : "ties",
                        tie.rung == 0 ? "even with tasks of" : "once a task lasts", size,

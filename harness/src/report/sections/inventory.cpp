@@ -98,7 +98,8 @@ Section fork_counts(const Analysis &analysis) {
     Section section{"Forks written and tasks recorded"};
     const Results counted_cells = results_where(analysis, [](const Result &result) {
         const double written = result.counter("forks_written").value;
-return written > 0 && (result.key().scheduler == "adaptive" || result.counter("tasks_recorded").value != written);
+        return written > 0 && (result.key().scheduler == "adaptive" ||
+                               result.counter("tasks_recorded").value != written);
     });
     const Results adaptive = results_where(
         analysis, [](const Result &result) { return result.key().scheduler == "adaptive"; });
@@ -109,8 +110,9 @@ return written > 0 && (result.key().scheduler == "adaptive" || result.counter("t
                     "recording a fork; steal's are.");
 
     const Axes axes(analysis, counted_cells);
-    Table table{axes.caption("From a separate, untimed run; the other cells counted recorded every fork"),
-                axes.headings({"Forks written", "Tasks recorded", "Recorded"})};
+    Table table{
+        axes.caption("From a separate, untimed run; the other cells counted recorded every fork"),
+        axes.headings({"Forks written", "Tasks recorded", "Recorded"})};
     for (const Result *result : counted_cells) {
         table.add([&] {
             const double written = result->counter("forks_written").value;

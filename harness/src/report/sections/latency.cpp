@@ -1,6 +1,7 @@
 // How long a task waits between its intended submission and its start.
 
 #include "report/analysis/select.hpp"
+#include "report/document/text.hpp"
 #include "report/sections/axes.hpp"
 #include "report/sections/entries.hpp"
 #include "report/sections/sections.hpp"
@@ -48,7 +49,11 @@ void add_finding(Section &section, const Analysis &analysis, const Results &riva
 }
 
 Table table_of(const Analysis &analysis, const Results &rivals) {
-    Table table{fmt::format("Waits, as medians over the rounds ({}).{}", describe(analysis, *rivals[0], axis::scheduler), leaves_a_cpu(analysis, *rivals[0]) ? "" : " The submitter shares a CPU with a worker."),
+    Table table{fmt::format("Waits, as medians over the rounds ({}).{}",
+                            describe(analysis, *rivals[0], axis::scheduler),
+                            leaves_a_cpu(analysis, *rivals[0])
+                                ? ""
+                                : " The submitter shares a CPU with a worker."),
                 {"Scheduler"}};
     for (const Percentile &percentile : percentiles) table.headings.emplace_back(percentile.name);
     for (const auto &[scheduler, own] : by_scheduler(rivals)) {
@@ -63,7 +68,7 @@ Table table_of(const Analysis &analysis, const Results &rivals) {
 
 std::optional<Chart> chart_of(const Analysis &analysis, const Results &rivals) {
     LinePlot plot{
-        {"latency", "How long a task waits to start",
+        {"latency " + counted(rivals[0]->key().threads, "thread"), "How long a task waits to start",
          describe(analysis, *rivals[0], axis::scheduler) + "; medians with 95% intervals"},
         {"Percentile"},
         {"Wait from intended submission", Scale::Unit::time}};
@@ -88,8 +93,10 @@ Section latency(Analysis &analysis, const Results &results) {
     Section section{"Latency"};
     const Results cells = scheduled(results);
     if (cells.empty()) return section;
-    const Results roomy = filter(cells, [&](const Result &result) { return leaves_a_cpu(analysis, result); });
-add_finding(section, analysis, groups(at_most_threads(roomy.empty() ? cells : roomy), axis::scheduler).front());
+    const Results roomy =
+        filter(cells, [&](const Result &result) { return leaves_a_cpu(analysis, result); });
+    add_finding(section, analysis,
+                groups(at_most_threads(roomy.empty() ? cells : roomy), axis::scheduler).front());
     section.add(Depth::full, "Tasks arrive on a fixed schedule, however far the pool falls behind, "
                              "and each wait counts from the time its task was due.");
     for (const Results &rivals : groups(cells, axis::scheduler)) {

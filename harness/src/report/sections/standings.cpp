@@ -85,12 +85,15 @@ std::string best_on_average(const Analysis &analysis, const Results &all) {
     for (const std::string &scheduler : rivals) {
         const MeanRatio ratio = mean_ratio(analysis, columns.at(scheduler), columns.at(leader));
         if (scheduler == leader || ratio.cases == 0) continue;
-        clauses.push_back(fmt::format( "{} {}{}x{}", scheduler, clauses.empty() ? "takes " : "", stats::format_number(ratio.mean),
+        clauses.push_back(fmt::format(
+            "{} {}{}x{}", scheduler, clauses.empty() ? "takes " : "",
+            stats::format_number(ratio.mean),
             ratio.cases == cases.size() ? "" : " (" + counted(ratio.cases, "case") + ")"));
     }
     if (clauses.empty()) return "";
     return fmt::format("In {} ({} on {}), {} has the lowest geometric mean time. Against that, {}.",
-        cells[0]->topic(), counted(cases.size(), "case"), counted(cells[0]->key().threads, "thread"), leader, listed(clauses));
+                       cells[0]->topic(), counted(cases.size(), "case"),
+                       counted(cells[0]->key().threads, "thread"), leader, listed(clauses));
 }
 
 } // namespace
