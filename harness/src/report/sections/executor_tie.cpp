@@ -105,8 +105,9 @@ std::string no_tie_clause(const Analysis &analysis, const Ladder &ladder, const 
     const std::string lead = fmt::format("on {} no tie is shown", kind_of_work(ladder));
     for (std::size_t rung = ladder.size(); rung-- > 0;)
         if (tie.ratios[rung].verdict == Verdict::slower)
-            return fmt::format("{} (it is slower at {}{})", lead, task_size(analysis, *ladder[rung]),
-                               rung == tie.rung ? ", the largest size" : ", and inconclusive above");
+            return fmt::format(
+                "{} (it is slower at {}{})", lead, task_size(analysis, *ladder[rung]),
+                rung == tie.rung ? ", the largest size" : ", and inconclusive above");
     return lead + " (the data are inconclusive)";
 }
 
