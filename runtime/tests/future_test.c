@@ -1,5 +1,6 @@
 /* One future at a time: outcomes, cancellation, and the ways a worker waits. */
 #include "actions.h"
+#include "tasks.h"
 
 #include "base/generation.h"
 
@@ -164,14 +165,6 @@ TEST(a_discarded_task_settles_and_cleans_up) {
         CHECK_OK(finish(futures[!lost]));
         CHECK_OK(fw_pool_destroy(pool));
     }
-}
-
-FW_TASK(long, fib, (int, n)) {
-    if (n < 2) return n;
-    FW_HANDLE(fib) left;
-    FW_FORK(left, fib, n - 1);
-    long right = FW_CALL(fib, n - 2);
-    return FW_JOIN(left, fib) + right;
 }
 
 FW_VOID_TASK(count_typed, (atomic_int *, counter)) {

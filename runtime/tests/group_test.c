@@ -152,6 +152,34 @@ POOL_TEST(shutdown_now_completes_a_group_as_cancelled) {
     CHECK_PROBE(queued, 0);
 }
 
+TEST(a_failure_passes_to_a_parent_after_their_pool_is_gone) {
+    reports seen = {0};
+    fw_pool *pool = create_reporting_pool((fw_pool_options){.threads = 1}, &seen);
+    fw_group *parent = create_group(pool, NULL, NULL), *child = create_group(pool, parent, NULL);
+    probe failing = {.error = 6};
+    CHECK_OK(fw_group_submit(child, PROBE(&failing)));
+    CHECK_OK(fw_pool_destroy(pool));
+    fw_group_release(child);
+    fw_group_release(parent);
+    CHECK(seen.count == 1 && seen.sum == 6);
+}
+
+static int wait_for_group(void *group, void **value) {
+    (void)value;
+    return (int)fw_group_wait(group, FW_FOREVER);
+}
+
+TEST(a_task_cannot_wait_for_an_ancestor_of_its_group) {
+    fw_pool *pool = create_pool((fw_pool_options){.threads = 1});
+    fw_group *parent = create_group(pool, NULL, NULL), *child = create_group(pool, parent, NULL);
+    CHECK_OK(fw_group_submit(child, &(fw_action){wait_for_group, parent, NULL, 0}));
+    fw_group_release(child);
+    CHECK_STATUS(fw_group_wait(parent, FW_FOREVER), FW_FAILED);
+    CHECK_EQUAL(fw_group_error(parent), FW_OWN_WORKER);
+    fw_group_release(parent);
+    CHECK_OK(fw_pool_destroy(pool));
+}
+
 TEST(a_deep_line_of_groups_completes_without_recursion) {
     enum { DEPTH = 200000 };
     fw_pool *pool = create_pool((fw_pool_options){.threads = 1});

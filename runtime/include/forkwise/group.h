@@ -27,7 +27,7 @@ FW_API fw_status fw_group_submit(fw_group *group, const fw_action *action);
 FW_API fw_status fw_group_close(fw_group *group);
 
 /* Closes the group, waits until it completes, and returns as fw_future_get does. FW_OWN_WORKER in
- * one of its own tasks. */
+ * one of its own tasks or its descendants'. */
 FW_API fw_status fw_group_wait(fw_group *group, fw_duration timeout);
 
 /* The first failed task's own code once the group has completed with FW_FAILED, or else 0. */

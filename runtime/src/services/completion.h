@@ -1,5 +1,5 @@
 /* The state of a future, and the protocol by which its runner, its cancellers and its listeners
- * agree. It also compiles as C++, for the model checker.
+ * agree.
  *
  *     HELD --> QUEUED --> STARTED     a periodic timer returns from STARTED to HELD
  *       '--------'------> DECIDED     cancelled, discarded, or settled without running anything

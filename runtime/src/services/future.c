@@ -59,7 +59,7 @@ void fw_future_set_error(fw_future *future, int error) {
 
 void fw_future_take_error(fw_future *future, fw_future *failed) {
     fw_future_observe(failed);
-    fw_future_set_error(future, failed->error);
+    future->error = failed->error;
     if (!failed->on_error) return;
     future->on_error = failed->on_error;
     future->error_context = failed->error_context;
@@ -73,7 +73,10 @@ void fw_future_settle(fw_future *future, fw_status outcome) {
 void fw_future_settle_as(fw_future *future, fw_future *input) {
     fw_status outcome = fw_future_outcome(input);
     if (outcome == FW_OK) future->value = input->value;
-    if (outcome == FW_FAILED) fw_future_take_error(future, input);
+    if (outcome == FW_FAILED) {
+        fw_future_set_error(future, 0);
+        fw_future_take_error(future, input);
+    }
     fw_future_settle(future, outcome);
 }
 

@@ -106,8 +106,10 @@ void fw_future_execute(fw_future *future);
 /* Runs the cleanup, and leaves the value NULL. */
 void fw_future_clean_up(fw_future *future);
 
-/* Each records a failure, after the cleanup. A failure that is passed on counts as observed. */
+/* Records the error, and the pool's handler. After the cleanup, and while the pool exists. */
 void fw_future_set_error(fw_future *future, int error);
+
+/* After fw_future_set_error. Takes over the failure, and its handler if it has one. */
 void fw_future_take_error(fw_future *future, fw_future *failed);
 
 /* The caller needs a reference. */

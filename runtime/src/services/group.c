@@ -2,7 +2,6 @@
 #include <forkwise/group.h>
 
 #include "services/future.h"
-#include "services/inside.h"
 
 #include <stdlib.h>
 
@@ -11,7 +10,8 @@ enum { UNDECIDED = -1, CANCELLED_BY_HAND = -2 };
 
 struct fw_group {
     fw_future future;
-    fw_scope scope; /* the future's stop flag, inside the pool's scope */
+    fw_scope scope; /* the future's stop flag, inside `badge` */
+    fw_scope badge; /* group_badge, inside the pool's scope */
     fw_group *parent;
     fw_group_hook *on_complete;
     void *context;
@@ -24,6 +24,9 @@ struct fw_group {
     fw_link sibling;        /* under the parent's lock */
     fw_group *next_to_stop; /* belongs to whoever set the verdict */
 };
+
+/* Never requested. It shows which of a task's scopes belong to groups. */
+static fw_stop group_badge;
 
 typedef struct member_task {
     fw_work work;
@@ -134,7 +137,7 @@ static void end_task(member_task *task) {
  * error is how a task gives up. */
 static void note_failure(fw_group *group, int error) {
     if (stop(group, FW_FAILED))
-        fw_future_set_error(&group->future, error);
+        group->future.error = error;
     else if (fw_load(&group->verdict, FW_RELAXED) != CANCELLED_BY_HAND)
         fw_report_failure(group->future.pool, error);
 }
@@ -188,7 +191,9 @@ fw_status fw_group_create(fw_group **group, fw_pool *pool, fw_group *parent,
     fw_group *made = fw_future_create(sizeof *made, &type, FW_HELD, pool, NULL);
     if (!made) return FW_NO_MEMORY;
     if (parent && !join(parent)) return fw_future_refuse(&made->future, NULL, FW_CLOSED);
-    made->scope = (fw_scope){&made->future.stop, fw_pool_scope(pool)};
+    made->scope = (fw_scope){&made->future.stop, &made->badge};
+    made->badge = (fw_scope){&group_badge, fw_pool_scope(pool)};
+    fw_future_set_error(&made->future, 0); /* it may complete after its pool is gone */
     made->parent = parent;
     made->on_complete = on_complete;
     made->context = context;
@@ -209,8 +214,16 @@ fw_status fw_group_close(fw_group *group) {
     return status;
 }
 
+static bool is_caller_within(const fw_group *wanted) {
+    const fw_scope *scope = fw_this_waiter.scope;
+    while (scope && scope->stop != &group_badge) scope = scope->outer;
+    const fw_group *group = scope ? FW_CONTAINER_OF(scope, fw_group, badge) : NULL;
+    while (group && group != wanted) group = group->parent;
+    return group != NULL;
+}
+
 fw_status fw_group_wait(fw_group *group, fw_duration timeout) {
-    if (group && fw_is_inside(&group->scope)) return FW_OWN_WORKER;
+    if (is_caller_within(group)) return FW_OWN_WORKER;
     fw_status status = fw_group_close(group);
     return status == FW_OK ? fw_future_get(&group->future, NULL, timeout) : status;
 }

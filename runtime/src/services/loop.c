@@ -5,7 +5,6 @@
 #include "base/sized.h"
 #include "base/thread.h"
 #include "services/future.h"
-#include "services/inside.h"
 #include "services/shared.h"
 
 #include <stdlib.h>
@@ -210,10 +209,16 @@ static fw_status check(const fw_loop *loop) {
     return loop->generation == fw_generation ? FW_OK : FW_INHERITED;
 }
 
+static bool is_own_thread(const fw_loop *loop) {
+    const fw_scope *scope = fw_this_waiter.scope;
+    while (scope && scope != &loop->scope) scope = scope->outer;
+    return scope != NULL;
+}
+
 static fw_status check_may_wait(fw_loop *loop) {
     fw_status status = check(loop);
     if (status != FW_OK || fw_latch_count(loop->ended) == 0) return status;
-    return fw_is_inside(&loop->scope) || fw_current_pool() == loop->pool ? FW_OWN_WORKER : FW_OK;
+    return is_own_thread(loop) || fw_current_pool() == loop->pool ? FW_OWN_WORKER : FW_OK;
 }
 
 /* Only atomics and a futex wake, which a signal handler may use. */
