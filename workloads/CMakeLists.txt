@@ -18,10 +18,10 @@ foreach(group fork_join loops executing toolkit)
   set_property(GLOBAL PROPERTY FORKWISE_WORKLOADS_${group} ${${group}})
 endforeach()
 
-# Functions and loops start on a boundary, so that a kernel's speed does not depend on which
+# Functions start on a cache line, so that a kernel's speed does not depend on which
 # executable it was linked into.
 add_library(forkwise_workload_flags INTERFACE)
-set(alignment -falign-functions=64 -falign-loops=32)
+set(alignment -falign-functions=64)
 target_compile_options(forkwise_workload_flags INTERFACE ${alignment})
 target_compile_definitions(forkwise_workload_flags INTERFACE _GNU_SOURCE)
 target_link_libraries(forkwise_workload_flags INTERFACE forkwise_workload_interface)
@@ -31,6 +31,7 @@ set_property(GLOBAL PROPERTY FORKWISE_WORKLOAD_FLAGS "${flags}")
 
 add_library(forkwise_workload_support OBJECT
   support/durations.c support/sorting.c support/submitting.c support/summing.c support/tally.c)
+set_source_files_properties(support/summing.c PROPERTIES COMPILE_OPTIONS -falign-loops=64)
 target_link_libraries(forkwise_workload_support PRIVATE forkwise_workload_flags)
 
 # forkwise_workloads(NAME [STAND_IN header] GROUPS group...) makes an object library.

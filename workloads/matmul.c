@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-enum { DOUBLES_PER_LINE = 8, SERIAL_TILE = 128 };
+enum { DOUBLES_PER_LINE = 8, SERIAL_TILE = 32 };
 
 /* Adds the product of a (rows by inner) and b (inner by columns) to c. */
 typedef struct block {

@@ -1,5 +1,11 @@
 #include "summing.h"
 
+uint64_t add_many_values(const uint32_t *values, size_t count) {
+    uint64_t total = 0;
+    for (size_t i = 0; i < count; i++) total += values[i];
+    return total;
+}
+
 const char *setup_values(fw_trial *trial) {
     uint64_t count = (uint64_t)trial->size;
     uint32_t *values = fw_trial_alloc(trial, count, sizeof *values);

@@ -6,7 +6,11 @@
 
 #define SUMMED_ELEMENTS(usual) .size_unit = "elements", .size = {usual, 1, INT64_C(1) << 32}
 
+/* One copy serves every runtime: inlined, this loop's speed varied by half with where it landed. */
+FW_EXTERN __attribute__((pure)) uint64_t add_many_values(const uint32_t *values, size_t count);
+
 static inline uint64_t add_values(const uint32_t *values, size_t count) {
+    if (count >= 4) return add_many_values(values, count);
     uint64_t total = 0;
     for (size_t i = 0; i < count; i++) total += values[i];
     return total;

@@ -78,10 +78,13 @@ JNINativeMethod native(const char *name, const char *signature, Function *functi
 }
 
 JNIEnv *start_jvm() {
-    // The parallel collector has the cheapest write barrier. Stacks are sized for UTS T3L.
+    // The parallel collector has the cheapest write barrier. Without conditional card marks, the
+    // workers' queues share a cache line of the card table, which triples a fork's cost. Stacks are
+    // sized for UTS T3L.
     std::vector<std::string> words = {
         "-Djava.class.path=" + std::filesystem::canonical("/proc/self/exe").string() + ".jar",
         "-XX:+UseParallelGC",
+        "-XX:+UseCondCardMark",
         "-Xms512m",
         "-Xmn256m",
         "-Xss512m",

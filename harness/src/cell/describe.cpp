@@ -45,7 +45,7 @@ json describe_workload(const fw_workload &workload) {
 json module_flags() {
     return {{"common",
              {"-std=gnu11", "-O3", "-DNDEBUG", "-D_GNU_SOURCE=", "-fPIC", "-shared",
-              "-fvisibility=hidden", "-fno-plt"}},
+              "-fvisibility=hidden", "-fno-plt", "-falign-functions=64"}},
             {"module", json::array()},
             {"calls_module", json::array({"-include", "forkwise/stand_in/calls.h"})},
             {"traced_module", json::array({"-include", "forkwise/stand_in/traced.h"})}};
