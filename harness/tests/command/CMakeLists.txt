@@ -5,4 +5,4 @@ target_compile_options(fake_cell PRIVATE -O0)
 forkwise_test(command SOURCES run_test.cpp own_code_test.cpp USES forkwise_results)
 target_compile_definitions(command_tests PRIVATE
   BUILD_FOLDER="${PROJECT_BINARY_DIR}" FAKE_CELL="$<TARGET_FILE:fake_cell>")
-add_dependencies(command_tests forkwise_command fake_cell)
+add_dependencies(command_tests forkwise_command forkwise-cell fake_cell)
