@@ -1,4 +1,4 @@
-/* Allocations that malloc does not offer. Each returns zeroed memory, or NULL. */
+/* What malloc does not offer. Each allocation returns zeroed memory, or NULL. */
 #ifndef FW_BASE_MEMORY_H
 #define FW_BASE_MEMORY_H
 
@@ -10,5 +10,15 @@ void *fw_allocate_lines(size_t size);
 /* Address space that takes memory only where it is written. */
 void *fw_reserve_pages(size_t size);
 void fw_release_pages(void *pages, size_t size);
+
+/* Starts fetching a line that another core may hold. On x86 the builtin would fetch only a shared
+ * copy, unless the whole program were built for a newer processor. */
+static inline void fw_prefetch_for_write(const void *address) {
+#ifdef __x86_64__
+    __asm__("prefetchw (%0)" : : "r"(address));
+#else
+    __builtin_prefetch(address, 1);
+#endif
+}
 
 #endif

@@ -6,7 +6,7 @@
 
 /* Zero-initialise it for each wait. */
 typedef struct fw_spin {
-    fw_instant started;
+    fw_instant started, yielded;
     fw_duration elapsed;
     unsigned rounds;
 } fw_spin;

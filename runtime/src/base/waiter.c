@@ -58,7 +58,7 @@ static fw_status sleep_stoppably(fw_parker *parker, fw_instant deadline) {
 }
 
 fw_status fw_wait(fw_parker *parker, fw_instant deadline) {
-    fw_spin spin = {0, 0, 0};
+    fw_spin spin = {0, 0, 0, 0};
     do {
         if (fw_parker_is_woken(parker) && fw_park(parker, deadline)) return FW_OK;
         if (fw_deadline_passed(deadline)) return FW_TIMED_OUT;

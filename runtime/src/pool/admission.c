@@ -164,10 +164,27 @@ static inline fw_status admit(fw_pool *pool, const fw_job *jobs, size_t *count, 
     return status;
 }
 
-static inline fw_status admit_one(fw_pool *pool, fw_job job, int priority) {
+/* What `admit` comes to for a worker with a deque of its own, short of running out of memory. */
+static inline bool admit_locally(fw_pool *pool, fw_job job) {
+    fw_seat *seat = fw_seat_in(pool);
+    if (!seat || !pool->scheduler->steal || !fw_desk_is_open(pool, &seat->desk)) return false;
+    fw_count(&seat->desk.opened, 1);
+    if (FW_UNLIKELY(!fw_deque_push(&seat->station.local, &job, 1))) {
+        fw_count(&seat->desk.abandoned, 1);
+        return false;
+    }
+    fw_idle_notify(&pool->idle);
+    return true;
+}
+
+__attribute__((noinline)) static fw_status admit_at_desk(fw_pool *pool, fw_job job, int priority) {
     size_t one = 1;
     fw_status status = fw_check(pool);
     return status == FW_OK ? admit(pool, &job, &one, priority) : status;
+}
+
+static inline fw_status admit_one(fw_pool *pool, fw_job job, int priority) {
+    return admit_locally(pool, job) ? FW_OK : admit_at_desk(pool, job, priority);
 }
 
 fw_status fw_execute(fw_pool *pool, fw_function *function, void *arg) {

@@ -71,11 +71,10 @@ __attribute__((noinline)) static void await_thief(fw_seat *seat, fw_record *reco
     for (fw_spin spin = {0}; !is_done(record);) {
         fw_thief thief = {stack_of(seat), top, base, fw_is_out_of_patience(&spin)};
         fw_lineage theft;
-        if (steal_descendant(seat, &thief, &theft)) {
+        if (fw_may_steal_forks(seat) && steal_descendant(seat, &thief, &theft)) {
             fw_report_activity(seat, FW_WORKING);
             fw_theft_run(seat, &theft);
             fw_report_activity(seat, FW_SEARCHING);
-            if (!is_done(record)) fw_theft_pace(seat);
             spin = (fw_spin){0};
         } else if (!fw_spin_again(&spin)) {
             park_join(seat, record, &thief);
@@ -95,9 +94,14 @@ static uint32_t reclaim(fw_seat *seat, fw_record *record, fw_record *top) {
     return marks;
 }
 
+static bool is_with_thief(uint32_t marks) {
+    return (marks & (FW_STOLEN | FW_DONE)) == FW_STOLEN;
+}
+
 /* The adaptive scheduler's marks need no lock while no thief has added its own. */
 static uint32_t take_marks(fw_seat *seat, fw_record *record, fw_record *top) {
     uint32_t marks = fw_load(&record->marks, FW_RELAXED);
+    if (is_with_thief(marks)) return marks;
     if (!(marks & FW_SHARED) &&
         fw_compare_exchange(&record->marks, &marks, 0, FW_RELAXED, FW_RELAXED))
         return marks;
@@ -111,7 +115,7 @@ fw_join_outcome fw_join_slow(fw_record *record, fw_record *base, fw_record *top)
     fw_record *old_top = top < end ? top : end;
     fw_record *new_top = record + 1 == top ? record : old_top;
     uint32_t marks = take_marks(seat, record, new_top);
-    if ((marks & (FW_STOLEN | FW_DONE)) == FW_STOLEN) {
+    if (is_with_thief(marks)) {
         await_thief(seat, record, base, old_top);
         marks = reclaim(seat, record, new_top);
     }

@@ -38,6 +38,7 @@ typedef struct fw_seat {
     uint64_t patrolled_completed;
     unsigned blocking_depth;
     unsigned tiny_steals; /* in a row */
+    fw_cooldown steal_rest;
     unsigned victim_seed;
     fw_adaptive adaptive;
 

@@ -1,10 +1,13 @@
 #include "pool/theft.h"
 
-/* A steal costs its two workers about this much. */
+/* A steal costs its victim a cache miss, and several if the victim then has to wait for it. */
 #define TINY_TASK (FW_MICROSECOND / 4)
+#define TINY_AWAITED_TASK (2 * FW_MICROSECOND)
 
-/* Irregular trees have runs of tiny tasks between large ones; only a long run is a storm. */
-enum { TINY_STEALS_ALLOWED = 32, PAUSES_PER_TINY_STEAL = 8, LONGEST_PACE = 256 };
+/* Irregular trees have runs of tiny tasks between large ones; only a long run is a storm. Each
+ * further tiny steal lengthens the rest before the next, which stays shorter than a search. */
+enum { TINY_STEALS_ALLOWED = 32, LONGEST_REST = 32 };
+#define REST_PER_TINY_STEAL FW_MICROSECOND
 
 fw_tour fw_tour_begin(fw_seat *seat) {
     int count = fw_seat_count(seat->pool);
@@ -30,24 +33,30 @@ static void wake_join(fw_fork_stack *stack) {
     if (fw_load(&seat->is_join_parked, FW_SEQ_CST)) fw_unpark(&seat->join_parker);
 }
 
-void fw_theft_run(fw_seat *seat, fw_lineage *theft) {
-    fw_count(&seat->steals, 1);
-    const fw_scope *scope = fw_scope_swap(theft->scope);
-    fw_instant began = fw_now();
-    theft->thunk(theft->stolen, theft->base);
-    fw_scope_swap(scope);
-    fw_fork_stack_leave(&seat->station.forks, theft);
-    /* The last touch of the record. It pairs with the owner's acquire of the marks. */
-    fw_fetch_or(&theft->stolen->marks, FW_DONE, FW_SEQ_CST);
-    wake_join(theft->victim);
-    seat->tiny_steals = fw_now() - began < TINY_TASK ? seat->tiny_steals + 1 : 0;
+static void pace(fw_seat *seat, bool was_tiny) {
+    if (!was_tiny)
+        seat->tiny_steals = 0;
+    else if (seat->tiny_steals < TINY_STEALS_ALLOWED + LONGEST_REST)
+        seat->tiny_steals++;
+    if (seat->tiny_steals > TINY_STEALS_ALLOWED)
+        fw_cooldown_start(&seat->steal_rest,
+                          (seat->tiny_steals - TINY_STEALS_ALLOWED) * REST_PER_TINY_STEAL);
 }
 
-void fw_theft_pace(fw_seat *seat) {
-    if (seat->tiny_steals <= TINY_STEALS_ALLOWED) return;
-    unsigned excess = seat->tiny_steals - TINY_STEALS_ALLOWED;
-    fw_pause(excess < LONGEST_PACE / PAUSES_PER_TINY_STEAL ? excess * PAUSES_PER_TINY_STEAL
-                                                           : LONGEST_PACE);
+void fw_theft_run(fw_seat *seat, fw_lineage *theft) {
+    fw_record *record = theft->stolen;
+    fw_count(&seat->steals, 1);
+    const fw_scope *scope = fw_scope_swap(theft->scope);
+    fw_stopwatch stopwatch = fw_stopwatch_start();
+    theft->thunk(record, theft->base);
+    fw_duration took = fw_elapsed(stopwatch);
+    fw_scope_swap(scope);
+    fw_fork_stack_leave(&seat->station.forks, theft);
+    bool is_awaited = fw_load(&record->task, FW_RELAXED) <= FW_RECORD_HOLE;
+    /* The last touch of the record. It pairs with the owner's acquire of the marks. */
+    fw_fetch_or(&record->marks, FW_DONE, FW_SEQ_CST);
+    wake_join(theft->victim);
+    pace(seat, took < (is_awaited ? TINY_AWAITED_TASK : TINY_TASK));
 }
 
 static fw_outlook watch_all(fw_pool *pool, const fw_thief *watcher) {

@@ -24,8 +24,10 @@ static inline bool fw_is_out_of_patience(const fw_spin *spin) {
 /* Runs a stolen fork and hands the result to its owner. */
 void fw_theft_run(fw_seat *seat, fw_lineage *theft);
 
-/* Holds back a thief whose recent steals were not worth their cost. */
-void fw_theft_pace(fw_seat *seat);
+/* False for a while after a run of steals that were not worth their cost. */
+static inline bool fw_may_steal_forks(fw_seat *seat) {
+    return fw_cooldown_is_over(&seat->steal_rest);
+}
 
 /* Asks every other stack that concerns `watcher`. False if none has a fork, and each is sure to
  * bring news of its next. */

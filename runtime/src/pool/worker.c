@@ -17,7 +17,7 @@ typedef struct haul {
 
 /* Busy workers never search, so the jobs of one that is stuck in a task could wait for ever. Each
  * patrol looks at one seat, and takes from it if it has finished nothing since the last. */
-static bool patrol(fw_seat *seat, fw_job *job) {
+__attribute__((noinline)) static bool patrol(fw_seat *seat, fw_job *job) {
     fw_pool *pool = seat->pool;
     if (!pool->scheduler->steal) return false;
     fw_seat *other = pool->seats[seat->patrolled];
@@ -58,12 +58,14 @@ static bool steal(fw_seat *seat, bool insists, haul *found) {
     fw_pool *pool = seat->pool;
     fw_station *own = &seat->station;
     fw_thief thief = {&own->forks, own->forks.bottom, NULL, insists};
+    bool wants_forks = fw_may_steal_forks(seat);
     found->is_fork = true;
     if (pool->queues->fork_list)
-        return fw_fork_list_steal(pool->queues->fork_list, &thief, &found->theft);
+        return wants_forks && fw_fork_list_steal(pool->queues->fork_list, &thief, &found->theft);
     fw_tour tour = fw_tour_begin(seat);
     for (fw_seat *victim; (victim = fw_tour_next(&tour));) {
-        if (fw_fork_stack_steal(&victim->station.forks, &thief, &found->theft)) return true;
+        if (wants_forks && fw_fork_stack_steal(&victim->station.forks, &thief, &found->theft))
+            return true;
         if (pool->scheduler->steal(own, &victim->station, &found->job)) {
             fw_count(&seat->steals, 1);
             found->is_fork = false;
@@ -84,10 +86,9 @@ static bool gives_way(fw_seat *seat) {
 }
 
 /* The first look is not announced, so a steal that succeeds at once writes no shared line. */
-static bool search(fw_seat *seat, haul *found) {
+__attribute__((noinline)) static bool search(fw_seat *seat, haul *found) {
     fw_pool *pool = seat->pool;
     fw_books_check(pool);
-    fw_theft_pace(seat);
     if (steal(seat, false, found)) return true;
     fw_report_activity(seat, FW_SEARCHING);
     if (!fw_idle_begin_search(&pool->idle, &seat->sleeper)) return false;

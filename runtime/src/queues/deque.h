@@ -4,8 +4,21 @@
 #ifndef FW_QUEUES_DEQUE_H
 #define FW_QUEUES_DEQUE_H
 
+#include "base/memory.h"
 #include "base/system.h"
 #include "queues/job.h"
+
+/* Atomic because a consumer that is about to lose its race may read a slot that is being reused. */
+typedef struct fw_slot {
+    FW_ATOMIC(fw_function *) function;
+    FW_ATOMIC(void *) arg;
+} fw_slot;
+
+typedef struct fw_ring {
+    size_t mask;
+    struct fw_ring *outgrown; /* kept for late readers; together they are smaller than this one */
+    fw_slot *slots;
+} fw_ring;
 
 typedef struct fw_deque {
     /* Indices only grow, apart from a pop, and may wrap. */
@@ -17,30 +30,80 @@ typedef struct fw_deque {
 
 void fw_deque_destroy(fw_deque *deque);
 
-/* Producer. All or nothing; false when out of memory. Ends with a sequentially consistent store,
- * so the caller can go straight on to look for sleepers. */
-bool fw_deque_push(fw_deque *deque, const fw_job *jobs, size_t count);
-
 /* Producer. Makes sure that pushing `count` jobs will not fail. */
 bool fw_deque_reserve(fw_deque *deque, size_t count);
 
 /* Producer. How many of `count` jobs fit if the deque may hold `capacity`. */
 size_t fw_deque_room(fw_deque *deque, size_t count, size_t capacity);
 
-/* Producer. Takes the newest. */
-bool fw_deque_pop(fw_deque *deque, fw_job *job);
-
 /* Producer. Whether a pop that succeeds would return `job`. */
 bool fw_deque_is_newest(fw_deque *deque, fw_job job);
-
-/* Anyone. Takes the oldest half, rounded up, but at most `most`. Zero only if it was empty. */
-size_t fw_deque_take(fw_deque *deque, fw_job *jobs, size_t most);
 
 /* Anyone. Sequentially consistent, for a sleeper's last look. */
 static inline size_t fw_deque_size(fw_deque *deque) {
     size_t head = fw_load(&deque->head, FW_SEQ_CST);
     ptrdiff_t size = (ptrdiff_t)(fw_load(&deque->tail, FW_SEQ_CST) - head);
     return size > 0 ? (size_t)size : 0;
+}
+
+static inline void fw_ring_put(fw_ring *ring, size_t index, fw_job job) {
+    fw_slot *slot = &ring->slots[index & ring->mask];
+    fw_store(&slot->function, job.function, FW_RELAXED);
+    fw_store(&slot->arg, job.arg, FW_RELAXED);
+}
+
+static inline fw_job fw_ring_get(fw_ring *ring, size_t index) {
+    fw_slot *slot = &ring->slots[index & ring->mask];
+    fw_job job = {fw_load(&slot->function, FW_RELAXED), fw_load(&slot->arg, FW_RELAXED)};
+    return job;
+}
+
+/* Producer. All or nothing; false when out of memory. Ends with a sequentially consistent store,
+ * so the caller can go straight on to look for sleepers. */
+static inline bool fw_deque_push(fw_deque *deque, const fw_job *jobs, size_t count) {
+    enum { SLOTS_AHEAD = 32 }; /* a consumer has the line that is written next */
+    fw_ring *ring = fw_load(&deque->ring, FW_RELAXED);
+    size_t tail = fw_load(&deque->tail, FW_RELAXED);
+    if (FW_UNLIKELY(!ring || tail - deque->known_head + count > ring->mask + 1)) {
+        if (!fw_deque_reserve(deque, count)) return false;
+        ring = fw_load(&deque->ring, FW_RELAXED);
+    }
+    fw_prefetch_for_write(&ring->slots[(tail + SLOTS_AHEAD) & ring->mask]);
+    for (size_t i = 0; i < count; i++) fw_ring_put(ring, tail + i, jobs[i]);
+    fw_store(&deque->tail, tail + count, FW_SEQ_CST); /* pairs with the load in fw_deque_take */
+    return true;
+}
+
+/* Producer. Takes the newest.
+ *
+ * The producer lowers `tail` and then reads `head`; a consumer reads `head` and then `tail`. All
+ * four are sequentially consistent, so they can both want only the last job, and a swap decides. */
+static inline bool fw_deque_pop(fw_deque *deque, fw_job *job) {
+    size_t tail = fw_load(&deque->tail, FW_RELAXED);
+    if (tail == fw_load(&deque->head, FW_RELAXED)) return false;
+    size_t newest = tail - 1;
+    fw_store(&deque->tail, newest, FW_SEQ_CST);
+    size_t head = fw_load(&deque->head, FW_SEQ_CST);
+    *job = fw_ring_get(fw_load(&deque->ring, FW_RELAXED), newest);
+    if ((ptrdiff_t)(newest - head) > 0) return true;
+    bool won =
+        head == newest && fw_compare_exchange(&deque->head, &head, tail, FW_SEQ_CST, FW_RELAXED);
+    fw_store(&deque->tail, tail, FW_RELAXED);
+    return won;
+}
+
+/* Anyone. Takes up to `most` of the oldest. Zero only if it was empty. */
+static inline size_t fw_deque_take(fw_deque *deque, fw_job *jobs, size_t most) {
+    for (;;) {
+        size_t head = fw_load(&deque->head, FW_SEQ_CST);
+        ptrdiff_t size = (ptrdiff_t)(fw_load(&deque->tail, FW_SEQ_CST) - head);
+        if (size <= 0) return 0;
+        size_t count = (size_t)size < most ? (size_t)size : most;
+        fw_ring *ring = fw_load(&deque->ring, FW_ACQUIRE);
+        for (size_t i = 0; i < count; i++) jobs[i] = fw_ring_get(ring, head + i);
+        if (fw_compare_exchange(&deque->head, &head, head + count, FW_SEQ_CST, FW_RELAXED))
+            return count;
+    }
 }
 
 #endif

@@ -325,6 +325,11 @@ bool fw_fork_stack_steal(fw_fork_stack *victim, const fw_thief *thief, fw_lineag
     if (head >= fw_load(&victim->split, FW_RELAXED) && fw_fork_stack_is_asked(victim) &&
         !(thief->insists && is_used(victim, head)))
         return false;
+    /* Three lines that the owner holds; fetched together, they cost one wait. */
+    if (head < fw_load(&victim->split, FW_RELAXED)) {
+        fw_prefetch_for_write(head);
+        __builtin_prefetch(fw_load(&victim->lineage, FW_RELAXED));
+    }
     bool needs_barrier = false;
     if (visit(victim, thief, theft, &needs_barrier)) return true;
     if (!needs_barrier) return false;

@@ -61,7 +61,7 @@ static void cool(fw_adaptive *self) {
     memset(self->types, 0, sizeof self->types);
     self->is_in_plain = false;
     self->timings_left = TIMINGS_PER_TRY;
-    if (fw_now() - self->warmed_at >= SHORT_SPELL) {
+    if (fw_elapsed(self->since_warmed) >= SHORT_SPELL) {
         self->short_spells = 0;
         self->next_rest = FIRST_REST;
     } else if (++self->short_spells >= SHORT_SPELLS_BEFORE_REST) {
@@ -104,14 +104,14 @@ void fw_adaptive_run_timed(fw_adaptive *self, fw_record *record, fw_record *top)
         fw_thunk_at(task)(record, top);
         return;
     }
-    fw_instant began = fw_now();
+    fw_stopwatch stopwatch = fw_stopwatch_start();
     fw_thunk_at(task)(record, top);
-    fw_instant ended = fw_now();
+    fw_duration took = fw_elapsed(stopwatch);
     if (type->task != task) *type = (struct fw_task_type){task, 0};
     if (type->small_runs >= WARM_AFTER) return; /* its descendants have shown the leaves small */
-    type->small_runs = ended - began < SMALL_RUN ? type->small_runs + 1 : 0;
+    type->small_runs = took < SMALL_RUN ? type->small_runs + 1 : 0;
     if (type->small_runs < WARM_AFTER) return;
-    self->warmed_at = ended;
+    self->since_warmed = stopwatch;
     end_rest(self);
     fw_fork_stack_retune(self->stack, false);
 }

@@ -7,6 +7,7 @@
 #ifndef FW_SCHEDULERS_ADAPTIVE_H
 #define FW_SCHEDULERS_ADAPTIVE_H
 
+#include "base/stopwatch.h"
 #include "queues/fork_stack.h"
 
 enum { FW_TASK_TYPES = 16 };
@@ -24,7 +25,7 @@ typedef struct fw_adaptive {
     unsigned timings_left;
     unsigned rest_left, next_rest; /* in visits to the stack's lock */
     unsigned short_spells;
-    fw_instant warmed_at;
+    fw_stopwatch since_warmed;
 } fw_adaptive;
 
 /* `self` must be zeroed. False when out of memory; destroy it even then. */

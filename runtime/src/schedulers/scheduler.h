@@ -3,6 +3,7 @@
 #ifndef FW_SCHEDULERS_SCHEDULER_H
 #define FW_SCHEDULERS_SCHEDULER_H
 
+#include "base/stopwatch.h"
 #include "queues/deque.h"
 #include "queues/fork_stack.h"
 
@@ -13,8 +14,8 @@ typedef struct fw_station {
     fw_deque intake; /* submissions that it took from elsewhere in a batch */
     /* The worker's. */
     unsigned next_lane;
-    bool took_batch;    /* jobs were briefly in no queue, so a sleeper may have missed them */
-    fw_instant poll_at; /* a trickle of tiny outside jobs is left to gather until then */
+    bool took_batch;       /* jobs were briefly in no queue, so a sleeper may have missed them */
+    fw_cooldown gathering; /* a stream of tiny outside jobs is left to pile up a little */
 } fw_station;
 
 typedef struct fw_queues fw_queues;

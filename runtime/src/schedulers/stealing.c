@@ -6,12 +6,11 @@
 
 #include <stdlib.h>
 
-enum { LARGEST_BATCH = 128 };
+enum { LARGEST_BATCH = 256 };
 
-/* Each look at a lane costs its producer a cache miss. After a batch smaller than this, the next
- * look waits until GATHER_TIME after it, which only tasks of a few nanoseconds ever notice. */
-enum { SMALL_BATCH = 32 };
-#define GATHER_TIME FW_MICROSECOND
+/* Each look at a lane costs its producer a cache miss. So after emptying one of several jobs, a
+ * worker leaves the lanes alone for this long, which only the tiniest tasks ever notice. */
+#define GATHER_TIME (3 * FW_MICROSECOND)
 
 typedef struct stealing {
     fw_queues head;
@@ -57,7 +56,6 @@ static fw_status push(fw_queues *queues, fw_sender sender, const fw_job *jobs, s
 
 /* Takes up to `most` jobs: the first to run now, the rest into the station's intake. */
 static size_t take_batch(fw_station *station, fw_deque *source, size_t most, fw_job *job) {
-    if (fw_deque_size(source) == 0) return 0;
     if (most > 1 && !fw_deque_reserve(&station->intake, most - 1)) most = 1;
     fw_job batch[LARGEST_BATCH];
     size_t count = fw_deque_take(source, batch, most);
@@ -66,44 +64,46 @@ static size_t take_batch(fw_station *station, fw_deque *source, size_t most, fw_
     return count;
 }
 
-static bool take_outside(stealing *self, fw_station *station, bool may_wait, fw_job *job) {
-    if (fw_deque_take(&station->intake, job, 1)) return true;
-    while (station->poll_at && fw_now() < station->poll_at) {
-        if (!may_wait) return false;
-        fw_pause(4);
-    }
-    station->poll_at = 0;
+__attribute__((noinline)) static bool take_from_lanes(stealing *self, fw_station *station,
+                                                      fw_job *job) {
+    if (!fw_cooldown_is_over(&station->gathering)) return false;
     for (unsigned tried = 0; tried < self->lane_count; tried++) {
         if (++station->next_lane >= self->lane_count) station->next_lane = 0;
-        size_t count = take_batch(station, &self->lanes[station->next_lane], self->batch, job);
-        if (count == 0) continue;
-        if (count < SMALL_BATCH && self->batch >= SMALL_BATCH)
-            station->poll_at = fw_now() + GATHER_TIME;
-        return true;
+        fw_deque *lane = &self->lanes[station->next_lane];
+        size_t count = fw_deque_size(lane) > 0 ? take_batch(station, lane, self->batch, job) : 0;
+        if (count > 1 && count < self->batch) fw_cooldown_start(&station->gathering, GATHER_TIME);
+        if (count > 0) return true;
     }
     return false;
 }
 
+static inline bool take_outside(fw_queues *queues, fw_station *station, fw_job *job) {
+    return fw_deque_take(&station->intake, job, 1) ||
+           take_from_lanes(self_of(queues), station, job);
+}
+
 static bool take_newest(fw_queues *queues, fw_station *station, bool outside_first, fw_job *job) {
-    return (outside_first && take_outside(self_of(queues), station, false, job)) ||
-           fw_deque_pop(&station->local, job) || take_outside(self_of(queues), station, true, job);
+    return (FW_UNLIKELY(outside_first) && take_outside(queues, station, job)) ||
+           fw_deque_pop(&station->local, job) || take_outside(queues, station, job);
 }
 
 static bool take_oldest(fw_queues *queues, fw_station *station, bool outside_first, fw_job *job) {
-    return (outside_first && take_outside(self_of(queues), station, false, job)) ||
-           fw_deque_take(&station->local, job, 1) ||
-           take_outside(self_of(queues), station, true, job);
+    return (FW_UNLIKELY(outside_first) && take_outside(queues, station, job)) ||
+           fw_deque_take(&station->local, job, 1) || take_outside(queues, station, job);
+}
+
+static bool take_half(fw_station *thief, fw_deque *source, fw_job *job) {
+    size_t half = (fw_deque_size(source) + 1) / 2;
+    return half > 0 && take_batch(thief, source, half < LARGEST_BATCH ? half : LARGEST_BATCH, job);
 }
 
 /* A batch could overlap the owner's pop. */
 static bool steal_one(fw_station *thief, fw_station *victim, fw_job *job) {
-    return take_batch(thief, &victim->intake, LARGEST_BATCH, job) ||
-           fw_deque_take(&victim->local, job, 1);
+    return take_half(thief, &victim->intake, job) || fw_deque_take(&victim->local, job, 1);
 }
 
 static bool steal_half(fw_station *thief, fw_station *victim, fw_job *job) {
-    return take_batch(thief, &victim->intake, LARGEST_BATCH, job) ||
-           take_batch(thief, &victim->local, LARGEST_BATCH, job);
+    return take_half(thief, &victim->intake, job) || take_half(thief, &victim->local, job);
 }
 
 static bool evict(fw_queues *queues, fw_job *job) {

@@ -1,6 +1,7 @@
 /* Parallel loops: a binary tree of forks over the range, below a root that chooses the grain. */
 #include <forkwise/parallel.h>
 
+#include "base/stopwatch.h"
 #include "pool/service.h"
 
 #include <forkwise/task.h>
@@ -13,9 +14,14 @@
 /* Less work than this is over before another worker could have taken its share. */
 #define WORTH_SHARING (8 * FW_MICROSECOND)
 
+/* A shorter probe measures little but the stopwatch and the first cache misses. */
+#define SHORTEST_PROBE FW_MICROSECOND
+
+/* The first indices may be unlike the rest, so these bound what their timing can do. */
+enum { LEAVES_PER_THREAD = 16, MOST_LEAVES_PER_THREAD = 1024 };
+
 enum {
-    LEAVES_PER_THREAD = 16, /* at least, in case the first indices were the cheap ones */
-    PROBE_GROWTH = 8,
+    PROBE_GROWTH = 16,
     PROBE_SHARE = 4, /* one serial step takes at most this fraction of the range */
     CHEAP_BODIES = 64
 };
@@ -78,23 +84,34 @@ static void remember(const loop *self, bool is_cheap) {
         fw_store(&cheap_bodies[key / 16 % CHEAP_BODIES], is_cheap ? key : 0, FW_RELAXED);
 }
 
+static size_t grain_for(const loop *self, size_t count, double time_each) {
+    size_t share = count / self->threads;
+    size_t grain = smaller((size_t)(LEAF_TIME / time_each), share / LEAVES_PER_THREAD);
+    return (grain > share / MOST_LEAVES_PER_THREAD ? grain : share / MOST_LEAVES_PER_THREAD) + 1;
+}
+
 /* Runs growing steps serially until the rest is clearly worth sharing. Returns where the rest
  * begins, having set its grain. */
 static size_t probe(loop *self, size_t begin, size_t end, void *accumulator) {
     size_t longest_step = (end - begin) / PROBE_SHARE + 1;
-    size_t next = begin;
-    fw_instant started = fw_now();
-    for (size_t step = 1;; step = smaller(step, longest_step / PROBE_GROWTH + 1) * PROBE_GROWTH) {
-        size_t length = smaller(smaller(step, longest_step), end - next);
-        run_leaf(self, next, next + length, accumulator);
-        if ((next += length) == end) return end;
-        double elapsed = (double)(fw_now() - started);
-        if (elapsed < FW_MICROSECOND / 2.0) continue; /* still mostly the clock itself */
-        double each = elapsed / (double)(next - begin);
-        if (each * (double)(end - next) < WORTH_SHARING) continue;
-        size_t most = (end - next) / (self->threads * LEAVES_PER_THREAD);
-        self->grain = smaller((size_t)(LEAF_TIME / each), most) + 1;
-        return next;
+    fw_stopwatch stopwatch = fw_stopwatch_start();
+    fw_duration before = 0;
+    for (size_t next = begin, step = 1;;) {
+        run_leaf(self, next, next + step, accumulator);
+        if ((next += step) == end) return end;
+        fw_duration elapsed = fw_elapsed(stopwatch);
+        double each = (double)(elapsed > before ? elapsed - before : 1) / (double)step;
+        /* The first index alone is trusted only when no page fault could explain it. */
+        bool is_measured = elapsed - before >= (step > 1 ? SHORTEST_PROBE : WORTH_SHARING);
+        if (is_measured && each * (double)(end - next) >= WORTH_SHARING) {
+            self->grain = grain_for(self, end - next, each);
+            return next;
+        }
+        double fits = WORTH_SHARING / 4.0 / each + 2;
+        size_t most = smaller(longest_step, end - next);
+        step = step < most / PROBE_GROWTH ? step * PROBE_GROWTH : most;
+        if (fits < (double)step) step = (size_t)fits;
+        before = elapsed;
     }
 }
 
@@ -104,9 +121,9 @@ FW_VOID_TASK(split_by_time, (loop *, self), (size_t, begin), (size_t, end), (voi
     bool has_few = end - begin < 2 * self->threads * LEAVES_PER_THREAD;
     if (has_few && !was_cheap(self)) {
         self->grain = 1;
-        fw_instant started = fw_now();
+        fw_stopwatch stopwatch = fw_stopwatch_start();
         FW_CALL(split, self, begin, end, accumulator);
-        remember(self, (fw_now() - started) * (int64_t)self->threads < WORTH_SHARING * 4);
+        remember(self, fw_elapsed(stopwatch) * (int64_t)self->threads < WORTH_SHARING * 4);
         return;
     }
     size_t rest = probe(self, begin, end, accumulator);
