@@ -6,16 +6,19 @@
 
 /* clang never inlines a function into itself, so each copy has its body inlined once by hand. */
 #define FW_UNROLLED_(function) ((void (*)(void))(function))
-#define FW_TRUST_(value) (void)0
+#define FW_READ_VALUE_(type, handle) type fw_value_ = (handle)->value
 
 #else
 
 #define FW_UNROLLED_(function) NULL
 
 /* A handle's value is read only where it was written. gcc cannot tell, and would warn in the task's
- * own code; an empty statement moves its doubt into this file, where warnings are off. */
+ * own code; the copy and the empty statement move its doubt into this file, where warnings are
+ * off. */
 #pragma GCC system_header
-#define FW_TRUST_(value) __asm__("" : "+g"(value))
+#define FW_READ_VALUE_(type, handle)  \
+    type fw_value_ = (handle)->value; \
+    __asm__("" : "+g"(fw_value_))
 
 #endif
 #endif

@@ -153,8 +153,7 @@
             FW_RETURN_##KIND(                                                                     \
                 FW_COPY_OF_(name, _fw_recording)(FW_LOADS_(__VA_ARGS__) fw_frame_->top));         \
         if (fw_outcome_ == FW_IN_RECORD) FW_RETURN_##KIND(FW_RESULT_OF_(name, fw_record_));       \
-        FW_STORED_##KIND(type) fw_value_ = fw_handle_->value;                                     \
-        FW_TRUST_(fw_value_);                                                                     \
+        FW_READ_VALUE_(FW_STORED_##KIND(type), fw_handle_);                                       \
         FW_RETURN_##KIND(fw_value_);                                                              \
     }
 
