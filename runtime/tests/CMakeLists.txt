@@ -11,3 +11,6 @@ foreach(source ${tests})
   add_test(NAME runtime.${name} COMMAND ${name})
   set_tests_properties(runtime.${name} PROPERTIES LABELS runtime TIMEOUT 300)
 endforeach()
+
+add_subdirectory(process)
+add_subdirectory(property)

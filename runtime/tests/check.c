@@ -84,6 +84,11 @@ static void report_hang(int signal) {
     _exit(reported ? 1 : 2);
 }
 
+void begin_case(const char *title) {
+    snprintf(running, sizeof running, "%s", title);
+    alarm(HANG_SECONDS);
+}
+
 static void run_on_every_pool(const struct test *test) {
     static const char *const schedulers[] = {[FW_CENTRAL] = "central",
                                              [FW_STEAL] = "steal",
@@ -92,9 +97,10 @@ static void run_on_every_pool(const struct test *test) {
     static const int thread_counts[] = {1, 2, 8};
     for (fw_scheduler scheduler = FW_CENTRAL; scheduler <= FW_ADAPTIVE; scheduler++) {
         for (size_t i = 0; i < sizeof thread_counts / sizeof *thread_counts; i++) {
-            snprintf(running, sizeof running, "%s (%s, %d threads)", test->name,
-                     schedulers[scheduler], thread_counts[i]);
-            alarm(HANG_SECONDS);
+            char title[sizeof running];
+            snprintf(title, sizeof title, "%s (%s, %d threads)", test->name, schedulers[scheduler],
+                     thread_counts[i]);
+            begin_case(title);
             test->on_pool((fw_pool_options){.scheduler = scheduler, .threads = thread_counts[i]});
         }
     }
@@ -105,9 +111,8 @@ int main(int argc, char **argv) {
     int passed = 0;
     for (const struct test *test = tests; test < tests + test_count; test++) {
         if (argc > 1 && !strstr(test->name, argv[1])) continue;
-        snprintf(running, sizeof running, "%s", test->name);
+        begin_case(test->name);
         int64_t started = fw_now();
-        alarm(HANG_SECONDS);
         if (test->plain)
             test->plain();
         else

@@ -29,6 +29,9 @@
     }                                                                \
     static void name(fw_pool_options options)
 
+/* For a test with many cases: names the one that a failure is in, and gives it time anew. */
+void begin_case(const char *title);
+
 fw_pool *create_pool(fw_pool_options options);
 fw_counts counts_of(fw_pool *pool);
 
