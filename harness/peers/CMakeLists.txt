@@ -1,6 +1,8 @@
 # Other runtimes, each in an executable of its own. One that is not installed is left out.
 # They link libforkwise only for its clock, its count of CPUs and its error texts.
 
+set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME peers)
+
 find_package(PkgConfig REQUIRED)
 set(here ${CMAKE_CURRENT_SOURCE_DIR})
 

@@ -1,0 +1,22 @@
+# The target `product` builds everything but the tests and examples.
+add_custom_target(product)
+
+function(forkwise_add_to_product folder)
+  get_directory_property(targets DIRECTORY ${folder} BUILDSYSTEM_TARGETS)
+  list(REMOVE_ITEM targets product)
+  foreach(target IN LISTS targets)
+    get_target_property(is_on_request ${target} EXCLUDE_FROM_ALL)
+    if(NOT is_on_request)
+      add_dependencies(product ${target})
+    endif()
+  endforeach()
+  get_directory_property(children DIRECTORY ${folder} SUBDIRECTORIES)
+  foreach(child IN LISTS children)
+    file(RELATIVE_PATH name ${PROJECT_SOURCE_DIR} ${child})
+    if(NOT name MATCHES "(^|/)(tests|examples)(/|$)")
+      forkwise_add_to_product(${child})
+    endif()
+  endforeach()
+endfunction()
+
+forkwise_add_to_product(${PROJECT_SOURCE_DIR})

@@ -1,0 +1,6 @@
+# Cross-builds for 64-bit Arm with Debian's toolchain; ctest runs the programs under qemu-user.
+set(CMAKE_SYSTEM_NAME Linux)
+set(CMAKE_SYSTEM_PROCESSOR aarch64)
+set(CMAKE_C_COMPILER aarch64-linux-gnu-gcc)
+# The default CPU has pointer authentication, which is very slow to emulate.
+set(CMAKE_CROSSCOMPILING_EMULATOR qemu-aarch64 -cpu neoverse-n1 -L /usr/aarch64-linux-gnu)

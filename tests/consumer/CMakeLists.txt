@@ -1,0 +1,25 @@
+# A user's project. ci/package copies it out of the checkout and builds it each way, in each language.
+cmake_minimum_required(VERSION 3.21)
+project(consumer LANGUAGES ${LANGUAGE})
+
+if(GIT_URL)
+  include(FetchContent)
+  FetchContent_Declare(forkwise GIT_REPOSITORY ${GIT_URL} GIT_TAG ${GIT_COMMIT})
+  FetchContent_MakeAvailable(forkwise)
+elseif(SOURCE_FOLDER)
+  add_subdirectory(${SOURCE_FOLDER} forkwise)
+else()
+  find_package(forkwise 0.1 REQUIRED)
+endif()
+
+get_directory_property(options COMPILE_OPTIONS)
+if(options OR CMAKE_BUILD_TYPE)
+  message(FATAL_ERROR "forkwise changed its user's settings: ${options} ${CMAKE_BUILD_TYPE}")
+endif()
+
+set(source_for_C fib.c)
+set(source_for_CXX sum.cpp)
+foreach(library forkwise shared)
+  add_executable(with_${library} ${source_for_${LANGUAGE}})
+  target_link_libraries(with_${library} PRIVATE forkwise::${library})
+endforeach()

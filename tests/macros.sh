@@ -1,0 +1,48 @@
+#!/bin/bash
+# The task macros under gcc and clang, as C11 and as C++17. usage: macros.sh LIBRARY
+source "$(dirname "$0")/common.sh"
+library=$1
+export LC_ALL=C
+ulimit -c 0
+cd "$root/tests/macros"
+
+readonly strict=(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Werror)
+compile() { "${compiler[@]}" -I"$root/runtime/include" "$@"; }
+build() { compile "${strict[@]}" "$@" -xnone "$library" -pthread -o "$scratch/program"; }
+
+check_rejections() {
+    local case pattern
+    compile "${strict[@]}" -fsyntax-only rejected.c
+    # No warning flags here: these must be errors whatever the user's settings.
+    while read -r case pattern; do
+        expect_failure "error: .*($pattern)" compile -fsyntax-only -D"$case" rejected.c
+    done < <(sed -nE 's|^#ifdef ([A-Z_]+) +/\* (.*) \*/$|\1 \2|p' rejected.c)
+}
+
+check_misuses() {
+    local scheduler
+    build -w -O1 -DFW_CHECKED misused.c # the compiler notices some of them too
+    for scheduler in central steal fifo adaptive; do
+        misuse() { "$scratch/program" "$scheduler" "$1"; }
+        misuse none
+        expect_failure "task leaf: a handle was joined twice" misuse twice
+        expect_failure "task leaf: a handle was joined twice" misuse copy
+        expect_failure "task leaf: a handle was joined twice" misuse after-join-all
+        expect_failure "task misuse: it returned without joining" misuse never
+        expect_failure "task leaf: .* joined by a task that did not fork it" misuse stranger
+    done
+}
+
+for words in "gcc -xc -std=c11" "clang -xc -std=c11" "g++ -xc++ -std=c++17" "clang++ -xc++ -std=c++17"; do
+    read -ra compiler <<<"$words"
+    if ! command -v "${compiler[0]}" >/dev/null; then
+        echo "skipped: ${compiler[0]} is not installed"
+        continue
+    fi
+    compile "${strict[@]}" -fsyntax-only -DFW_CHECKED accepted.c
+    build -O2 accepted.c parity.c
+    "$scratch/program"
+    check_rejections
+    check_misuses
+    echo "ok $words"
+done
