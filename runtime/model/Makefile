@@ -1,0 +1,45 @@
+# Builds the model checker: the shipped runtime and the scenarios, as C, linked against Relacy.
+# ci/model-check runs it, and docs/model-checking.md explains it.
+OUT ?= ../../build/model
+
+substituted := $(addprefix ../src/base/,memory.c system.c thread.c)
+runtime := $(filter-out $(substituted),$(wildcard ../src/*/*.c))
+checked := $(runtime:../%.c=$(OUT)/%.o) $(patsubst %.c,$(OUT)/%.o,$(sort $(wildcard scenarios/*.c)))
+checker := $(patsubst %.cpp,$(OUT)/%.o,$(wildcard checker/*.cpp))
+
+common := -MMD -MP -fno-pie -Wall -Wextra -Werror -I. -I../include -I../src
+
+# Small capacities bring growth, overflow and warming up within a short execution.
+capacities := -DFW_FIRST_RING_SLOTS=2 -DFW_RECORDS_PER_SEAT=6 -DFW_WARM_AFTER=1
+
+# ThreadSanitizer's instrumentation reports each plain access, and emulated thread-local storage
+# lets each fiber have its own; gcc has no switch for the latter.
+compile_checked = clang -std=gnu11 -O1 -gline-tables-only -D_GNU_SOURCE -Iseam $(common) $(capacities) \
+    -Wno-unused-value -femulated-tls -fsanitize=thread -fno-sanitize-thread-func-entry-exit -c $< -o $@
+
+redirected := malloc calloc realloc free memcpy memmove memset
+
+$(OUT)/model: $(checker) $(OUT)/checked.o
+	g++ -no-pie $^ -o $@
+
+# Static variables get a section of their own, which is zeroed for each execution.
+$(OUT)/checked.o: $(checked)
+	ld -r $^ -o $@
+	objcopy $@ --rename-section .bss=model_statics --redefine-sym __emutls_get_address=model_thread_local \
+	    $(foreach name,$(redirected),--redefine-sym $(name)=model_$(name))
+
+$(OUT)/src/%.o: ../src/%.c Makefile
+	@mkdir -p $(@D)
+	$(compile_checked)
+
+$(OUT)/scenarios/%.o: scenarios/%.c Makefile
+	@mkdir -p $(@D)
+	$(compile_checked)
+
+# Relacy switches stacks with longjmp, which the fortified one refuses.
+$(OUT)/checker/%.o: checker/%.cpp
+	@mkdir -p $(@D)
+	g++ -std=c++17 -O2 -U_FORTIFY_SOURCE $(common) -c $< -o $@
+
+-include $(checked:.o=.d) $(checker:.o=.d)
+.DELETE_ON_ERROR:

@@ -1,0 +1,214 @@
+/* The steal protocol: forkwise/detail/fork.h and the task macros against queues/fork_stack.c. */
+#include "pool/seat.h"
+#include "pool/theft.h"
+#include "scenarios/pools.h"
+
+enum { MOST_FORKS = 8 }; /* more than a stack has records */
+
+static fw_pool *pool;
+static parcel parcels[2 * MOST_FORKS];
+
+FW_TASK(int, leaf, (int, index)) {
+    parcel_receive(&parcels[index]);
+    return index;
+}
+
+/* Forks `count` leaves from `first` on, and joins them in any order, or all at once. */
+FW_VOID_TASK(fan, (int, first), (int, count)) {
+    FW_HANDLE(leaf) handles[MOST_FORKS];
+    int pending[MOST_FORKS];
+    for (int i = 0; i < count; i++) {
+        parcel_send(&parcels[first + i]);
+        FW_FORK(handles[i], leaf, first + i);
+        pending[i] = i;
+    }
+    for (int left = count; left > 0 && model_choose(8) != 0; left--) {
+        int *chosen = &pending[model_choose((unsigned)left)];
+        CHECK(FW_JOIN(handles[*chosen], leaf) == first + *chosen);
+        CHECK(parcels[first + *chosen].received == 1);
+        *chosen = pending[left - 1];
+    }
+    FW_JOIN_ALL();
+    check_delivered(parcels + first, count);
+}
+
+/* --- One stack, under thieves that never sleep and always insist --- */
+
+static fw_fork_stack *borrow_the_only_stack(void) {
+    pool = pool_with((fw_pool_options){
+        .scheduler = FW_STEAL, .threads = 1, .borrow_seats = FW_ON, .membarrier = FW_ON});
+    return &pool->seats[0]->station.forks;
+}
+
+static void *rob(void *victim) {
+    fw_seat *seat = fw_seat_create(pool, 1);
+    fw_fork_stack *own = &seat->station.forks;
+    fw_thief thief = {.stack = own, .top = own->bottom, .insists = true};
+    for (int round = 0; round < 6; round++) {
+        fw_lineage theft;
+        if (fw_fork_stack_steal(victim, &thief, &theft))
+            fw_theft_run(seat, &theft);
+        else
+            fw_yield();
+    }
+    fw_seat_destroy(seat);
+    return NULL;
+}
+
+FW_VOID_TASK(fan_under_thieves, (fw_fork_stack *, stack)) {
+    fw_thread thieves[] = {spawn(rob, stack), spawn(rob, stack)};
+    for (int first = 0; first < 9; first += 3) FW_CALL(fan, first, 1 + (int)model_choose(3));
+    for (int i = 0; i < 2; i++) fw_thread_join(thieves[i]);
+}
+
+SCENARIO(forks_stolen_or_joined, 10000) {
+    fw_fork_stack *stack = borrow_the_only_stack();
+    CHECK_OK(FW_RUN(pool, NULL, fan_under_thieves, stack));
+    fw_pool_destroy(pool);
+}
+
+/* A waiting join asks too, and then goes back to its own work. */
+static void *ask_and_leave(void *stack) {
+    fw_fork_stack_watch(stack, &(fw_thief){0});
+    if (model_choose(2)) fw_barrier_run(&pool->barrier);
+    if (model_choose(2)) fw_fork_stack_watch(stack, &(fw_thief){0});
+    return NULL;
+}
+
+static bool has_slept;
+
+static void *take_a_last_look(void *unused) {
+    while (model_choose(2)) fw_yield();
+    fw_full_fence();
+    has_slept = !fw_forks_may_be_waiting(pool, &(fw_thief){0});
+    return unused;
+}
+
+/* The first fork answers, which opens the guard for the second. */
+FW_VOID_TASK(fork_past_a_sleeper, (fw_fork_stack *, stack)) {
+    FW_CALL(fan, 0, 1);
+    fw_thread others[] = {spawn(ask_and_leave, stack), spawn(take_a_last_look, NULL)};
+    FW_HANDLE(leaf) handle;
+    parcel_send(&parcels[1]);
+    FW_FORK(handle, leaf, 1);
+    bool has_answered = fw_load(&stack->split, FW_RELAXED) > stack->bottom;
+    for (int i = 0; i < 2; i++) fw_thread_join(others[i]);
+    CHECK(has_answered || !has_slept);
+    FW_JOIN(handle, leaf);
+}
+
+SCENARIO(forks_seen_or_announced, 10000) {
+    fw_fork_stack *stack = borrow_the_only_stack();
+    CHECK_OK(FW_RUN(pool, NULL, fork_past_a_sleeper, stack));
+    fw_pool_destroy(pool);
+}
+
+/* --- Whole pools --- */
+
+FW_VOID_TASK(two_fans) {
+    FW_HANDLE(fan) other;
+    FW_FORK(other, fan, 0, 1 + (int)model_choose(MOST_FORKS));
+    FW_CALL(fan, MOST_FORKS, (int)model_choose(3));
+    FW_JOIN(other, fan);
+}
+
+SCENARIO(forks_on_any_scheduler, 4000) {
+    pool = pool_with((fw_pool_options){.threads = 1 + (int)model_choose(3)});
+    CHECK_OK(FW_RUN(pool, NULL, two_fans));
+    check_delivered(parcels, 2 * MOST_FORKS);
+    fw_pool_destroy(pool);
+}
+
+static gate meeting;
+
+FW_VOID_TASK(meet, (uint32_t, parties)) {
+    gate_meet(&meeting, parties);
+}
+
+FW_VOID_TASK(fork_and_block, (uint32_t, parties)) {
+    FW_CALL(fan, 0, (int)model_choose(2));
+    FW_HANDLE(meet) others[2];
+    for (uint32_t i = 1; i < parties; i++) FW_FORK(others[i - 1], meet, parties);
+    FW_CALL(meet, parties);
+    FW_JOIN_ALL();
+}
+
+SCENARIO(forks_leave_a_blocked_owner, 4000) {
+    int threads = 2 + (int)model_choose(2);
+    pool = pool_with((fw_pool_options){.scheduler = model_choose(4) ? FW_STEAL : FW_CENTRAL,
+                                       .threads = threads});
+    CHECK_OK(FW_RUN(pool, NULL, fork_and_block, (uint32_t)threads));
+    fw_pool_destroy(pool);
+}
+
+static gate has_begun;
+
+FW_VOID_TASK(begin_and_fork) {
+    gate_add(&has_begun);
+    FW_CALL(fork_and_block, 2);
+}
+
+/* The root's fork is stolen, and only the root's join is left to run what that forks. */
+FW_VOID_TASK(join_a_thief) {
+    FW_HANDLE(begin_and_fork) stolen;
+    FW_FORK(stolen, begin_and_fork);
+    gate_await(&has_begun, 1);
+    FW_JOIN(stolen, begin_and_fork);
+}
+
+SCENARIO(forks_wake_a_waiting_join, 4000) {
+    pool = pool_with(
+        (fw_pool_options){.scheduler = model_choose(4) ? FW_STEAL : FW_CENTRAL, .threads = 2});
+    CHECK_OK(FW_RUN(pool, NULL, join_a_thief));
+    fw_pool_destroy(pool);
+}
+
+/* --- The adaptive scheduler's plain copy --- */
+
+FW_TASK(int, count_leaves, (int, depth)) {
+    if (depth == 0) return 1;
+    FW_HANDLE(count_leaves) left, right;
+    FW_FORK(left, count_leaves, depth - 1);
+    FW_FORK(right, count_leaves, depth - 1);
+    return FW_JOIN(right, count_leaves) + FW_JOIN(left, count_leaves);
+}
+
+SCENARIO(forks_turn_plain_and_back, 2000) {
+    pool = pool_with((fw_pool_options){.scheduler = FW_ADAPTIVE, .threads = 2});
+    int leaves;
+    CHECK_OK(FW_RUN(pool, &leaves, count_leaves, 4));
+    CHECK(leaves == 16);
+    fw_pool_destroy(pool);
+}
+
+static gate may_steal;
+
+FW_VOID_TASK(occupy_the_thief) {
+    gate_add(&has_begun);
+    gate_await(&may_steal, 1);
+}
+
+/* The last one outlasts the other worker's search, which a livelock never ends. */
+FW_VOID_TASK(small_until, (bool, is_last)) {
+    if (!is_last) return;
+    gate_add(&may_steal);
+    if (fw_worker_index() == 0) model_await_others_asleep();
+}
+
+FW_VOID_TASK(block_in_the_plain_copy) {
+    FW_HANDLE(occupy_the_thief) first;
+    FW_FORK(first, occupy_the_thief);
+    gate_await(&has_begun, 1);
+    FW_HANDLE(small_until) handle;
+    for (int spare = 0; spare < 4; spare++) FW_FORK(handle, small_until, false);
+    FW_JOIN(handle, small_until);
+    FW_FORK(handle, small_until, true);
+    FW_JOIN_ALL();
+}
+
+SCENARIO(forks_let_idlers_sleep, 500) {
+    pool = pool_with((fw_pool_options){
+        .scheduler = FW_ADAPTIVE, .threads = 2, .borrow_seats = FW_ON, .membarrier = either_way()});
+    CHECK_OK(FW_RUN(pool, NULL, block_in_the_plain_copy));
+    fw_pool_destroy(pool);
+}

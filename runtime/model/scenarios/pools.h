@@ -1,0 +1,27 @@
+/* For scenarios on a whole pool. */
+#ifndef MODEL_SCENARIOS_POOLS_H
+#define MODEL_SCENARIOS_POOLS_H
+
+#include "scenarios/scenario.h"
+
+#include <forkwise.h>
+
+static inline fw_switch either_way(void) {
+    return model_choose(2) ? FW_ON : FW_OFF;
+}
+
+static inline fw_scheduler any_scheduler(void) {
+    return (fw_scheduler)(FW_CENTRAL + model_choose(4));
+}
+
+static inline fw_pool *pool_with(fw_pool_options options) {
+    fw_pool *pool;
+    if (!options.scheduler) options.scheduler = any_scheduler();
+    if (!options.threads) options.threads = 1 + (int)model_choose(2);
+    if (!options.borrow_seats) options.borrow_seats = either_way();
+    if (!options.membarrier) options.membarrier = model_choose(4) ? FW_ON : FW_OFF;
+    CHECK_OK(fw_pool_create(&pool, &options));
+    return pool;
+}
+
+#endif
