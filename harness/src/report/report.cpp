@@ -57,6 +57,9 @@ Document document_of(Analysis &analysis) {
     document.sections.push_back(fork_counts(analysis));
     document.sections.push_back(every_cell(analysis));
     document.sections.push_back(conditions(analysis));
+    if (run.kind == "tune")
+        document.sections[0].findings.emplace_back(
+            "These are the samples of a search. What it recommends is in advice.txt.");
     if (document.findings().empty())
         document.sections[0].findings.emplace_back("The cells that ran support no finding.");
     return document;

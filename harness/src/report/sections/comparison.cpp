@@ -198,6 +198,8 @@ std::optional<Chart> ratios_chart(const Field &field) {
                                 axes.shared(), axes.shared().empty() ? "" : "; ")},
                    fmt::format("Time over {}'s time", baseline),
                    field.analysis.margin(Phase::screen)};
+    if (cases.size() < field.cases.size())
+        plot.heading.title += fmt::format(" ({} of {} cases)", cases.size(), field.cases.size());
     for (const Result *one : cases) plot.rows.push_back(axes.label(*one));
     for (const std::string &scheduler : field.schedulers) {
         if (scheduler == baseline) continue;

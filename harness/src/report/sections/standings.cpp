@@ -53,8 +53,8 @@ std::string best_cell(Analysis &analysis, const Results &cells) {
 
     const Result *next = fastest(filter(
         family, [&](const Result &other) { return other.key().scheduler != key.scheduler; }));
-    if (next == nullptr) return text + ".";
     const Ratio gap = analysis.headline(next, best);
+    if (!gap.known()) return text + ".";
     return fmt::format("{}. The next scheduler, {}, takes {} that time: {}.", text,
                        next->key().scheduler, stated(gap), stats::to_string(gap.verdict));
 }
@@ -129,7 +129,8 @@ Results cases_of(const Results &cells) {
 
 std::string standings(Analysis &analysis, const Results &cells) {
     const Results decisive = filter(cells, [](const Result &result) { return result.decisive(); });
-    if (decisive.empty()) return "";
+    // A search drops and adds cells as it goes, so their medians are no ranking.
+    if (decisive.empty() || analysis.run().kind == "tune") return "";
     const Results heads =
         filter(decisive, [](const Result &result) { return result.key().arm == Arm::head; });
     if (!heads.empty()) return head_against_base(analysis, heads);
