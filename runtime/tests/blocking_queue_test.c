@@ -235,9 +235,9 @@ TEST(removal_keeps_the_order_of_the_rest) {
 }
 
 /* The model is an array in the order of arrival, searched for its highest priority. */
-TEST(a_priority_queue_with_removals_agrees_with_a_model) {
-    enum { MOST = 400, PRIORITIES = 13 };
-    fw_queue *queue = create_queue(FW_PRIORITY_QUEUE, 0);
+static void compare_with_model(fw_queue_kind kind, int priorities) {
+    enum { MOST = 400 };
+    fw_queue *queue = create_queue(kind, MOST);
     int model[MOST], count = 0;
     uint32_t random = 1;
     for (int step = 0; step < 40000; step++) {
@@ -245,7 +245,7 @@ TEST(a_priority_queue_with_removals_agrees_with_a_model) {
         int dice = (int)(random >> 16), puts_in_8 = step / 1000 % 2 ? 2 : 6, gone = 0;
         if (count == 0 || (count < MOST && dice % 8 < puts_in_8)) {
             model[count++] = step;
-            CHECK_OK(fw_queue_put_priority(queue, &step, step % PRIORITIES, FW_NO_WAIT));
+            CHECK_OK(fw_queue_offer(queue, &step, step % priorities));
             continue;
         }
         if (dice % 7) {
@@ -253,13 +253,19 @@ TEST(a_priority_queue_with_removals_agrees_with_a_model) {
             CHECK(fw_queue_remove(queue, &model[gone]));
         } else {
             for (int i = 1; i < count; i++)
-                if (model[i] % PRIORITIES > model[gone] % PRIORITIES) gone = i;
+                if (model[i] % priorities > model[gone] % priorities) gone = i;
             CHECK_EQUAL(take(queue), model[gone]);
         }
         memmove(&model[gone], &model[gone + 1], (size_t)(--count - gone) * sizeof *model);
         CHECK_EQUAL(fw_queue_size(queue), count);
     }
     fw_queue_destroy(queue);
+}
+
+TEST(puts_takes_and_removals_agree_with_a_model) {
+    compare_with_model(FW_PRIORITY_QUEUE, 13);
+    compare_with_model(FW_LINKED_QUEUE, 1);
+    compare_with_model(FW_ARRAY_QUEUE, 1);
 }
 
 enum { THREADS = 3, ITEMS_EACH = 3000 };

@@ -171,28 +171,17 @@ FW_VOID_TASK(count_typed, (atomic_int *, counter)) {
     increment(counter);
 }
 
-static fw_policy open_gate_and_run(void *a_gate, fw_pool *pool) {
-    (void)pool;
-    open_gate(a_gate);
-    return FW_CALLER_RUNS;
-}
-
-TEST(under_caller_runs_a_typed_task_is_over_when_its_submission_returns) {
+TEST(caller_runs_serves_typed_tasks_too) {
     gate busy = {0};
-    fw_pool *pool = create_pool((fw_pool_options){.scheduler = FW_CENTRAL,
-                                                  .threads = 1,
-                                                  .capacity = 1,
-                                                  .when_full = FW_CUSTOM,
-                                                  .on_full = open_gate_and_run,
-                                                  .context = &busy});
-    occupy(pool, 1, &busy);
     probe queued = {0};
-    fw_future *future = submit_probe(pool, &queued), *typed;
+    fw_future *future, *typed;
+    fw_pool *pool = create_full_pool(FW_CALLER_RUNS, &busy, &queued, &future);
     long value = 0;
     CHECK_OK(FW_SUBMIT(pool, &typed, fib, 15));
     CHECK_OK(FW_GET(typed, &value, fib, FW_NO_WAIT));
     CHECK_EQUAL(value, 610);
     fw_future_release(typed);
+    open_gate(&busy);
     CHECK_OK(finish(future));
     CHECK_OK(fw_pool_destroy(pool));
 }

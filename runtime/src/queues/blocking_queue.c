@@ -7,8 +7,7 @@
 #include "base/memory.h"
 #include "base/waiter.h"
 #include "queues/due.h"
-#include "queues/item_heap.h"
-#include "queues/item_ring.h"
+#include "queues/item_store.h"
 
 #include <stdlib.h>
 
@@ -23,8 +22,7 @@ struct fw_queue {
     fw_list takers;         /* only while there is nothing to take */
     fw_list putters;        /* only while the store is full */
     fw_list transferrers;   /* senders whose item waits for a taker outside the store */
-    fw_item_ring ring;
-    fw_item_heap heap; /* in place of the ring, for the priority and delay kinds */
+    fw_item_store items;
 };
 
 /* After a fork() the lock and the waiters may belong to threads that are gone. */
@@ -99,20 +97,12 @@ static fw_status await_answer(section *locked, fw_list *waiting, request *self,
 
 /* The store. */
 
-static bool is_keyed(const fw_queue *queue) {
-    return queue->kind == FW_PRIORITY_QUEUE || queue->kind == FW_DELAY_QUEUE;
-}
-
 static size_t stored(fw_queue *queue) {
     return fw_load(&queue->size, FW_RELAXED);
 }
 
-static const void *first_stored(fw_queue *queue) {
-    return is_keyed(queue) ? fw_item_heap_first(&queue->heap) : fw_item_ring_at(&queue->ring, 0);
-}
-
 static void copy_item(const fw_queue *queue, void *to, const void *from) {
-    fw_copy_item(to, from, queue->ring.item_size);
+    fw_copy_item(to, from, queue->items.ring.item_size);
 }
 
 /* A delay queue's takers sleep until the first item is due. Whenever that changes, or a taker
@@ -123,12 +113,10 @@ static void alert_delay_taker(section *locked) {
 
 static inline fw_status store(section *locked, const void *item, int64_t key) {
     fw_queue *queue = locked->queue;
-    if (!(is_keyed(queue) ? fw_item_heap_push(&queue->heap, item, key)
-                          : fw_item_ring_push(&queue->ring, item)))
-        return FW_NO_MEMORY;
+    if (!fw_item_store_push(&queue->items, item, key)) return FW_NO_MEMORY;
     /* Pairs with the load in fw_queue_size, by which a worker decides that it may sleep. */
     fw_store(&queue->size, stored(queue) + 1, FW_SEQ_CST);
-    if (queue->kind == FW_DELAY_QUEUE && fw_item_heap_first_key(&queue->heap) == key)
+    if (queue->kind == FW_DELAY_QUEUE && fw_item_heap_first_key(&queue->items.heap) == key)
         alert_delay_taker(locked);
     return FW_OK;
 }
@@ -220,7 +208,7 @@ fw_status fw_queue_offer(fw_queue *queue, const void *item, int priority) {
 /* Taking. */
 
 static fw_instant first_due(fw_queue *queue) {
-    return stored(queue) > 0 ? fw_item_heap_first_key(&queue->heap) : FW_FOREVER;
+    return stored(queue) > 0 ? fw_item_heap_first_key(&queue->items.heap) : FW_FOREVER;
 }
 
 static inline bool try_take(section *locked, void *item) {
@@ -233,11 +221,8 @@ static inline bool try_take(section *locked, void *item) {
     }
     if (stored(queue) == 0) return false;
     if (queue->kind == FW_DELAY_QUEUE && !fw_deadline_passed(first_due(queue))) return false;
-    copy_item(queue, item, first_stored(queue));
-    if (is_keyed(queue))
-        fw_item_heap_drop_first(&queue->heap);
-    else
-        fw_item_ring_drop_first(&queue->ring);
+    copy_item(queue, item, fw_item_store_first(&queue->items));
+    fw_item_store_drop_first(&queue->items);
     note_departure(locked);
     return true;
 }
@@ -287,7 +272,7 @@ size_t fw_queue_drain(fw_queue *queue, void *items, size_t most) {
     if (check(queue, items) != FW_OK) return 0;
     section locked = enter(queue);
     size_t count = 0;
-    while (count < most && try_take(&locked, (char *)items + count * queue->ring.item_size))
+    while (count < most && try_take(&locked, (char *)items + count * queue->items.ring.item_size))
         count++;
     leave(&locked);
     return count;
@@ -295,8 +280,7 @@ size_t fw_queue_drain(fw_queue *queue, void *items, size_t most) {
 
 bool fw_queue_remove(fw_queue *queue, const void *item) {
     section locked = enter(queue);
-    bool is_removed = is_keyed(queue) ? fw_item_heap_remove(&queue->heap, item)
-                                      : fw_item_ring_remove(&queue->ring, item);
+    bool is_removed = fw_item_store_remove(&queue->items, item);
     if (is_removed) note_departure(&locked);
     leave(&locked);
     return is_removed;
@@ -306,7 +290,7 @@ bool fw_queue_peek(fw_queue *queue, void *item) {
     if (check(queue, item) != FW_OK) return false;
     section locked = enter(queue);
     bool has_item = stored(queue) > 0;
-    if (has_item) copy_item(queue, item, first_stored(queue));
+    if (has_item) copy_item(queue, item, fw_item_store_first(&queue->items));
     leave(&locked);
     return has_item;
 }
@@ -334,8 +318,9 @@ fw_status fw_queue_create(fw_queue **queue, fw_queue_kind kind, size_t item_size
     made->kind = kind;
     made->generation = fw_generation;
     made->capacity = capacity || kind == FW_SYNCHRONOUS_QUEUE ? capacity : SIZE_MAX;
-    made->ring.item_size = made->heap.item_size = item_size;
-    if (kind == FW_ARRAY_QUEUE && !fw_item_ring_resize(&made->ring, capacity)) {
+    made->items.is_keyed = kind == FW_PRIORITY_QUEUE || kind == FW_DELAY_QUEUE;
+    made->items.ring.item_size = made->items.heap.item_size = item_size;
+    if (kind == FW_ARRAY_QUEUE && !fw_item_ring_resize(&made->items.ring, capacity)) {
         free(made);
         return FW_NO_MEMORY;
     }
@@ -358,7 +343,6 @@ fw_status fw_queue_close(fw_queue *queue) {
 /* An inherited queue may have been copied halfway through a change, so it is left alone. */
 void fw_queue_destroy(fw_queue *queue) {
     if (!queue || queue->generation != fw_generation) return;
-    fw_item_ring_free(&queue->ring);
-    fw_item_heap_free(&queue->heap);
+    fw_item_store_free(&queue->items);
     free(queue);
 }

@@ -11,7 +11,7 @@ fw_status fw_queue_offer(fw_queue *queue, const void *item, int priority);
 
 bool fw_queue_poll(fw_queue *queue, void *item);
 
-/* Removes one item with the same bytes. It searches from the oldest and the newest inwards. */
+/* Removes one item with the same bytes, in constant time on average wherever it lies. */
 bool fw_queue_remove(fw_queue *queue, const void *item);
 
 #endif

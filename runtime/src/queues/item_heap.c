@@ -4,7 +4,7 @@
 #include <string.h>
 
 typedef struct item_node {
-    fw_link link; /* in by_age or in spare */
+    fw_link link; /* in a bucket or in spare */
     fw_heap_node in_heap;
     unsigned char item[];
 } item_node;
@@ -17,8 +17,36 @@ static item_node *owner_of(fw_heap_node *in_heap) {
     return FW_CONTAINER_OF(in_heap, item_node, in_heap);
 }
 
+static size_t bucket_count(const fw_item_heap *heap) {
+    return (size_t)1 << heap->bucket_bits;
+}
+
+/* Multiplying by 2^64 over the golden ratio carries every bit into the top ones. */
+static fw_list *bucket_for(fw_item_heap *heap, const void *item) {
+    if (!heap->buckets) return &heap->only_bucket;
+    uint64_t hash = 0;
+    for (size_t i = 0; i < heap->item_size; i++)
+        hash = (hash ^ ((const unsigned char *)item)[i]) * UINT64_C(0x9e3779b97f4a7c15);
+    return &heap->buckets[hash >> (64 - heap->bucket_bits)];
+}
+
+/* If memory runs out the table stays as it is, and only gets slower. */
+static void enlarge_table(fw_item_heap *heap) {
+    unsigned bits = 64 - (unsigned)__builtin_clzll(heap->by_key.count);
+    fw_list *buckets = calloc((size_t)1 << bits, sizeof *buckets);
+    if (!buckets) return;
+    free(heap->buckets);
+    heap->buckets = buckets;
+    heap->bucket_bits = bits;
+    for (size_t i = 0; i < heap->by_key.length; i++) {
+        fw_heap_node *member = heap->by_key.entries[i].node;
+        if (member)
+            fw_list_append(bucket_for(heap, owner_of(member)->item), &owner_of(member)->link);
+    }
+}
+
 static void recycle(fw_item_heap *heap, item_node *node) {
-    fw_list_remove(&heap->by_age, &node->link);
+    fw_list_remove(bucket_for(heap, node->item), &node->link);
     fw_list_append(&heap->spare, &node->link);
 }
 
@@ -28,7 +56,7 @@ bool fw_item_heap_push(fw_item_heap *heap, const void *item, int64_t key) {
                                         : malloc(sizeof *node + heap->item_size);
     if (!node) return false;
     memcpy(node->item, item, heap->item_size);
-    fw_list_append(&heap->by_age, &node->link);
+    fw_list_append(bucket_for(heap, item), &node->link);
     fw_heap_insert(&heap->by_key, &node->in_heap, key);
     return true;
 }
@@ -41,33 +69,22 @@ void fw_item_heap_drop_first(fw_item_heap *heap) {
     recycle(heap, owner_of(fw_heap_pop(&heap->by_key)));
 }
 
-static bool drop_if_equal(fw_item_heap *heap, fw_link *link, const void *item) {
-    item_node *node = node_of(link);
-    if (memcmp(node->item, item, heap->item_size) != 0) return false;
-    fw_heap_remove(&heap->by_key, &node->in_heap);
-    recycle(heap, node);
-    return true;
-}
-
 bool fw_item_heap_remove(fw_item_heap *heap, const void *item) {
-    fw_link *older = heap->by_age.first, *newer = heap->by_age.last;
-    for (size_t seen = 0; seen < heap->by_key.count; seen += 2) {
-        if (drop_if_equal(heap, older, item) || drop_if_equal(heap, newer, item)) return true;
-        older = older->next;
-        newer = newer->previous;
+    if (heap->by_key.count > 2 * bucket_count(heap)) enlarge_table(heap);
+    for (fw_link *link = bucket_for(heap, item)->first; link; link = link->next) {
+        item_node *node = node_of(link);
+        if (memcmp(node->item, item, heap->item_size) != 0) continue;
+        fw_heap_remove(&heap->by_key, &node->in_heap);
+        recycle(heap, node);
+        return true;
     }
     return false;
 }
 
-static void free_nodes(fw_list *nodes) {
-    for (fw_link *link = nodes->first, *next; link; link = next) {
-        next = link->next;
-        free(node_of(link));
-    }
-}
-
 void fw_item_heap_free(fw_item_heap *heap) {
-    free_nodes(&heap->by_age);
-    free_nodes(&heap->spare);
+    for (size_t i = 0; i < heap->by_key.length; i++)
+        if (heap->by_key.entries[i].node) free(owner_of(heap->by_key.entries[i].node));
+    for (fw_link *link; (link = fw_list_pop(&heap->spare));) free(node_of(link));
+    free(heap->buckets);
     fw_heap_free(&heap->by_key);
 }

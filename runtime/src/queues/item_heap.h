@@ -8,8 +8,12 @@
 /* Set item_size, and zero the rest. */
 typedef struct fw_item_heap {
     fw_heap by_key;
-    fw_list by_age; /* so that removal finds the oldest and the newest at once */
-    fw_list spare;  /* nodes to use again */
+    /* A hash table of the items, which only removal needs, and so only removal enlarges. Until it
+     * does they are all in `only_bucket`. */
+    fw_list *buckets;
+    unsigned bucket_bits;
+    fw_list only_bucket;
+    fw_list spare; /* nodes to use again */
     size_t item_size;
 } fw_item_heap;
 

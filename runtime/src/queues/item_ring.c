@@ -33,9 +33,9 @@ static void move_item(fw_item_ring *ring, size_t to, size_t from) {
     fw_copy_item(fw_item_ring_at(ring, to), fw_item_ring_at(ring, from), ring->item_size);
 }
 
-bool fw_item_ring_remove(fw_item_ring *ring, const void *item) {
-    for (size_t older = 0; 2 * older < ring->count; older++) {
-        size_t newer = ring->count - 1 - older;
+bool fw_item_ring_remove(fw_item_ring *ring, const void *item, size_t *passed) {
+    for (*passed = 0; *passed < ring->count; *passed += 2) {
+        size_t older = *passed / 2, newer = ring->count - 1 - older;
         if (holds_at(ring, older, item)) {
             for (size_t i = older; i > 0; i--) move_item(ring, i, i - 1);
             fw_item_ring_drop_first(ring);

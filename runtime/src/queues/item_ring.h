@@ -28,8 +28,8 @@ static inline void fw_copy_item(void *to, const void *from, size_t size) {
 bool fw_item_ring_resize(fw_item_ring *ring, size_t slots);
 bool fw_item_ring_grow(fw_item_ring *ring);
 
-/* Removes one item with the same bytes, at a cost of its distance from the nearer end. */
-bool fw_item_ring_remove(fw_item_ring *ring, const void *item);
+/* Removes one item with the same bytes. It searches from both ends, and says how many it passed. */
+bool fw_item_ring_remove(fw_item_ring *ring, const void *item, size_t *passed);
 void fw_item_ring_free(fw_item_ring *ring);
 
 /* The item with `older` items before it. */

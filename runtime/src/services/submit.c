@@ -29,8 +29,8 @@ static int run_record(void *arg, void **value) {
     return (int)fw_run_record(typed->future.pool, NULL, &typed->record);
 }
 
-/* A typed task cannot fail, but its run can be refused: after shutdown-now, or when caller-runs
- * hands it to an outside thread that finds no seat. */
+/* A typed task cannot fail, but its run can be refused: caller-runs may hand it to another
+ * pool's worker, which has to queue it after all. */
 static void execute_typed(fw_future *future) {
     future->function = run_record;
     future->arg = future;
