@@ -53,6 +53,9 @@ static bool steal_descendant(fw_seat *seat, const fw_thief *thief, fw_lineage *t
 
 /* The thief's finish wakes it, and so does any fork of a descendant. */
 static void park_join(fw_seat *seat, fw_record *record, const fw_thief *thief) {
+    /* The thief enters its lineage under this lock, and only then can its stack be watched. */
+    fw_lock_acquire(stack_of(seat)->lock);
+    fw_lock_release(stack_of(seat)->lock);
     fw_store(&seat->is_join_parked, true, FW_SEQ_CST);
     if (!fw_forks_may_be_waiting(seat->pool, thief) && !is_done(record)) {
         fw_count(&seat->parks, 1);
