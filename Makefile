@@ -37,7 +37,7 @@ deb: all
 	cpack --config build/CPackConfig.cmake -B build
 
 clean:
-	rm -rf build
+	rm -rf build build-newer
 
 configured:
 	@ci/install-packages build

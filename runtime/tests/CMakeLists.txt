@@ -2,6 +2,9 @@
 add_library(forkwise_check STATIC check.c)
 target_include_directories(forkwise_check PUBLIC .)
 target_link_libraries(forkwise_check PUBLIC forkwise forkwise_internals)
+if(FORKWISE_SANITIZE OR CMAKE_CROSSCOMPILING)
+  target_compile_definitions(forkwise_check PUBLIC SLOWDOWN=10)
+endif()
 
 file(GLOB tests CONFIGURE_DEPENDS *_test.c)
 foreach(source ${tests})

@@ -7,6 +7,12 @@
 
 #include <stdatomic.h>
 
+/* Under a sanitizer or an emulator, roughly how many times more CPU the same code takes. The
+ * longest tests divide their sizes by it. */
+#ifndef SLOWDOWN
+#define SLOWDOWN 1
+#endif
+
 /* A failed check names the test, its pool and the values, and ends the program. Any thread. */
 #define CHECK(condition) ((condition) ? (void)0 : check_failed(__FILE__, __LINE__, #condition))
 #define CHECK_EQUAL(actual, expected) \

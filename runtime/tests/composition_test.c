@@ -25,7 +25,7 @@ static int advance(void *arg, void **value) {
     return 0;
 }
 
-enum { LONG_CHAIN = 1000000 };
+enum { LONG_CHAIN = 1000000 / SLOWDOWN };
 static char track[LONG_CHAIN + 1];
 
 static fw_future *extend(fw_future *first, fw_pool *pool, int links) {

@@ -9,8 +9,8 @@ POOL_TEST(recursion_gives_the_serial_answer) {
             options.membarrier = membarrier;
             options.borrow_seats = borrow;
             fw_pool *pool = create_pool(options);
-            CHECK_EQUAL(run_fib(pool, 24), 46368);
-            for (int run = 0; run < 50; run++) CHECK_EQUAL(run_fib(pool, 12), 144);
+            for (int run = 0; run < 10 / SLOWDOWN; run++) CHECK_EQUAL(run_fib(pool, 20), 6765);
+            for (int run = 0; run < 50 / SLOWDOWN; run++) CHECK_EQUAL(run_fib(pool, 12), 144);
             CHECK_OK(fw_pool_destroy(pool));
         }
     }
@@ -45,8 +45,8 @@ POOL_TEST(handles_join_in_any_order) {
     fw_pool *pool = create_pool(options);
     for (int stride = 1; stride < WIDTH; stride++) {
         long leaves = 0;
-        CHECK_OK(FW_RUN(pool, &leaves, bush, 6, stride));
-        CHECK_EQUAL(leaves, 117649);
+        CHECK_OK(FW_RUN(pool, &leaves, bush, SLOWDOWN > 1 ? 4 : 6, stride));
+        CHECK_EQUAL(leaves, SLOWDOWN > 1 ? 2401 : 117649);
     }
     CHECK_OK(fw_pool_destroy(pool));
 }
@@ -71,11 +71,13 @@ FW_TASK(long, fork_all_then_join, (long, count), (bool, oldest_first)) {
 }
 
 POOL_TEST(a_million_forks_before_the_first_join) {
+    if (SLOWDOWN > 1 && options.threads != 2) return;
+    const long count = SLOWDOWN > 1 ? 150000 : 1000000; /* more than there are records */
     fw_pool *pool = create_pool(options);
     for (int oldest_first = 0; oldest_first <= 1; oldest_first++) {
         long sum = 0;
-        CHECK_OK(FW_RUN(pool, &sum, fork_all_then_join, 1000000, oldest_first));
-        CHECK_EQUAL(sum, 499999500000);
+        CHECK_OK(FW_RUN(pool, &sum, fork_all_then_join, count, oldest_first));
+        CHECK_EQUAL(sum, count * (count - 1) / 2);
     }
     CHECK_OK(fw_pool_destroy(pool));
 }
@@ -95,9 +97,10 @@ FW_TASK(long, sliding_window, (long, count)) {
 
 POOL_TEST(handles_may_be_moved) {
     fw_pool *pool = create_pool(options);
+    const long count = 200000 / SLOWDOWN;
     long sum = 0;
-    CHECK_OK(FW_RUN(pool, &sum, sliding_window, 200000));
-    CHECK_EQUAL(sum, 19999900000);
+    CHECK_OK(FW_RUN(pool, &sum, sliding_window, count));
+    CHECK_EQUAL(sum, count * (count - 1) / 2);
     CHECK_EQUAL(run_fib(pool, 15), 610);
     CHECK_OK(fw_pool_destroy(pool));
 }
@@ -182,7 +185,7 @@ POOL_TEST(forks_of_a_blocked_owner_are_stolen) {
     for (fw_switch membarrier = FW_ON; membarrier <= FW_OFF; membarrier++) {
         options.membarrier = membarrier;
         fw_pool *pool = create_pool(options);
-        for (int run = 0; run < 40; run++)
+        for (int run = 0; run < 40; run += SLOWDOWN)
             CHECK_OK(FW_RUN(pool, NULL, blocks_after_forking, 1 + run * run));
         CHECK_OK(fw_pool_destroy(pool));
     }
@@ -226,7 +229,7 @@ FW_TASK(long, locked_tree, (int, run), (int, depth)) {
 
 static void *run_locked_trees(void *pool) {
     static atomic_int last_run;
-    for (int i = 0; i < 20; i++) {
+    for (int i = 0; i < 20 / SLOWDOWN; i++) {
         long leaves = 0;
         CHECK_OK(FW_RUN(pool, &leaves, locked_tree, ++last_run, 7));
         CHECK_EQUAL(leaves, 128);

@@ -181,7 +181,7 @@ TEST(a_task_cannot_wait_for_an_ancestor_of_its_group) {
 }
 
 TEST(a_deep_line_of_groups_completes_without_recursion) {
-    enum { DEPTH = 200000 };
+    enum { DEPTH = 200000 / SLOWDOWN };
     fw_pool *pool = create_pool((fw_pool_options){.threads = 1});
     ending seen = {0};
     fw_group *last = create_group(pool, NULL, &seen);

@@ -15,7 +15,8 @@ static void visit(void *context, size_t begin, size_t end) {
 }
 
 POOL_TEST(a_loop_covers_each_index_once) {
-    static const size_t counts[] = {0, 1, 2, 63, 1000, 300001}, grains[] = {FW_AUTO_GRAIN, 1, 77};
+    static const size_t counts[] = {0, 1, 2, 63, 1000, 300000 / SLOWDOWN + 1},
+                        grains[] = {FW_AUTO_GRAIN, 1, 77};
     fw_pool *pool = create_pool(options);
     for (size_t c = 0; c < sizeof counts / sizeof *counts; c++) {
         for (size_t g = 0; g < sizeof grains / sizeof *grains; g++) {

@@ -3,7 +3,7 @@
 #include <pthread.h>
 #include <stdlib.h>
 
-enum { PRODUCERS = 6, EACH = 20000 };
+enum { PRODUCERS = 6, EACH = 20000 / SLOWDOWN };
 
 static unsigned char runs[PRODUCERS * EACH]; /* plain, so that ThreadSanitizer judges the order */
 

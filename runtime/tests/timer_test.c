@@ -69,7 +69,7 @@ POOL_TEST(cancelling_frees_a_timer_at_once) {
 
 POOL_TEST(cancelling_races_safely_with_firing) {
     fw_pool *pool = create_pool(options);
-    for (int i = 0; i < 200; i++) {
+    for (int i = 0; i < 200 / SLOWDOWN; i++) {
         probe task = {0};
         fw_future *future;
         CHECK_OK(i % 2 ? fw_schedule(pool, &future, PROBE(&task), 0)

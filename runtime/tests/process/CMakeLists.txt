@@ -25,11 +25,6 @@ process_test(wrap)
 target_compile_definitions(threads_test PRIVATE SHARED_LIBRARY="$<TARGET_FILE:forkwise_shared>")
 add_dependencies(threads_test forkwise_shared)
 
-# A sanitizer or an emulator makes the same instructions cost many times the CPU.
-if(FORKWISE_SANITIZE OR CMAKE_CROSSCOMPILING)
-  target_compile_definitions(idle_test PRIVATE CPU_ALLOWANCE=10)
-endif()
-
 if(FORKWISE_SANITIZE MATCHES thread)
   process_test(own_race)
 endif()

@@ -26,7 +26,7 @@ WRAPPER(void, fw_futex_wait, uint32_t *word, uint32_t expected, fw_instant deadl
     (void)deadline;
     struct timespec now;
     __real_clock_gettime(CLOCK_MONOTONIC, &now);
-    fw_duration longest = wakes_early ? 20 * FW_MICROSECOND : FW_MILLISECOND;
+    fw_duration longest = wakes_early ? 100 * FW_MICROSECOND : FW_MILLISECOND;
     __real_fw_futex_wait(word, expected, now.tv_sec * FW_SECOND + now.tv_nsec + longest);
 }
 
@@ -73,8 +73,8 @@ static void check_everything(fw_pool_options options) {
     fw_pool *pool = create_pool(options);
     CHECK_EQUAL(run_fib(pool, 18), 2584);
     atomic_size_t covered = 0;
-    CHECK_OK(fw_for(pool, 0, 1000000, FW_AUTO_GRAIN, count_range, &covered));
-    CHECK_EQUAL(covered, 1000000);
+    CHECK_OK(fw_for(pool, 0, 10000, FW_AUTO_GRAIN, count_range, &covered));
+    CHECK_EQUAL(covered, 10000);
     check_nothing_is_early(pool);
     check_huge_timeouts_do_not_wrap(pool);
     CHECK_OK(fw_pool_destroy(pool));

@@ -5,16 +5,12 @@
 
 #include <stdio.h>
 
-#ifndef CPU_ALLOWANCE
-#define CPU_ALLOWANCE 1
-#endif
-
 /* `measure` returns the CPU time that it used. */
 static void check_cpu(fw_duration (*measure)(void *), void *arg, fw_duration limit) {
     enum { TRIES = 5 };
     for (int tried = 0; tried < TRIES; tried++) {
         fw_duration used = measure(arg);
-        if (used <= limit * CPU_ALLOWANCE) return;
+        if (used <= limit * SLOWDOWN) return;
         fprintf(stderr, "used %lld ns of CPU, not %lld\n", (long long)used, (long long)limit);
     }
     check_failed(__FILE__, __LINE__, "no try was within the limit");
@@ -100,9 +96,9 @@ POOL_TEST(a_join_on_a_sleeping_task_parks) {
     CHECK_OK(fw_pool_destroy(pool));
 }
 
-/* 3,000 cycles in all. */
+/* 3,000 cycles in all, at full speed. */
 POOL_TEST(create_submit_destroy_always_ends) {
-    for (int cycle = 0; cycle < 250 / CPU_ALLOWANCE; cycle++) {
+    for (int cycle = 0; cycle < 250 / SLOWDOWN; cycle++) {
         atomic_int done = 0;
         fw_pool *pool = create_pool(options);
         for (int task = 0; task < cycle % 4; task++) CHECK_OK(fw_execute(pool, increment, &done));
