@@ -164,15 +164,13 @@ static inline fw_status admit(fw_pool *pool, const fw_job *jobs, size_t *count, 
     return status;
 }
 
-/* What `admit` comes to for a worker with a deque of its own, short of running out of memory. */
+/* What `admit` comes to for a worker with room in a deque of its own. */
 static inline bool admit_locally(fw_pool *pool, fw_job job) {
     fw_seat *seat = fw_seat_in(pool);
     if (!seat || !pool->scheduler->steal || !fw_desk_is_open(pool, &seat->desk)) return false;
+    if (!fw_deque_has_room(&seat->station.local, 1)) return false;
     fw_count(&seat->desk.opened, 1);
-    if (FW_UNLIKELY(!fw_deque_push(&seat->station.local, &job, 1))) {
-        fw_count(&seat->desk.abandoned, 1);
-        return false;
-    }
+    fw_deque_push_into_room(&seat->station.local, &job, 1);
     fw_idle_notify(&pool->idle);
     return true;
 }

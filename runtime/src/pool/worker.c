@@ -17,7 +17,7 @@ typedef struct haul {
 
 /* Busy workers never search, so the jobs of one that is stuck in a task could wait for ever. Each
  * patrol looks at one seat, and takes from it if it has finished nothing since the last. */
-__attribute__((noinline)) static bool patrol(fw_seat *seat, fw_job *job) {
+static bool patrol(fw_seat *seat, fw_job *job) {
     fw_pool *pool = seat->pool;
     if (!pool->scheduler->steal) return false;
     fw_seat *other = pool->seats[seat->patrolled];
@@ -31,23 +31,28 @@ __attribute__((noinline)) static bool patrol(fw_seat *seat, fw_job *job) {
     return false;
 }
 
-static inline bool take_job(fw_seat *seat, fw_job *job) {
-    fw_pool *pool = seat->pool;
-    unsigned turn = ++seat->takes;
-    if (FW_UNLIKELY(turn % OUTSIDE_TURN == OUTSIDE_TURN / 2) &&
-        ((turn % PATROL_TURN == OUTSIDE_TURN / 2 && patrol(seat, job)) ||
-         fw_overflow_take(pool, job)))
-        return true;
-    return pool->scheduler->take(pool->queues, &seat->station, turn % OUTSIDE_TURN == 0, job) ||
-           fw_overflow_take(pool, job);
+/* Work that the scheduler does not offer to this seat. */
+__attribute__((noinline)) static fw_job take_aside(fw_seat *seat, bool patrols) {
+    fw_job job;
+    return (patrols && patrol(seat, &job)) || fw_overflow_take(seat->pool, &job) ? job : FW_NO_JOB;
 }
 
-static inline void run_job(fw_seat *seat, fw_job job) {
+static inline fw_job take_job(fw_pool *pool, fw_seat *seat) {
+    unsigned turn = ++seat->takes;
+    if (FW_UNLIKELY(turn % OUTSIDE_TURN == OUTSIDE_TURN / 2)) {
+        fw_job job = take_aside(seat, turn % PATROL_TURN == OUTSIDE_TURN / 2);
+        if (fw_is_job(job)) return job;
+    }
+    fw_job job = pool->scheduler->take(pool->queues, &seat->station, turn % OUTSIDE_TURN == 0);
+    return FW_LIKELY(fw_is_job(job)) ? job : take_aside(seat, false);
+}
+
+static inline void run_job(fw_pool *pool, fw_seat *seat, fw_job job) {
     if (seat->station.took_batch) {
         seat->station.took_batch = false;
-        fw_idle_notify(&seat->pool->idle);
+        fw_idle_notify(&pool->idle);
     }
-    fw_backlog_made_room(seat->pool);
+    fw_backlog_made_room(pool);
     fw_store(&seat->active, 1, FW_RELAXED);
     fw_job_run(job);
     fw_store(&seat->active, 0, FW_RELAXED);
@@ -86,7 +91,7 @@ static bool gives_way(fw_seat *seat) {
 }
 
 /* The first look is not announced, so a steal that succeeds at once writes no shared line. */
-__attribute__((noinline)) static bool search(fw_seat *seat, haul *found) {
+static bool search(fw_seat *seat, haul *found) {
     fw_pool *pool = seat->pool;
     fw_books_check(pool);
     if (steal(seat, false, found)) return true;
@@ -94,12 +99,28 @@ __attribute__((noinline)) static bool search(fw_seat *seat, haul *found) {
     if (!fw_idle_begin_search(&pool->idle, &seat->sleeper)) return false;
     for (fw_spin spin = {0}; fw_spin_again(&spin) && !must_leave(pool) && !gives_way(seat);) {
         found->is_fork = false;
-        if (take_job(seat, &found->job) || steal(seat, fw_is_out_of_patience(&spin), found)) {
+        found->job = take_job(pool, seat);
+        if (fw_is_job(found->job) || steal(seat, fw_is_out_of_patience(&spin), found)) {
             fw_report_activity(seat, FW_WORKING);
             return true;
         }
     }
     return false;
+}
+
+static inline void stop_searching(fw_pool *pool, fw_seat *seat) {
+    if (FW_UNLIKELY(seat->sleeper.is_searching)) fw_idle_end_search(&pool->idle, &seat->sleeper);
+}
+
+__attribute__((noinline)) static bool search_and_run(fw_pool *pool, fw_seat *seat) {
+    haul found;
+    if (!search(seat, &found)) return false;
+    stop_searching(pool, seat);
+    if (found.is_fork)
+        fw_theft_run(seat, &found.theft);
+    else
+        run_job(pool, seat, found.job);
+    return true;
 }
 
 /* False if the thread must exit. A borrower may hold the seat meanwhile, so this touches none of
@@ -133,20 +154,16 @@ static bool work_one_shift(fw_seat *seat) {
     fw_report_activity(seat, FW_WORKING);
     if (seat->sleeper.has_job) {
         seat->sleeper.has_job = false;
-        run_job(seat, seat->sleeper.job);
+        run_job(pool, seat, seat->sleeper.job);
     }
     while (!must_leave(pool)) {
-        haul found;
-        found.is_fork = false;
-        if (!take_job(seat, &found.job) && !search(seat, &found)) {
-            if (must_leave(pool)) break;
+        fw_job job = take_job(pool, seat);
+        if (FW_LIKELY(fw_is_job(job))) {
+            stop_searching(pool, seat);
+            run_job(pool, seat, job);
+        } else if (!search_and_run(pool, seat) && !must_leave(pool)) {
             return go_to_sleep(seat);
         }
-        if (seat->sleeper.is_searching) fw_idle_end_search(&pool->idle, &seat->sleeper);
-        if (found.is_fork)
-            fw_theft_run(seat, &found.theft);
-        else
-            run_job(seat, found.job);
     }
     fw_idle_end_search(&pool->idle, &seat->sleeper);
     fw_books_check(pool);

@@ -39,6 +39,7 @@ static fw_ring *grow(fw_deque *deque, fw_ring *old, size_t count) {
     ring->outgrown = old;
     for (size_t index = deque->known_head; index != tail; index++)
         fw_ring_put(ring, index, fw_ring_get(old, index));
+    deque->own_ring = *ring;
     fw_store(&deque->ring, ring, FW_RELEASE); /* pairs with the acquire in fw_deque_take */
     return ring;
 }

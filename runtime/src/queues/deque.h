@@ -26,6 +26,7 @@ typedef struct fw_deque {
     FW_ALIGNED(FW_CACHE_LINE) FW_ATOMIC(size_t) tail; /* the producer */
     FW_ATOMIC(struct fw_ring *) ring;                 /* the producer */
     size_t known_head; /* the producer's last look, which spares it the consumers' line */
+    fw_ring own_ring;  /* its copy of *ring, which spares it a dependent load */
 } fw_deque;
 
 void fw_deque_destroy(fw_deque *deque);
@@ -58,19 +59,26 @@ static inline fw_job fw_ring_get(fw_ring *ring, size_t index) {
     return job;
 }
 
-/* Producer. All or nothing; false when out of memory. Ends with a sequentially consistent store,
- * so the caller can go straight on to look for sleepers. */
-static inline bool fw_deque_push(fw_deque *deque, const fw_job *jobs, size_t count) {
+/* Producer. True if there is certainly room without fw_deque_reserve. */
+static inline bool fw_deque_has_room(fw_deque *deque, size_t count) {
+    return fw_load(&deque->tail, FW_RELAXED) - deque->known_head + count <= deque->own_ring.mask;
+}
+
+/* Producer. Ends with a sequentially consistent store, so the caller can go straight on to look for
+ * sleepers. */
+static inline void fw_deque_push_into_room(fw_deque *deque, const fw_job *jobs, size_t count) {
     enum { SLOTS_AHEAD = 32 }; /* a consumer has the line that is written next */
-    fw_ring *ring = fw_load(&deque->ring, FW_RELAXED);
     size_t tail = fw_load(&deque->tail, FW_RELAXED);
-    if (FW_UNLIKELY(!ring || tail - deque->known_head + count > ring->mask + 1)) {
-        if (!fw_deque_reserve(deque, count)) return false;
-        ring = fw_load(&deque->ring, FW_RELAXED);
-    }
+    fw_ring *ring = &deque->own_ring;
     fw_prefetch_for_write(&ring->slots[(tail + SLOTS_AHEAD) & ring->mask]);
     for (size_t i = 0; i < count; i++) fw_ring_put(ring, tail + i, jobs[i]);
     fw_store(&deque->tail, tail + count, FW_SEQ_CST); /* pairs with the load in fw_deque_take */
+}
+
+/* Producer. All or nothing; false when out of memory. */
+static inline bool fw_deque_push(fw_deque *deque, const fw_job *jobs, size_t count) {
+    if (!fw_deque_has_room(deque, count) && !fw_deque_reserve(deque, count)) return false;
+    fw_deque_push_into_room(deque, jobs, count);
     return true;
 }
 
@@ -84,12 +92,23 @@ static inline bool fw_deque_pop(fw_deque *deque, fw_job *job) {
     size_t newest = tail - 1;
     fw_store(&deque->tail, newest, FW_SEQ_CST);
     size_t head = fw_load(&deque->head, FW_SEQ_CST);
-    *job = fw_ring_get(fw_load(&deque->ring, FW_RELAXED), newest);
+    *job = fw_ring_get(&deque->own_ring, newest);
     if ((ptrdiff_t)(newest - head) > 0) return true;
     bool won =
         head == newest && fw_compare_exchange(&deque->head, &head, tail, FW_SEQ_CST, FW_RELAXED);
     fw_store(&deque->tail, tail, FW_RELAXED);
     return won;
+}
+
+/* Producer. Takes the oldest, where nobody pops. It wrote the slots itself, so it needs no
+ * ordering. */
+static inline bool fw_deque_take_own(fw_deque *deque, fw_job *job) {
+    size_t head = fw_load(&deque->head, FW_RELAXED);
+    while (head != fw_load(&deque->tail, FW_RELAXED)) {
+        *job = fw_ring_get(&deque->own_ring, head);
+        if (fw_compare_exchange(&deque->head, &head, head + 1, FW_RELAXED, FW_RELAXED)) return true;
+    }
+    return false;
 }
 
 /* Anyone. Takes up to `most` of the oldest. Zero only if it was empty. */

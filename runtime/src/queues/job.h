@@ -10,4 +10,10 @@ typedef struct fw_job {
     void *arg;
 } fw_job;
 
+#define FW_NO_JOB ((fw_job){NULL, NULL})
+
+static inline bool fw_is_job(fw_job job) {
+    return job.function || job.arg;
+}
+
 #endif

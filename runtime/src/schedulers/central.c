@@ -54,10 +54,11 @@ static size_t size(fw_queues *queues) {
     return fw_queue_size(jobs_of(queues));
 }
 
-static bool take(fw_queues *queues, fw_station *station, bool outside_first, fw_job *job) {
+static fw_job take(fw_queues *queues, fw_station *station, bool outside_first) {
     (void)station;
     (void)outside_first;
-    return size(queues) > 0 && evict(queues, job);
+    fw_job job;
+    return size(queues) > 0 && evict(queues, &job) ? job : FW_NO_JOB;
 }
 
 static bool remove_job(fw_queues *queues, fw_station *station, fw_job job) {

@@ -27,6 +27,9 @@ typedef struct fw_sender {
     int priority;
 } fw_sender;
 
+/* A worker's next job, or FW_NO_JOB. With `outside_first` it prefers what others have submitted. */
+typedef fw_job fw_take(fw_queues *queues, fw_station *station, bool outside_first);
+
 typedef struct fw_scheduler_table {
     fw_status (*create)(fw_queues **queues, const fw_pool_options *options, unsigned lanes);
     void (*destroy)(fw_queues *queues);
@@ -35,8 +38,7 @@ typedef struct fw_scheduler_table {
      * FW_REJECTED or FW_NO_MEMORY. Publishes with a sequentially consistent store. */
     fw_status (*push)(fw_queues *queues, fw_sender sender, const fw_job *jobs, size_t *count);
 
-    /* A worker's next job. With `outside_first` it prefers what others have submitted. */
-    bool (*take)(fw_queues *queues, fw_station *station, bool outside_first, fw_job *job);
+    fw_take *take;
 
     /* A job from another worker. NULL if workers keep none. */
     bool (*steal)(fw_station *thief, fw_station *victim, fw_job *job);

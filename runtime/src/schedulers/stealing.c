@@ -64,32 +64,41 @@ static size_t take_batch(fw_station *station, fw_deque *source, size_t most, fw_
     return count;
 }
 
-__attribute__((noinline)) static bool take_from_lanes(stealing *self, fw_station *station,
-                                                      fw_job *job) {
-    if (!fw_cooldown_is_over(&station->gathering)) return false;
+__attribute__((noinline)) static fw_job take_from_lanes(stealing *self, fw_station *station) {
+    fw_job job = FW_NO_JOB;
+    if (!fw_cooldown_is_over(&station->gathering)) return job;
     for (unsigned tried = 0; tried < self->lane_count; tried++) {
         if (++station->next_lane >= self->lane_count) station->next_lane = 0;
         fw_deque *lane = &self->lanes[station->next_lane];
-        size_t count = fw_deque_size(lane) > 0 ? take_batch(station, lane, self->batch, job) : 0;
+        size_t count = fw_deque_size(lane) > 0 ? take_batch(station, lane, self->batch, &job) : 0;
         if (count > 1 && count < self->batch) fw_cooldown_start(&station->gathering, GATHER_TIME);
-        if (count > 0) return true;
+        if (count > 0) break;
     }
-    return false;
+    return job;
 }
 
-static inline bool take_outside(fw_queues *queues, fw_station *station, fw_job *job) {
-    return fw_deque_take(&station->intake, job, 1) ||
-           take_from_lanes(self_of(queues), station, job);
+static inline fw_job take_outside(fw_queues *queues, fw_station *station) {
+    fw_job job;
+    return fw_deque_take_own(&station->intake, &job) ? job
+                                                     : take_from_lanes(self_of(queues), station);
 }
 
-static bool take_newest(fw_queues *queues, fw_station *station, bool outside_first, fw_job *job) {
-    return (FW_UNLIKELY(outside_first) && take_outside(queues, station, job)) ||
-           fw_deque_pop(&station->local, job) || take_outside(queues, station, job);
+__attribute__((noinline)) static fw_job take_outside_first(fw_queues *queues, fw_station *station,
+                                                           fw_take *take) {
+    fw_job job = take_outside(queues, station);
+    return fw_is_job(job) ? job : take(queues, station, false);
 }
 
-static bool take_oldest(fw_queues *queues, fw_station *station, bool outside_first, fw_job *job) {
-    return (FW_UNLIKELY(outside_first) && take_outside(queues, station, job)) ||
-           fw_deque_take(&station->local, job, 1) || take_outside(queues, station, job);
+static fw_job take_newest(fw_queues *queues, fw_station *station, bool outside_first) {
+    if (outside_first) return take_outside_first(queues, station, take_newest);
+    fw_job job;
+    return fw_deque_pop(&station->local, &job) ? job : take_outside(queues, station);
+}
+
+static fw_job take_oldest(fw_queues *queues, fw_station *station, bool outside_first) {
+    if (outside_first) return take_outside_first(queues, station, take_oldest);
+    fw_job job;
+    return fw_deque_take_own(&station->local, &job) ? job : take_outside(queues, station);
 }
 
 static bool take_half(fw_station *thief, fw_deque *source, fw_job *job) {
