@@ -67,9 +67,9 @@ void add_workers(Section &section, const Json &workers) {
                               own.entry(own.asleep_ns)});
     }
     if (workers.empty()) return;
-    section.findings.push_back(fmt::format(
-        "The workers spent {} of their time working, {} searching and {} asleep.",
-        all.share(all.working_ns), all.share(all.searching_ns), all.share(all.asleep_ns)));
+    section.findings.back() += fmt::format(
+        " The workers spent {} of their time working, {} searching and {} asleep.",
+        all.share(all.working_ns), all.share(all.searching_ns), all.share(all.asleep_ns));
     section.add(Depth::brief, std::move(table));
 }
 
@@ -130,7 +130,7 @@ void add_projection(Section &section, const Analysis &analysis, const Results &s
 
 std::string graph_sentence(const TaskGraph &graph) {
     if (!graph.known())
-        return "it submits its tasks instead of forking them, so it has no work and span.";
+        return "the tasks are submitted and not forked, so there is no work and span.";
     return fmt::format(
         "the work is {} and the span {}, so the parallelism is {}: no number of cores "
         "gives a larger speed-up.",
@@ -152,9 +152,9 @@ Section section_of(const Analysis &analysis, const Profile &profile) {
     const TaskGraph graph{number_at(reply, "work_ns"), number_at(reply, "span_ns")};
     section.findings.push_back(fmt::format("For {}, {}", section.title, graph_sentence(graph)));
     if (const stats::Estimate speedup = analysis.speedup(result); speedup.known())
-        section.findings.push_back(
-            fmt::format("Without the profiler, its speed-up over plain serial code is {}.",
-                        stats::format_ratio(speedup)));
+        section.findings.back() +=
+            fmt::format(" Without the profiler, the speed-up over plain serial code is {}.",
+                        stats::format_ratio(speedup));
 
     section.add(Depth::brief, figures_table(result, reply, graph));
     add_workers(section, reply.value("workers", Json::array()));

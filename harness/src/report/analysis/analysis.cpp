@@ -7,9 +7,17 @@
 namespace forkwise::report {
 namespace {
 
-stats::Estimate time_of(const Cell &cell) {
-    const stats::Series screened = stats::times(cell, Phase::screen);
-    return stats::estimate_median(screened.empty() ? stats::times(cell, Phase::confirm) : screened);
+Result summarise(const Run &run, const Sweep &sweep, const Cell &cell) {
+    stats::Series screened = stats::times(cell, Phase::screen);
+    const stats::Estimate time = screened.empty()
+                                     ? stats::estimate_median(stats::times(cell, Phase::confirm))
+                                     : stats::estimate_median(screened);
+    return {&sweep,
+            &cell,
+            stats::status_of(cell),
+            time,
+            std::move(screened),
+            run.oversubscribed(cell.key)};
 }
 
 std::optional<double> resolution_of(const Run &run, Phase phase) {
@@ -35,9 +43,7 @@ Analysis::Analysis(const Run &run)
       confirming_resolution_(resolution_of(run, Phase::confirm)) {
     for (const Sweep &sweep : run.sweeps) {
         sweep_starts_.push_back(results_.size());
-        for (const Cell &cell : sweep.cells)
-            results_.push_back({&sweep, &cell, stats::status_of(cell), time_of(cell),
-                                run.oversubscribed(cell.key)});
+        for (const Cell &cell : sweep.cells) results_.push_back(summarise(run, sweep, cell));
     }
 }
 
@@ -76,16 +82,14 @@ double Analysis::margin(const Ratio &ratio) const {
     return margin(ratio.confirmed ? Phase::confirm : Phase::screen);
 }
 
-Ratio Analysis::ratio_in(Phase phase, const Result *candidate, const Result *baseline) const {
-    const stats::Estimate estimate =
-        candidate != nullptr && baseline != nullptr
-            ? stats::time_ratio(*candidate->cell, *baseline->cell, phase)
-            : stats::estimate_ratio({}, {});
-    return {estimate, stats::judge(estimate, margin(phase)), phase == Phase::confirm};
+Ratio Analysis::judged(const stats::Estimate &ratio, Phase phase) const {
+    return {ratio, stats::judge(ratio, margin(phase)), phase == Phase::confirm};
 }
 
 Ratio Analysis::ratio(const Result *candidate, const Result *baseline) const {
-    return ratio_in(Phase::screen, candidate, baseline);
+    if (candidate == nullptr || baseline == nullptr)
+        return judged(stats::estimate_ratio({}, {}), Phase::screen);
+    return judged(stats::estimate_ratio(candidate->screened, baseline->screened), Phase::screen);
 }
 
 stats::Estimate Analysis::speedup(const Result &result) const {
@@ -100,7 +104,8 @@ Ratio Analysis::headline(const Result *candidate, const Result *baseline) {
         control.arm = Arm::control;
         if (const Result *twin = find(*result->sweep, control)) headlines_.insert(twin);
     }
-    const Ratio confirmed = ratio_in(Phase::confirm, candidate, baseline);
+    const Ratio confirmed = judged(
+        stats::time_ratio(*candidate->cell, *baseline->cell, Phase::confirm), Phase::confirm);
     return confirmed.bounded() ? confirmed : ratio(candidate, baseline);
 }
 

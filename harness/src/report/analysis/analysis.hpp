@@ -12,8 +12,9 @@ namespace forkwise::report {
 struct Result {
     const Sweep *sweep;
     const Cell *cell;
-    Status status;        ///< Ok also if it never ran.
-    stats::Estimate time; ///< Unknown unless it ran and is ok.
+    Status status;          ///< Ok also if it never ran.
+    stats::Estimate time;   ///< Unknown unless it ran and is ok.
+    stats::Series screened; ///< Kept because a large run takes many ratios of each cell.
     bool oversubscribed;
 
     [[nodiscard]] const CellKey &key() const { return cell->key; }
@@ -73,8 +74,7 @@ public:
 
 private:
     [[nodiscard]] const Result *result_of(const Sweep &sweep, const Cell *cell) const;
-    [[nodiscard]] Ratio ratio_in(Phase phase, const Result *candidate,
-                                 const Result *baseline) const;
+    [[nodiscard]] Ratio judged(const stats::Estimate &ratio, Phase phase) const;
 
     const Run &run_;
     std::vector<Result> results_;
