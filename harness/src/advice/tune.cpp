@@ -231,14 +231,25 @@ private:
         return speedup.value > 1 + stats::minimum_margin && !(speedup.low <= 1);
     }
 
+    /// A threshold that suits the full size may not split a smaller one at all.
+    CellKey best_at(std::int64_t size) const {
+        CellKey key = tuning_.finalists[0].key;
+        const std::int64_t two_tasks_a_thread = size / (2 * std::int64_t(key.threads));
+        if (key.size > largest_exponent)
+            key.threshold = std::clamp(two_tasks_a_thread, space_.thresholds[0], key.threshold);
+        key.size = size;
+        return key;
+    }
+
     /// Bisects the smaller sizes for the one at which the best stops beating the plain code.
     void search_sizes() {
         if (!tuning_.serial_time.known()) return;
         std::size_t wins = 0, end = space_.smaller_sizes.size();
         while (wins < end) {
             const std::size_t middle = (wins + end) / 2;
-            CellKey parallel = tuning_.finalists[0].key, serial = space_.serial;
-            parallel.size = serial.size = space_.smaller_sizes[middle];
+            const CellKey parallel = best_at(space_.smaller_sizes[middle]);
+            CellKey serial = space_.serial;
+            serial.size = parallel.size;
             const auto steps_left = std::size_t(std::log2(double(end - wins))) + 1;
             const std::size_t rounds_left = samples_left(tuning_.finalists[0].key, 1) / 2;
             const std::size_t needed = stats::rounds_needed(stats::default_alpha);
@@ -255,7 +266,7 @@ private:
             if (speedup.known() && !speedup.bounded()) break;
             if (is_gain(speedup)) {
                 wins = middle + 1;
-                tuning_.smallest_win = serial.size;
+                tuning_.smallest_win = parallel;
             } else {
                 end = middle;
                 if (stats::status_of(*sizes_.find(serial)) == Status::ok)

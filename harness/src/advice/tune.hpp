@@ -36,8 +36,9 @@ struct Tuning {
     bool stay_serial = false; ///< The best is not shown to beat the plain code.
     double margin = stats::minimum_margin;
     std::optional<std::size_t> fewest_threads; ///< A finalist that ties with fewer than the best.
-    /// The smallest size down to which the best beats the plain code, and the next size tried.
-    std::optional<std::int64_t> smallest_win, largest_loss;
+    /// The best at the smallest size where it beats the plain code, and the next size tried.
+    std::optional<CellKey> smallest_win;
+    std::optional<std::int64_t> largest_loss;
     std::size_t cells_tried = 0;
 };
 

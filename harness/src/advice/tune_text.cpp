@@ -44,14 +44,17 @@ std::string ties_text(const Tuning &tuning, const Workload &workload) {
 }
 
 std::string sizes_text(const Tuning &tuning) {
-    const std::string smallest_win =
-        count_text(tuning.smallest_win.value_or(tuning.finalists[0].key.size));
+    const CellKey &best = tuning.finalists[0].key;
+    const CellKey win = tuning.smallest_win.value_or(best);
+    const std::string how =
+        win.threshold == best.threshold ? "" : " with threshold " + count_text(win.threshold);
     if (tuning.largest_loss)
         return fmt::format(
-            "Stay serial below size {}: this setting gains there, but showed no gain at {}.\n",
-            smallest_win, count_text(*tuning.largest_loss));
+            "Stay serial below size {}: it gains there{}, but showed no gain at {}.\n",
+            count_text(win.size), how, count_text(*tuning.largest_loss));
     if (tuning.smallest_win)
-        return fmt::format("It still gains at size {}, the smallest tried.\n", smallest_win);
+        return fmt::format("It still gains{} at size {}, the smallest tried.\n", how,
+                           count_text(win.size));
     return "Smaller sizes were not measured, so the size below which to stay serial is not "
            "known.\n";
 }

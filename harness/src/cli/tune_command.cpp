@@ -59,6 +59,7 @@ Exit tune(const Arguments &arguments) {
     const CellKey job = expand(experiment, runner.catalog()).at(0).cells.at(0).key;
     const Workload workload = runner.catalog().workload(job.workload);
     set_default(experiment, "thresholds", advice::thresholds_to_search(workload, job.size));
+    if (workload.only_forks) set_default(experiment, "schedulers", "central, steal, adaptive");
     Run run = plan_run("tune", arguments, experiment, runner);
     const advice::SearchSpace space = space_of(run.sweeps.at(0), workload, runner.catalog());
     advice::prepare_tuning(run, space);

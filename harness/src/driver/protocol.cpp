@@ -86,6 +86,7 @@ Workload workload_in(const Json &json) {
     workload.size = range_in(json, "_size");
     workload.threshold = range_in(json, "_threshold");
     workload.threshold_is_work = split(workload.info.threshold_unit, ' ')[0] == "ns";
+    workload.only_forks = json.value("style", "") == "fork-join";
     workload.parameters = parameters_in(json);
     return workload;
 }

@@ -26,6 +26,7 @@ struct Workload {
     IntegerRange size, threshold;
     /// The threshold sets how much work there is, as a task's length does, not how it is split.
     bool threshold_is_work = false;
+    bool only_forks = false; ///< It submits nothing, so `fifo` runs it just as `steal` does.
     std::vector<Parameter> parameters;
 
     bool has_threshold() const { return !info.threshold_unit.empty(); }

@@ -120,7 +120,8 @@ TEST_F(Tune, FindsTheBestItsTiesAndWhereToStaySerial) {
     EXPECT_THAT(best.threshold, testing::AnyOf(256, 1024));
     EXPECT_NEAR(tuning.finalists[0].speedup.value, 65'536 / time_of(best), 0.1);
     EXPECT_EQ(tuning.finalists.at(tuning.fewest_threads.value_or(0)).key.threads, 4);
-    EXPECT_EQ(tuning.smallest_win, 8192);
+    EXPECT_EQ(tuning.smallest_win.value().size, 8192);
+    EXPECT_LE(tuning.smallest_win->threshold, 8192 / 16);
     EXPECT_THAT(describe(tuning, workload),
                 testing::AllOf(HasSubstr("{.scheduler = FW_FIFO, .threads = 8}"),
                                HasSubstr("Stay serial below size 8,192")));
