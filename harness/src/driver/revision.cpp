@@ -47,13 +47,18 @@ void Revision::check_out() {
         throw InputError(fmt::format(
             "{} is not a build of forkwise, a C file or a git ref here{}", in_quotes(name_),
             found.end == Completion::End::exited ? "" : "; git " + found.ending()));
-    const std::string commit = split(trim(found.output), '\n').back(); // Warnings come first.
+    commit_ = split(trim(found.output), '\n').back(); // Warnings come first.
     repository_ = run_tool({"git", "rev-parse", "--show-toplevel"});
     scratch_.emplace();
     const fs::path archive = scratch_->path() / "tree.tar";
     make_folder(tree());
-    run_tool({"git", "archive", "--output", archive, commit}, repository_);
+    run_tool({"git", "archive", "--output", archive, commit_}, repository_);
     run_tool({"tar", "-xf", archive}, tree());
+}
+
+std::string Revision::label() const {
+    if (name_.empty()) return "this build";
+    return commit_.empty() ? name_ : fmt::format("{} ({:.12})", name_, commit_);
 }
 
 bool Revision::is_forkwise_tree() const {

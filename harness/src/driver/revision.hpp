@@ -23,7 +23,8 @@ public:
     bool is_only_workload_files() const;
 
     const std::optional<fs::path> &workload_file() const { return workload_file_; }
-    std::string label() const { return name_.empty() ? "this build" : name_; }
+    /// The name, and the commit that a ref stood for.
+    std::string label() const;
 
 private:
     void check_out();
@@ -36,6 +37,7 @@ private:
     std::optional<fs::path> workload_file_;
     std::optional<ScratchFolder> scratch_; ///< For a git ref.
     fs::path repository_;
+    std::string commit_;
 };
 
 } // namespace forkwise
