@@ -79,7 +79,8 @@ static const char *setup(fw_trial *trial) {
     firing = trial->parameters[0] ? 0 : trial->size / 2;
     distant = fw_trial_alloc(trial, (size_t)trial->size, sizeof(fw_future *));
     due = fw_trial_alloc(trial, (size_t)firing, sizeof *due);
-    weighed = fired_early = false;
+    weighed = false;
+    fired_early = false;
     return expect_size_tasks(trial);
 }
 

@@ -17,8 +17,8 @@ std::atomic<fw_function *> task_function{nullptr};
 
 /// An item may not be NULL, so it is the complement of the argument.
 void *complement(void *pointer) {
-    return reinterpret_cast<void *>(
-        ~reinterpret_cast<uintptr_t>(pointer)); // NOLINT(performance-no-int-to-ptr)
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): it is restored before it is used
+    return reinterpret_cast<void *>(~reinterpret_cast<uintptr_t>(pointer));
 }
 
 void run_item(void *item, void *) {

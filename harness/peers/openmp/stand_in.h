@@ -17,7 +17,7 @@ typedef bool fw_scope; /* whether any fork is pending */
         _Pragma("omp taskwait") \
     }                           \
     *fw_scope_ = false
-#define FW_ON_RUN(call) _Pragma("omp parallel") _Pragma("omp master") call;
+#define FW_ON_RUN(call) _Pragma("omp parallel") _Pragma("omp master")(call);
 
 #include <forkwise/stand_in/macros.h>
 

@@ -34,7 +34,8 @@ private:
     inner::wait_context &counter_;
 };
 
-static_assert(sizeof(Task) <= sizeof(tbb_task_room) && alignof(Task) <= alignof(tbb_task_room));
+static_assert(sizeof(Task) <= sizeof(tbb_task_room));
+static_assert(alignof(Task) <= alignof(tbb_task_room));
 static_assert(sizeof(inner::wait_context) <= sizeof(tbb_scope));
 
 inner::wait_context &counter_of(tbb_scope *scope) {

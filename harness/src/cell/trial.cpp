@@ -77,6 +77,9 @@ void Trial::check() {
 void Trial::fail(fw_status status) const {
     if (status == FW_OK)
         throw wrong(fmt::format("the answer is {}, but should be {}", answer, expected));
+    if (status == FW_NULL_ARGUMENT && pool == nullptr)
+        throw unsupported("there is no pool in a serial run; a workload that submits tasks needs "
+                          ".style = FW_SUBMITTING");
     const char *word = status == FW_STARVED    ? "starved"
                        : status == FW_REJECTED ? "unsupported"
                                                : "wrong";

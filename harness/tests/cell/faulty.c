@@ -1,7 +1,7 @@
 /* A workload whose third run goes wrong in the chosen way. */
 #include <forkwise/workload.h>
 
-enum { NONE, ANSWER, SILENCE, CHECK, SETUP, MEMORY };
+enum { NONE, ANSWER, SILENCE, CHECK, SETUP, MEMORY, STYLE };
 
 static int runs;
 
@@ -16,6 +16,7 @@ static const char *setup(fw_trial *trial) {
 }
 
 static fw_status run(fw_trial *trial) {
+    if (trial->parameters[0] == STYLE) return fw_pool_wait_idle(trial->pool, FW_FOREVER);
     runs++;
     if (!goes_wrong(trial, SILENCE)) trial->answer = goes_wrong(trial, ANSWER) ? 8 : 7;
     return FW_OK;
@@ -27,4 +28,4 @@ static const char *check(fw_trial *trial) {
 
 FW_WORKLOAD(.name = "faulty", .setup = setup, .run = run, .check = check,
             .parameters = {
-                {.name = "fault", .choices = "none, answer, silence, check, setup, memory"}})
+                {.name = "fault", .choices = "none, answer, silence, check, setup, memory, style"}})

@@ -212,6 +212,11 @@ TEST(Module, TheTemplateRunsOnEverySchedulerWithItsParameterAndCounter) {
     }
 }
 
+TEST(Module, IsToldWhenItUsesAPoolThatASerialRunLacks) {
+    json request = {{"scheduler", "serial"}, {"params", {{"fault", "style"}}}};
+    EXPECT_THAT(outcome(ask(with_module(request, "faulty"))), HasSubstr(".style = FW_SUBMITTING"));
+}
+
 TEST(Module, HasAProfileWhoseTimelineAddsUp) {
     std::string path = MODULE_FOLDER "/timeline.json";
     json reply = ask(with_module(

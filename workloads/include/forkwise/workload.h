@@ -78,7 +78,7 @@ typedef struct fw_workload {
 FW_API void fw_trial_count(fw_trial *trial, const char *name, double value);
 
 /* Zeroed memory that starts on a cache line of its own and is freed after teardown. If there is
- * not enough, the trial ends there and says so. */
+ * not enough, the trial ends there and says so. Not from a task either. */
 FW_API void *fw_trial_alloc(fw_trial *trial, size_t count, size_t size);
 
 /* The next number of a seeded sequence (SplitMix64). Start `*state` at trial->seed. */
