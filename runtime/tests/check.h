@@ -13,6 +13,11 @@
 #define SLOWDOWN 1
 #endif
 
+/* ThreadSanitizer cannot start threads in the child of a process that has some. */
+#ifndef THREADS_AFTER_FORK
+#define THREADS_AFTER_FORK true
+#endif
+
 /* A failed check names the test, its pool and the values, and ends the program. Any thread. */
 #define CHECK(condition) ((condition) ? (void)0 : check_failed(__FILE__, __LINE__, #condition))
 #define CHECK_EQUAL(actual, expected) \

@@ -146,14 +146,6 @@ TEST(the_default_pool_starts_on_first_use_and_can_start_again) {
     CHECK_OK(fw_default_pool_destroy());
 }
 
-#if defined(__SANITIZE_THREAD__)
-#define THREADS_AFTER_FORK false /* ThreadSanitizer does not allow them */
-#elif defined(__has_feature)
-#define THREADS_AFTER_FORK (!__has_feature(thread_sanitizer))
-#else
-#define THREADS_AFTER_FORK true
-#endif
-
 TEST(a_forked_child_can_use_nothing_it_inherits_but_can_start_afresh) {
     fw_pool *named = acquire_named(NULL), *common = get_default(NULL);
     probe task = {0};

@@ -29,9 +29,8 @@ static void refuse(uint32_t system_call) {
         unsigned short length;
         const instruction *filter;
     } program = {sizeof filter / sizeof *filter, filter};
-    if (prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) != 0 ||
-        syscall(SYS_seccomp, SET_FILTER, ON_ALL_THREADS, &program) != 0)
-        _exit(SKIPPED);
+    prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0);
+    if (syscall(SYS_seccomp, SET_FILTER, ON_ALL_THREADS, &program) != 0) _exit(SKIPPED);
     CHECK(syscall(system_call, 0, 0, 0) == -1 && errno == EPERM);
 }
 
@@ -91,12 +90,12 @@ POOL_TEST(membarrier_is_refused_once_the_pool_relies_on_it) {
 }
 
 static void refuse_names_and_affinity(fw_pool_options options) {
-    refuse(SYS_sched_getaffinity);
-    CHECK_EQUAL(fw_usable_cpus(), 1);
     refuse(SYS_prctl);
-    check_and_destroy(create_pool(options), 1);
+    check_and_destroy(create_pool(options), options.threads);
+    refuse(SYS_sched_getaffinity); /* last, since a sanitizer's own threads need it */
+    CHECK_EQUAL(fw_usable_cpus(), 1);
 }
 
 TEST(names_and_the_affinity_mask_are_refused) {
-    in_child(refuse_names_and_affinity, (fw_pool_options){0});
+    in_child(refuse_names_and_affinity, (fw_pool_options){.threads = 2});
 }

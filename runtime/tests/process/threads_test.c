@@ -73,6 +73,7 @@ POOL_TEST(a_forked_child_is_refused_a_busy_pool_and_makes_its_own) {
     pid_t child = start_child();
     if (child == 0) {
         check_inherited(pool);
+        if (!THREADS_AFTER_FORK) _exit(0);
         fw_pool *own = create_pool(options);
         CHECK_EQUAL(run_fib(own, 18), 2584);
         CHECK_OK(fw_pool_destroy(own));

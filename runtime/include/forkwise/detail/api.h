@@ -20,6 +20,10 @@
 
 /* Initial-exec keeps a thread-local access at one load in a shared object too. The loader has
  * little room for such storage, so the library keeps only a few words in it. */
+#ifdef __GLIBC__
 #define FW_THREAD_LOCAL __attribute__((tls_model("initial-exec"))) __thread
+#else
+#define FW_THREAD_LOCAL __thread /* musl would refuse to dlopen it */
+#endif
 
 #endif
