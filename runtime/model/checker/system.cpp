@@ -1,5 +1,5 @@
-// Stands in for base/system.c and base/thread.c: a simulated clock, futexes, the heavy barrier, and
-// threads that are Relacy's fibers.
+// Stands in for base/{system,thread,cpu_count}.c: a simulated clock, futexes, the heavy barrier,
+// and threads that are Relacy's fibers.
 #include "checker/execution.hpp"
 
 extern "C" {
@@ -65,12 +65,21 @@ void end_thread() {
 
 using namespace model;
 
+// After Relacy's yield a thread reads nothing stale that it has read before, which would hide a
+// sleeper's missed look. Random executions end without that help.
+static void give_way() {
+    if (execution.is_exhaustive)
+        rl::yield(1, RL_INFO);
+    else
+        rl::ctx().sched();
+}
+
 // A spin lasts anything from one round to a dozen.
 static void wait_a_little() {
     constexpr std::array microseconds = {60, 20, 3, 3, 1};
     now += microseconds[execution.is_exhaustive ? 0 : model_choose(microseconds.size())] *
            FW_MICROSECOND;
-    rl::yield(1, RL_INFO);
+    give_way();
 }
 
 extern "C" {
@@ -99,7 +108,7 @@ void fw_pause(unsigned) {
 void fw_futex_wait(uint32_t *word, uint32_t expected, fw_instant deadline) {
     offer_switch();
     bool is_spurious = !execution.is_exhaustive && model_choose(16) == 0;
-    if (*word != expected || is_spurious) return rl::yield(1, RL_INFO);
+    if (*word != expected || is_spurious) return give_way();
     Thread &self = threads[rl::thread_index()];
     self.sleeps_on = word;
     if (rl::ctx().park_current_thread(deadline != FW_FOREVER, false, false, RL_INFO) ==
@@ -125,6 +134,10 @@ void model_await_others_asleep(void) {
     while (size_t(std::count_if(threads.begin(), threads.end(), is_asleep)) + end_count <
            start_count)
         rl::ctx().sched();
+}
+
+int fw_usable_cpus(void) {
+    return 1;
 }
 
 bool fw_heavy_barrier_register(void) {

@@ -1,4 +1,5 @@
-/* base/: the lock, the parker, and waits that can time out or be stopped. */
+/* base/: the lock, the parker, the shared barrier, and waits that can time out or be stopped. */
+#include "base/barrier.h"
 #include "base/waiter.h"
 #include "scenarios/scenario.h"
 
@@ -47,6 +48,33 @@ SCENARIO(parker_keeps_its_wake, 5000) {
     fw_thread_join(waker);
 }
 EXHAUST(parker_keeps_its_wake, 8);
+
+static fw_barrier barrier;
+static FW_ATOMIC(bool) has_withdrawn, has_marked;
+static bool saw_mark;
+
+static void *withdraw(void *unused) {
+    fw_store(&has_withdrawn, true, FW_RELAXED);
+    fw_light_barrier();
+    saw_mark = fw_load(&has_marked, FW_RELAXED);
+    return unused;
+}
+
+static void *run_barrier(void *unused) {
+    fw_barrier_try(&barrier);
+    return unused;
+}
+
+/* Another thread's barrier serves as well as one's own, if it began after the stamp. */
+SCENARIO(barrier_is_shared, 20000) {
+    fw_thread others[] = {spawn(withdraw, NULL), spawn(run_barrier, NULL)};
+    fw_store(&has_marked, true, FW_RELAXED);
+    uint64_t stamp = fw_barrier_stamp(&barrier);
+    if (model_choose(2)) fw_barrier_run(&barrier);
+    bool takes = fw_barrier_has_passed(&barrier, stamp) && !fw_load(&has_withdrawn, FW_RELAXED);
+    for (int i = 0; i < 2; i++) fw_thread_join(others[i]);
+    CHECK(saw_mark || !takes);
+}
 
 static fw_lock lock;
 static fw_list waiters;

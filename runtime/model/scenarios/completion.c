@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 static fw_completion completion;
-static parcel outcome;
+static parcel input, outcome;
 static int *holders_memory; /* such as the queue that the future is in */
 static int claims, notifications;
 
@@ -22,12 +22,17 @@ static void settle(void) {
         each->notify(each);
 }
 
+static bool start(void) {
+    if (!fw_completion_advance(&completion, FW_QUEUED, FW_STARTED)) return false;
+    parcel_receive(&input);
+    settle();
+    return true;
+}
+
 static void *run(void *unused) {
     ++*holders_memory;
-    if (fw_completion_advance(&completion, FW_HELD, FW_QUEUED) &&
-        fw_completion_advance(&completion, FW_QUEUED, FW_STARTED))
-        settle();
-    else
+    parcel_send(&input);
+    if (!fw_completion_advance(&completion, FW_HELD, FW_QUEUED) || !start())
         fw_completion_await_unpin(&completion);
     free(holders_memory);
     return unused;
@@ -47,6 +52,7 @@ SCENARIO(completion_settles_once, 20000) {
     listener.notify = hear;
     holders_memory = calloc(1, sizeof *holders_memory);
     fw_thread others[] = {spawn(run, NULL), spawn(cancel, NULL)};
+    if (model_choose(2)) start(); /* as a waiting worker does */
     bool is_listening = fw_completion_listen(&completion, &listener);
     if (!is_listening) CHECK(outcome.sent == 1);
     if (is_listening && model_choose(2))

@@ -61,7 +61,7 @@ FW_VOID_TASK(fan_under_thieves, (fw_fork_stack *, stack)) {
     for (int i = 0; i < 2; i++) fw_thread_join(thieves[i]);
 }
 
-SCENARIO(forks_stolen_or_joined, 10000) {
+SCENARIO(forks_stolen_or_joined, 20000) {
     fw_fork_stack *stack = borrow_the_only_stack();
     CHECK_OK(FW_RUN(pool, NULL, fan_under_thieves, stack));
     fw_pool_destroy(pool);
@@ -75,29 +75,30 @@ static void *ask_and_leave(void *stack) {
     return NULL;
 }
 
-static bool has_slept;
+static fw_sleeper sleeper;
 
-static void *take_a_last_look(void *unused) {
+static void *lie_down(void *unused) {
+    if (model_choose(2)) fw_idle_begin_search(&pool->idle, &sleeper);
     while (model_choose(2)) fw_yield();
-    fw_full_fence();
-    has_slept = !fw_forks_may_be_waiting(pool, &(fw_thief){0});
+    fw_idle_lie_down(&pool->idle, &sleeper);
     return unused;
 }
 
-/* The first fork answers, which opens the guard for the second. */
+/* The sleeper must be woken, by the fork or by its own last look. A stack starts out asked; an
+ * earlier fork answers, and so opens the guard. */
 FW_VOID_TASK(fork_past_a_sleeper, (fw_fork_stack *, stack)) {
-    FW_CALL(fan, 0, 1);
-    fw_thread others[] = {spawn(ask_and_leave, stack), spawn(take_a_last_look, NULL)};
+    FW_CALL(fan, 0, (int)model_choose(2));
+    fw_thread others[] = {spawn(ask_and_leave, stack), spawn(lie_down, NULL)};
+    while (model_choose(2)) fw_yield();
     FW_HANDLE(leaf) handle;
     parcel_send(&parcels[1]);
     FW_FORK(handle, leaf, 1);
-    bool has_answered = fw_load(&stack->split, FW_RELAXED) > stack->bottom;
     for (int i = 0; i < 2; i++) fw_thread_join(others[i]);
-    CHECK(has_answered || !has_slept);
+    CHECK(sleeper.is_searching);
     FW_JOIN(handle, leaf);
 }
 
-SCENARIO(forks_seen_or_announced, 10000) {
+SCENARIO(forks_seen_or_announced, 20000) {
     fw_fork_stack *stack = borrow_the_only_stack();
     CHECK_OK(FW_RUN(pool, NULL, fork_past_a_sleeper, stack));
     fw_pool_destroy(pool);
@@ -145,7 +146,9 @@ static gate has_begun;
 
 FW_VOID_TASK(begin_and_fork) {
     gate_add(&has_begun);
-    FW_CALL(fork_and_block, 2);
+    fw_stop stop = {0}; /* gives the nested run a lineage of its own */
+    while (model_choose(4) != 0) fw_yield();
+    CHECK_OK(FW_RUN_STOPPABLE(pool, model_choose(2) ? &stop : NULL, NULL, fork_and_block, 2));
 }
 
 /* The root's fork is stolen, and only the root's join is left to run what that forks. */

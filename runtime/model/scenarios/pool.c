@@ -48,6 +48,18 @@ SCENARIO(pool_shutdown_races_submits, 3000) {
     fw_pool_destroy(pool);
 }
 
+static void wind_down(void *arg) {
+    while (!fw_pool_is_shut_down(pool)) fw_yield();
+    parcel_receive(arg);
+}
+
+SCENARIO(pool_shutdown_is_polled, 500) {
+    pool = pool_with((fw_pool_options){0});
+    CHECK_OK(fw_execute(pool, wind_down, parcels));
+    parcel_send(parcels);
+    fw_pool_destroy(pool);
+}
+
 static gate meeting;
 static uint32_t parties;
 
@@ -89,6 +101,50 @@ SCENARIO(pool_waits_for_room, 2000) {
     check_delivered(parcels, JOBS);
 }
 
+/* The room that the first job leaves must reach the submitter while that job still runs. */
+SCENARIO(pool_announces_room, 3000) {
+    parties = 2;
+    pool = pool_with((fw_pool_options){.threads = 1, .capacity = 1, .when_full = FW_BLOCK});
+    execute(meet, &parcels[0]);
+    execute(parcel_receive, &parcels[1]);
+    gate_meet(&meeting, parties);
+    fw_pool_destroy(pool);
+    check_delivered(parcels, JOBS);
+}
+
+/* While one job runs the pool is never idle, whatever is opened and closed beside it. */
+SCENARIO(pool_is_not_idle_early, 3000) {
+    parties = 2;
+    pool = pool_with((fw_pool_options){.scheduler = FW_CENTRAL,
+                                       .threads = 1,
+                                       .queue = FW_SYNCHRONOUS_QUEUE,
+                                       .when_full = model_choose(2) ? FW_ABORT : FW_DISCARD});
+    CHECK_OK(fw_execute(pool, meet, parcel_send(&parcels[0])));
+    fw_thread other = spawn(submit_three, parcels + 3);
+    for (int look = 0; look < 3; look++) CHECK(fw_pool_wait_idle(pool, FW_NO_WAIT) == FW_TIMED_OUT);
+    fw_thread_join(other);
+    gate_meet(&meeting, parties);
+    fw_pool_destroy(pool);
+}
+
+/* A policy that drops jobs closes them in the books by another way than a run does. */
+SCENARIO(pool_drops_when_full, 2000) {
+    static const fw_policy policies[] = {FW_ABORT, FW_CALLER_RUNS, FW_DISCARD, FW_DISCARD_OLDEST};
+    pool = pool_with((fw_pool_options){.capacity = 1, .when_full = policies[model_choose(4)]});
+    fw_thread other = spawn(submit_three, parcels + 3);
+    submit_three(parcels);
+    CHECK_OK(fw_pool_wait_idle(pool, FW_FOREVER));
+    for (int i = 0; i < 3; i++) CHECK(parcels[i].received <= parcels[i].sent);
+    fw_thread_join(other);
+    CHECK_OK(fw_pool_wait_idle(pool, FW_FOREVER));
+    fw_counts counts;
+    CHECK_OK(fw_pool_counts(pool, &counts));
+    uint64_t sent = 0, received = 0;
+    for (int i = 0; i < JOBS; i++) sent += parcels[i].sent, received += parcels[i].received;
+    CHECK(counts.completed == received && counts.discarded == sent - received);
+    fw_pool_destroy(pool);
+}
+
 static void declare_and_meet(void *arg) {
     fw_blocking_begin();
     meet(arg);
@@ -103,6 +159,19 @@ SCENARIO(pool_replaces_the_blocked, 2000) {
     submit_three(parcels + 2);
     fw_pool_destroy(pool);
     check_delivered(parcels, JOBS);
+}
+
+/* A worker that steps aside leaves its jobs to the others. */
+SCENARIO(pool_changes_size, 2000) {
+    pool = pool_with((fw_pool_options){.threads = 2, .keep_alive = FW_MILLISECOND});
+    fw_thread other = spawn(submit_three, parcels + 3);
+    CHECK_OK(fw_pool_resize(pool, 1, 1));
+    submit_three(parcels);
+    if (model_choose(2)) CHECK_OK(fw_pool_resize(pool, 2, 2));
+    fw_thread_join(other);
+    CHECK_OK(fw_pool_wait_idle(pool, FW_FOREVER));
+    check_delivered(parcels, JOBS);
+    fw_pool_destroy(pool);
 }
 
 FW_VOID_TASK(submit_from_a_run, (parcel *, first)) {

@@ -29,6 +29,10 @@ static inline fw_thread spawn(void *(*routine)(void *), void *arg) {
     return thread;
 }
 
+static inline fw_duration any_timeout(void) {
+    return model_choose(2) ? FW_MILLISECOND : FW_FOREVER;
+}
+
 /* A count to block on. It orders no memory, so it cannot hide an ordering that the runtime lacks,
  * and a pool does not hear of the blocking. */
 typedef struct gate {

@@ -1,5 +1,6 @@
-/* Futures, groups, timers, loops, the latch and the blocking queues, through the public calls. Each
- * is freed the moment that its wait returns. */
+/* Futures, groups, timers, loops and shared pools, through the public calls. Each is
+ * freed the moment that its wait returns. */
+#include "base/generation.h"
 #include "scenarios/pools.h"
 
 static fw_pool *pool;
@@ -23,7 +24,7 @@ static fw_action action_for(int index) {
 /* An action that succeeded ran; every action is cleaned up once. */
 static fw_status get_and_release(fw_future *future, int index) {
     void *value;
-    fw_status status = fw_future_get(future, &value, model_choose(2) ? FW_SECOND : FW_FOREVER);
+    fw_status status = fw_future_get(future, &value, any_timeout());
     if (status == FW_TIMED_OUT) status = fw_future_get(future, &value, FW_FOREVER);
     fw_future_release(future);
     CHECK(cleanups[index] == 1);
@@ -66,13 +67,35 @@ static int submit_and_get(void *arg, void **value) {
     return receive(arg, value);
 }
 
-SCENARIO(future_awaited_by_a_worker, 2000) {
-    pool = pool_with((fw_pool_options){0});
+static void run_nested_futures(void) {
     fw_future *outer;
     fw_action action = action_for(0);
     action.function = submit_and_get;
     CHECK_OK(fw_submit(pool, &outer, &action));
     CHECK_OK(get_and_release(outer, 0));
+    fw_pool_destroy(pool);
+}
+
+SCENARIO(future_awaited_by_a_worker, 2000) {
+    pool = pool_with((fw_pool_options){0});
+    run_nested_futures();
+}
+
+/* With plain blocking, the second worker must not be reported as starved while it is free. */
+SCENARIO(future_awaited_plainly, 1500) {
+    pool = pool_with((fw_pool_options){.threads = 2, .plain_blocking = FW_ON});
+    run_nested_futures();
+}
+
+SCENARIO(future_invoke_any, 2000) {
+    pool = pool_with((fw_pool_options){0});
+    fw_future *futures[2];
+    fw_action actions[] = {action_for(0), action_for(1)};
+    size_t winner = 2;
+    fw_status status = fw_invoke_any(pool, futures, actions, 2, &winner, any_timeout());
+    CHECK(status == FW_TIMED_OUT || (status == FW_OK && parcels[winner].received == 1));
+    CHECK(cleanups[0] == 1 && cleanups[1] == 1);
+    for (int i = 0; i < 2; i++) get_and_release(futures[i], i);
     fw_pool_destroy(pool);
 }
 
@@ -148,6 +171,45 @@ SCENARIO(timer_races_cancel_and_end, 2000) {
     CHECK(get_and_release(periodic, 1) == FW_CANCELLED);
 }
 
+static void *schedule(void *arg) {
+    int index = (int)((parcel *)arg - parcels);
+    fw_action action = action_for(index);
+    if (fw_schedule(pool, NULL, &action, FW_MILLISECOND) != FW_OK) cleanups[index]++;
+    return NULL;
+}
+
+/* The first timer attaches the service to the pool, where a shutdown must find it. */
+SCENARIO(timer_service_starts_once, 2000) {
+    pool = pool_with((fw_pool_options){.threads = 1});
+    fw_thread others[] = {spawn(schedule, &parcels[0]), spawn(schedule, &parcels[1])};
+    shut_down_somehow();
+    for (int i = 0; i < 2; i++) fw_thread_join(others[i]);
+    fw_pool_destroy(pool);
+    CHECK(cleanups[0] == 1 && cleanups[1] == 1);
+}
+
+static void *use_shared_pool(void *arg) {
+    fw_pool *named = NULL, *used;
+    if (model_choose(2)) {
+        CHECK_OK(fw_default_pool(&used));
+    } else {
+        CHECK_OK(fw_pool_acquire(&named, "shared", NULL));
+        used = named;
+    }
+    CHECK_OK(fw_execute(used, parcel_receive, parcel_send(arg)));
+    CHECK_OK(fw_pool_release(named));
+    return NULL;
+}
+
+SCENARIO(shared_pools_start_once, 1500) {
+    fw_generation = model_choose(2); /* as in the child of a fork(), which resets the list */
+    fw_thread other = spawn(use_shared_pool, &parcels[0]);
+    use_shared_pool(&parcels[1]);
+    fw_thread_join(other);
+    CHECK_OK(fw_default_pool_destroy());
+    check_delivered(parcels, 2);
+}
+
 static int fetch_two(void *context, void *items, size_t most, size_t *count) {
     for (int *next = context; *next < 4 && *count < most;)
         ((parcel **)items)[(*count)++] = parcel_send(&parcels[(*next)++]);
@@ -181,54 +243,4 @@ SCENARIO(loop_finishes_what_it_took, 1500) {
     check_delivered(parcels, 4);
     fw_thread_join(stopper);
     fw_pool_destroy(pool);
-}
-
-static fw_latch *latch;
-
-static void *count_down(void *arg) {
-    parcel_send(arg);
-    fw_latch_count_down(latch);
-    return NULL;
-}
-
-SCENARIO(latch_opens_after_all, 5000) {
-    CHECK_OK(fw_latch_create(&latch, 2));
-    fw_thread others[] = {spawn(count_down, &parcels[0]), spawn(count_down, &parcels[1])};
-    CHECK_OK(fw_latch_wait(latch, FW_FOREVER));
-    fw_latch_destroy(latch);
-    for (int i = 0; i < 2; i++) parcel_receive(&parcels[i]);
-    for (int i = 0; i < 2; i++) fw_thread_join(others[i]);
-}
-
-static fw_queue *queue;
-
-static fw_duration any_timeout(void) {
-    return model_choose(2) ? FW_MILLISECOND : FW_FOREVER;
-}
-
-static void *put_two(void *first) {
-    for (parcel *item = first; item < (parcel *)first + 2; item++) {
-        parcel_send(item);
-        if (fw_queue_put(queue, &item, any_timeout()) != FW_OK) item->sent--;
-    }
-    return NULL;
-}
-
-static void *take_until_closed(void *unused) {
-    parcel *item;
-    for (fw_status status; (status = fw_queue_take(queue, &item, any_timeout())) != FW_CLOSED;)
-        if (status == FW_OK) parcel_receive(item);
-    return unused;
-}
-
-SCENARIO(queue_delivers_once, 5000) {
-    fw_queue_kind kind = (fw_queue_kind)model_choose(FW_TRANSFER_QUEUE + 1);
-    CHECK_OK(fw_queue_create(&queue, kind, sizeof(parcel *), kind != FW_SYNCHRONOUS_QUEUE));
-    fw_thread others[] = {spawn(take_until_closed, NULL), spawn(take_until_closed, NULL),
-                          spawn(put_two, parcels + 2)};
-    put_two(parcels);
-    fw_queue_close(queue);
-    for (int i = 0; i < 3; i++) fw_thread_join(others[i]);
-    check_delivered(parcels, 4);
-    fw_queue_destroy(queue);
 }
