@@ -153,6 +153,7 @@ Experiment experiment_from(const Arguments &arguments, const std::string &fallba
     } else {
         experiment.name = fs::path(flags.workloads[0].name).stem();
         experiment.sweeps = {{{}, {{"name", {"main", "--workload"}}}, {}}};
+        set_default(experiment, "may_starve", "true"); // Only a file can say what it expects.
     }
     if (arguments.has("--sweep")) experiment.select_sweeps(flag_setting(arguments, "--sweep"));
     experiment.override_with(flags);

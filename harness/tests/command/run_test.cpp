@@ -72,6 +72,8 @@ TEST_F(RunCommand, ExpectedStarvingAndMissingPeersAreNoFailures) {
                 HasSubstr("tbb is missing: forkwise was built without oneTBB"));
     EXPECT_EQ(load_run(scratch.path() / "out").missing.count("tbb"), 1U);
     EXPECT_THAT(cells_in("out").at(0).counter("forks_written"), testing::ElementsAre(99));
+    output_of(small + "--param fault=starved");
+    output_of("sed -i /may_starve/d e.toml; forkwise run e.toml", 1);
     EXPECT_THAT(output_of(small + "--param fault=unsupported", 1),
                 HasSubstr("no cell could run: as asked"));
 }
