@@ -14,6 +14,10 @@ target_link_libraries(forkwise_objects PRIVATE forkwise_internals)
 set_target_properties(forkwise_objects PROPERTIES
   POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
 target_compile_options(forkwise_objects PRIVATE -fno-semantic-interposition)
+if(FORKWISE_SANITIZE OR CMAKE_CROSSCOMPILING_EMULATOR)
+  # No task is tiny there, and the adaptive scheduler's plain copies would go untested.
+  target_compile_definitions(forkwise_objects PRIVATE FW_TINY_RUN=2000)
+endif()
 
 add_library(forkwise STATIC $<TARGET_OBJECTS:forkwise_objects>)
 add_library(forkwise_shared SHARED $<TARGET_OBJECTS:forkwise_objects>)

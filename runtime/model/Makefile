@@ -10,7 +10,7 @@ checker := $(patsubst %.cpp,$(OUT)/%.o,$(wildcard checker/*.cpp))
 common := -MMD -MP -fno-pie -Wall -Wextra -Werror -I. -I../include -I../src
 
 # Small capacities bring growth, overflow and warming up within a short execution.
-capacities := -DFW_FIRST_RING_SLOTS=2 -DFW_RECORDS_PER_SEAT=6 -DFW_WARM_AFTER=1
+capacities := -DFW_FIRST_RING_SLOTS=2 -DFW_RECORDS_PER_SEAT=6 -DFW_WARM_AFTER=1 -DFW_TINY_RUN=2000
 
 # ThreadSanitizer's instrumentation reports each plain access, and emulated thread-local storage
 # lets each fiber have its own; gcc has no switch for the latter.

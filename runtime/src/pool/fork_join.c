@@ -122,6 +122,7 @@ fw_join_outcome fw_join_slow(fw_record *record, fw_record *base, fw_record *top)
         await_thief(seat, record, base, old_top);
         marks = reclaim(seat, record, new_top);
     }
+    if (marks & FW_ALARM) fw_adaptive_alarm(&seat->adaptive, new_top);
     if (marks & FW_DONE) return FW_IN_RECORD;
     if (!(marks & FW_TIMED)) return FW_CALL_IT;
     fw_adaptive_run_timed(&seat->adaptive, record, new_top);

@@ -21,7 +21,8 @@ enum {
     FW_STOLEN = 2,
     FW_DONE = 4,   /* the result is in the record */
     FW_LISTED = 8, /* in the central list */
-    FW_TIMED = 16  /* the adaptive scheduler wants to time it */
+    FW_TIMED = 16, /* the adaptive scheduler wants to time it */
+    FW_ALARM = 32  /* or to hear of its join */
 };
 
 typedef struct fw_fork_stack fw_fork_stack;

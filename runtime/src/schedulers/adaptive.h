@@ -16,14 +16,17 @@ enum { FW_TASK_TYPES = 16 };
 typedef struct fw_adaptive {
     fw_fork_stack *stack;
     size_t spares;
+    fw_duration tiny_run;   /* with the cost of timing it */
     uintptr_t *timed_tasks; /* by record index; a join has overwritten the record's own */
     struct fw_task_type {
         uintptr_t task;
-        unsigned small_runs;
+        unsigned small_runs, tiny_runs;
     } types[FW_TASK_TYPES];
     bool is_in_plain;
     unsigned timings_left;
-    unsigned rest_left, next_rest; /* in visits to the stack's lock */
+    fw_cooldown rest;
+    fw_duration next_rest;
+    size_t alarm_depth;
     unsigned short_spells;
     fw_stopwatch since_warmed;
 } fw_adaptive;
@@ -40,6 +43,9 @@ void fw_adaptive_run_timed(fw_adaptive *self, fw_record *record, fw_record *top)
 
 /* Call it before each visit to the stack's lock. */
 void fw_adaptive_visit(fw_adaptive *self);
+
+/* After the join of a record that is marked FW_ALARM. */
+void fw_adaptive_alarm(fw_adaptive *self, fw_record *top);
 
 /* A plain fork has met its guard at `depth`. */
 void fw_adaptive_leave_plain(fw_adaptive *self, uint64_t depth);

@@ -27,7 +27,7 @@
 
 /* --- Declaring a task --- */
 
-#define FW_OUT_OF_LINE_ static __attribute__((noinline, cold, unused))
+#define FW_OUT_OF_LINE_ static __attribute__((noinline, unused))
 #define FW_ARGS_OF_(name, record) ((const name##_fw_args *)(const void *)(record)->payload)
 #define FW_RESULT_OF_(name, record) (((name##_fw_box *)(void *)(record)->payload)->value)
 
