@@ -73,6 +73,18 @@ SCENARIO(deque_growth_and_wrap, 30000) {
     finish();
 }
 
+/* As on `fifo`: the owner takes its oldest, and thieves take batches. */
+SCENARIO(deque_oldest_first, 20000) {
+    start_near_the_wrap();
+    fw_thread thieves[] = {spawn(take_twice, (void *)BATCH), spawn(take_twice, (void *)1)};
+    for (int index = 0; index < JOBS; index++) {
+        push(index);
+        for (fw_job job; model_choose(4) == 0 && fw_deque_take_own(&deque, &job);) run(job);
+    }
+    for (int i = 0; i < 2; i++) fw_thread_join(thieves[i]);
+    finish();
+}
+
 static fw_lock desk;
 
 /* Submits what a capacity of four has room for, in two goes. */
