@@ -5,7 +5,7 @@ target_link_libraries(forkwise_check PUBLIC forkwise forkwise_internals)
 if(FORKWISE_SANITIZE OR CMAKE_CROSSCOMPILING)
   target_compile_definitions(forkwise_check PUBLIC SLOWDOWN=10)
 endif()
-if(FORKWISE_SANITIZE MATCHES thread)
+if(FORKWISE_SANITIZE MATCHES thread OR CMAKE_CROSSCOMPILING)
   target_compile_definitions(forkwise_check PUBLIC THREADS_AFTER_FORK=false)
 endif()
 

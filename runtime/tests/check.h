@@ -13,7 +13,7 @@
 #define SLOWDOWN 1
 #endif
 
-/* ThreadSanitizer cannot start threads in the child of a process that has some. */
+/* ThreadSanitizer and qemu-user cannot start threads in the child of a threaded process. */
 #ifndef THREADS_AFTER_FORK
 #define THREADS_AFTER_FORK true
 #endif

@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_CALLERS = 4, CELLS_EACH = 1 << LARGEST_CALL_BITS };
+enum { MOST_CALLERS = 4, CELLS_EACH = 1 << LARGEST_CALL_BITS, PROGRESS_STEP = 100000000 };
 
 static cell cells[MOST_CALLERS][CELLS_EACH];
 
@@ -107,7 +107,10 @@ static void play(fw_scheduler scheduler, const char *name) {
         char title[64];
         snprintf(title, sizeof title, "%s, seed %" PRIu64, name, seed);
         begin_case(title);
+        uint64_t before = ran;
         ran += play_round(scheduler, seed);
+        if (ran / PROGRESS_STEP > before / PROGRESS_STEP)
+            fprintf(stderr, "%s: %" PRIu64 " tasks so far\n", title, ran);
     }
     printf("%s: %" PRIu64 " tasks in %" PRIu64 " pools, none lost or doubled\n", name, ran, rounds);
 }

@@ -48,7 +48,7 @@ static uint64_t grow_as_future(tree child) {
 }
 
 static void maybe_give_way(dice *choices) {
-    if (!one_in(choices, 8192)) return;
+    if (!one_in(choices, STEPS_PER_YIELD)) return;
     bool declares = one_in(choices, 4);
     if (declares) fw_blocking_begin();
     sched_yield();
