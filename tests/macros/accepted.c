@@ -1,6 +1,7 @@
 /* What the macros must accept, in the common part of C11 and C++17, on every scheduler. */
 #include "parity.h"
 
+#undef NDEBUG
 #include <assert.h>
 #include <string.h>
 

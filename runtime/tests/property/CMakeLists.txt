@@ -6,7 +6,7 @@ add_executable(property_test ${program} stumble.c ${runtime_sources})
 target_link_libraries(property_test PRIVATE forkwise_check)
 target_compile_options(property_test PRIVATE -O1 "SHELL:-include \"${CMAKE_CURRENT_SOURCE_DIR}/stumble.h\"")
 target_compile_definitions(property_test PRIVATE
-  DEFAULT_TASKS=3e5/SLOWDOWN LARGEST_CALL_BITS=10 STEPS_PER_YIELD=4096)
+  DEFAULT_TASKS=3e5 LARGEST_CALL_BITS=10 STEPS_PER_YIELD=4096)
 add_test(NAME runtime.property_test COMMAND property_test)
 set_tests_properties(runtime.property_test PROPERTIES LABELS runtime TIMEOUT 300)
 

@@ -101,7 +101,7 @@ static uint64_t setting(const char *name, double default_value) {
 }
 
 static void play(fw_scheduler scheduler, const char *name) {
-    const uint64_t wanted = setting("FORKWISE_TASKS", DEFAULT_TASKS);
+    const uint64_t wanted = setting("FORKWISE_TASKS", DEFAULT_TASKS / SLOWDOWN);
     uint64_t ran = 0, rounds = 0;
     for (uint64_t seed = setting("FORKWISE_SEED", 1); ran < wanted; seed++, rounds++) {
         char title[64];
