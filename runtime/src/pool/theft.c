@@ -1,8 +1,10 @@
 #include "pool/theft.h"
 
-/* A steal costs its victim a cache miss, and several if the victim then has to wait for it. */
+/* A steal costs its victim a cache miss, and several if the victim then has to wait for it. A task
+ * eight times that long has clearly paid; one in between may only have met an interrupt. */
 #define TINY_TASK (FW_MICROSECOND / 4)
-#define TINY_AWAITED_TASK (2 * FW_MICROSECOND)
+#define TINY_AWAITED_TASK (3 * FW_MICROSECOND)
+enum { CLEARLY_PAID = 8 };
 
 /* Irregular trees have runs of tiny tasks between large ones; only a long run is a storm. Each
  * further tiny steal lengthens the rest before the next, which stays shorter than a search. */
@@ -33,11 +35,14 @@ static void wake_join(fw_fork_stack *stack) {
     if (fw_load(&seat->is_join_parked, FW_SEQ_CST)) fw_unpark(&seat->join_parker);
 }
 
-static void pace(fw_seat *seat, bool was_tiny) {
-    if (!was_tiny)
+static void pace(fw_seat *seat, fw_duration took, bool was_awaited) {
+    fw_duration cost = was_awaited ? TINY_AWAITED_TASK : TINY_TASK;
+    if (took < cost)
+        seat->tiny_steals += seat->tiny_steals < TINY_STEALS_ALLOWED + LONGEST_REST;
+    else if (took < CLEARLY_PAID * cost)
+        seat->tiny_steals -= (seat->tiny_steals + 15) / 16;
+    else
         seat->tiny_steals = 0;
-    else if (seat->tiny_steals < TINY_STEALS_ALLOWED + LONGEST_REST)
-        seat->tiny_steals++;
     if (seat->tiny_steals > TINY_STEALS_ALLOWED)
         fw_cooldown_start(&seat->steal_rest,
                           (seat->tiny_steals - TINY_STEALS_ALLOWED) * REST_PER_TINY_STEAL);
@@ -56,7 +61,7 @@ void fw_theft_run(fw_seat *seat, fw_lineage *theft) {
     /* The last touch of the record. It pairs with the owner's acquire of the marks. */
     fw_fetch_or(&record->marks, FW_DONE, FW_SEQ_CST);
     wake_join(theft->victim);
-    pace(seat, took < (is_awaited ? TINY_AWAITED_TASK : TINY_TASK));
+    pace(seat, took, is_awaited);
 }
 
 static fw_outlook watch_all(fw_pool *pool, const fw_thief *watcher) {
