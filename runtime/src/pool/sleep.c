@@ -74,19 +74,19 @@ void fw_idle_end_search(fw_idle *idle, fw_sleeper *self) {
     take_last_look(idle, false);
 }
 
-void fw_idle_list(fw_idle *idle, fw_sleeper *self) {
+bool fw_idle_list(fw_idle *idle, fw_sleeper *self) {
     uint32_t searchers = self->is_searching ? FW_ONE_SEARCHER : 0;
     self->is_searching = false;
     fw_lock_acquire(&idle->lock);
     fw_list_insert_before(&idle->sleepers, self->wakes_last ? idle->sleepers.first : NULL,
                           &self->link);
     self->is_listed = true;
-    fw_fetch_add(&idle->counts, FW_ONE_SLEEPER - searchers, FW_SEQ_CST);
+    uint32_t before = fw_fetch_add(&idle->counts, FW_ONE_SLEEPER - searchers, FW_SEQ_CST);
     fw_lock_release(&idle->lock);
+    return searchers || before < FW_ONE_SLEEPER;
 }
 
 /* If the last look finds work it wakes a sleeper, usually this one. */
 void fw_idle_lie_down(fw_idle *idle, fw_sleeper *self) {
-    fw_idle_list(idle, self);
-    take_last_look(idle, true);
+    if (fw_idle_list(idle, self)) take_last_look(idle, true);
 }

@@ -59,10 +59,11 @@ bool fw_idle_begin_search(fw_idle *idle, fw_sleeper *self);
 /* For a searcher that has found work. The last one passes the search on if there may be more. */
 void fw_idle_end_search(fw_idle *idle, fw_sleeper *self);
 
-/* Lists a sleeper while there can be no work yet. */
-void fw_idle_list(fw_idle *idle, fw_sleeper *self);
+/* Lists a sleeper. True if a producer may have woken nobody on its account: it was searching, or it
+ * is the first sleeper. */
+bool fw_idle_list(fw_idle *idle, fw_sleeper *self);
 
-/* Lists the sleeper, and takes the last look for it. Its thread then parks on its parker. */
+/* Lists the sleeper, and takes any last look for it. Its thread then parks on its parker. */
 void fw_idle_lie_down(fw_idle *idle, fw_sleeper *self);
 
 /* Unlists a sleeper without waking it; false if it is not listed. */
