@@ -15,6 +15,7 @@ check_rejections() {
     compile "${strict[@]}" -fsyntax-only rejected.c
     # No warning flags here: these must be errors whatever the user's settings.
     while read -r case pattern; do
+        [[ $case != CXX_* || ${compiler[0]} == *++ ]] || continue
         expect_failure "error: .*($pattern)" compile -fsyntax-only -D"$case" rejected.c
     done < <(sed -nE 's|^#ifdef ([A-Z_]+) +/\* (.*) \*/$|\1 \2|p' rejected.c)
 }

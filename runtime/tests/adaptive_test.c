@@ -78,7 +78,7 @@ TEST(slow_tasks_are_all_recorded) {
     CHECK_OK(fw_pool_destroy(pool));
 }
 
-#ifdef __OPTIMIZE__ /* without it no task is tiny */
+#if defined(__OPTIMIZE__) && SLOWDOWN == 1 /* or else no task is tiny */
 TEST(tiny_tasks_become_calls) {
     enum { FORKS = 1346268, TRIES = 20 };
     fw_pool *pool = create_pool(

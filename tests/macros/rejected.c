@@ -27,7 +27,7 @@ FW_DECLARE_TASK(too_large, task);
 FW_DECLARE_VOID_TASK(task, (overaligned, value));
 #endif
 
-#ifdef NOT_COPYABLE /* trivially copyable|unknown type name */
+#ifdef CXX_NOT_COPYABLE /* trivially copyable */
 struct owner {
     ~owner();
 };
