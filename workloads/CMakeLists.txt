@@ -9,7 +9,8 @@ target_include_directories(forkwise_workload_interface INTERFACE
   include $<TARGET_PROPERTY:forkwise,INTERFACE_INCLUDE_DIRECTORIES>)
 
 # Groups of workloads, by what a runtime needs in order to run them.
-set(fork_join sum fib tree quicksort mergesort nqueens skynet matmul uts late_wide comb sleepers)
+set(fork_join sum fib tree quicksort mergesort nqueens skynet matmul uts tak integrate
+  late_wide comb sleepers)
 set(loops reduce)
 set(executing flat events latency round_trip)
 set(toolkit sum_futures timers handoff continuations)

@@ -43,6 +43,7 @@ const json small = json::parse(R"({
     "tree": {"size": 77}, "quicksort": {"size": 3001, "threshold": 1},
     "mergesort": {"size": 3001, "threshold": 5}, "nqueens": {"size": 7}, "skynet": {"size": 3},
     "matmul": {"size": 37, "threshold": 6}, "uts": {"size": 1, "min_time_ms": 0},
+    "tak": {"size": 4}, "integrate": {"size": 2},
     "late-wide": {"size": 9, "threshold": 1000}, "comb": {"size": 9, "threshold": 1000},
     "sleepers": {"size": 5, "threshold": 1000}, "flat": {"size": 501}, "events": {"size": 501},
     "latency": {"size": 20}, "round-trip": {"size": 20}, "sum-futures": {"size": 900},
