@@ -129,12 +129,18 @@ fw_join_outcome fw_join_slow(fw_record *record, fw_record *base, fw_record *top)
     return FW_IN_RECORD;
 }
 
-fw_record *fw_trim_holes(fw_record *base, fw_record *top) {
-    while (top > base && fw_load(&top[-1].task, FW_RELAXED) == FW_RECORD_HOLE) {
-        top--;
-        if (!fw_withdraw(top, FW_RECORD_FREE)) reclaim(fw_this_thread.seat, top, top);
-    }
+__attribute__((noinline)) static fw_record *reclaim_holes(fw_record *top) {
+    reclaim(fw_this_thread.seat, top, top);
     return top;
+}
+
+/* Thieves mark from the bottom up, so the lowest hole speaks for all. */
+fw_record *fw_trim_holes(fw_record *base, fw_record *top) {
+    fw_record *lowest = top;
+    while (lowest > base && fw_load(&lowest[-1].task, FW_RELAXED) == FW_RECORD_HOLE)
+        fw_store(&(--lowest)->task, FW_RECORD_FREE, FW_RELAXED);
+    if (lowest == top) return top;
+    return fw_withdraw(lowest, FW_RECORD_FREE) ? reclaim_holes(lowest) : lowest;
 }
 
 static fw_record *find_top(void) {

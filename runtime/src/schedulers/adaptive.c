@@ -109,7 +109,7 @@ static void cool(fw_adaptive *self) {
 }
 
 static bool run_plain(fw_adaptive *self, fw_record *record, uintptr_t task) {
-    if (!fw_withdraw(record, FW_RECORD_BUSY)) { /* a thief has just marked it, and may have it */
+    if (fw_withdraw(record, FW_RECORD_BUSY)) { /* a thief has just marked it, and may have it */
         fw_store(&record->task, task, FW_RELEASE);
         return false;
     }

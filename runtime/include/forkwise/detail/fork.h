@@ -90,12 +90,13 @@ FW_ALWAYS_INLINE fw_record *fw_publish(fw_record *record, fw_thunk *thunk) {
     return fw_fork_slow(record);
 }
 
-/* Withdraws a record by writing `instead`; true if no thief can have it. The barrier pairs with a
- * thief's heavy one: either the thief sees the withdrawal, or this sees the thief's mark. */
-FW_ALWAYS_INLINE bool fw_withdraw(fw_record *record, uintptr_t instead) {
+/* Withdraws a record by writing `instead`, and returns its marks: with none, no thief can have it.
+ * The barrier pairs with a thief's heavy one: either the thief sees the withdrawal, or this sees
+ * the thief's mark. */
+FW_ALWAYS_INLINE uint32_t fw_withdraw(fw_record *record, uintptr_t instead) {
     fw_store(&record->task, instead, FW_RELAXED);
     fw_light_barrier();
-    return FW_LIKELY(fw_load(&record->marks, FW_RELAXED) == 0);
+    return fw_load(&record->marks, FW_RELAXED);
 }
 
 /* The same pointer, in a way that the compiler cannot see through. A join that knows its record
@@ -106,32 +107,30 @@ FW_ALWAYS_INLINE fw_record *fw_from_register(fw_record *record) {
     return record;
 }
 
-FW_ALWAYS_INLINE fw_join_outcome fw_join_newest(fw_record *record, fw_record *base) {
-    return fw_withdraw(record, FW_RECORD_FREE) ? FW_CALL_IT
-                                               : fw_join_slow(record, base, record + 1);
+FW_ALWAYS_INLINE fw_join_outcome fw_join_newest(fw_frame *frame, fw_record *record) {
+    frame->top = record;
+    uint32_t marks = fw_withdraw(record, FW_RECORD_FREE);
+    if (FW_LIKELY((marks | (uintptr_t)frame->after_hole) == 0)) return FW_CALL_IT;
+    fw_join_outcome outcome = marks ? fw_join_slow(record, frame->base, record + 1) : FW_CALL_IT;
+    if (frame->after_hole) frame->top = fw_trim_holes(frame->base, record);
+    if (frame->top == frame->base) frame->after_hole = NULL;
+    return outcome;
 }
 
 /* Leaves the record in *joined, where its payload stays intact until the next fork. */
 FW_ALWAYS_INLINE fw_join_outcome fw_join_record(fw_frame *frame, fw_record **joined) {
     fw_record *record = *joined;
     if (__builtin_constant_p(frame->forks) && frame->forks == 1) {
-        frame->top = record;
-        return fw_join_newest(record, record);
+        frame->base = record;
+        return fw_join_newest(frame, record);
     }
-    if (__builtin_expect_with_probability(record + 1 == frame->top, 1, 0.5)) {
-        *joined = frame->top = record = fw_from_register(frame->top) - 1;
-        fw_join_outcome outcome = fw_join_newest(record, frame->base);
-        if (__builtin_expect(frame->after_hole != NULL, 0)) {
-            frame->top = fw_trim_holes(frame->base, record);
-            if (frame->top == frame->base) frame->after_hole = NULL;
-        }
-        return outcome;
-    }
+    if (__builtin_expect_with_probability(record + 1 == frame->top, 1, 0.75))
+        return fw_join_newest(frame, *joined = fw_from_register(frame->top) - 1);
     fw_record *expected = fw_from_register(frame->after_hole);
     if (FW_LIKELY(record == frame->after_hole)) *joined = record = fw_from_register(expected);
     frame->after_hole = record + 1;
-    return fw_withdraw(record, FW_RECORD_HOLE) ? FW_CALL_IT
-                                               : fw_join_slow(record, frame->base, frame->top);
+    if (FW_LIKELY(fw_withdraw(record, FW_RECORD_HOLE) == 0)) return FW_CALL_IT;
+    return fw_join_slow(record, frame->base, frame->top);
 }
 
 FW_ALWAYS_INLINE void fw_join_frame(fw_frame *frame) {
