@@ -70,6 +70,42 @@ FW_VOID_TASK(sleep_tree, (int, depth)) {
     FW_JOIN(left, sleep_tree);
 }
 
+FW_VOID_TASK(meeting, (int, depth), (atomic_int *, arrived), (int, everyone)) {
+    if (depth == 0) {
+        if (!arrived) return;
+        increment(arrived);
+        await_at_least(arrived, everyone);
+        return;
+    }
+    FW_HANDLE(meeting) left;
+    FW_FORK(left, meeting, depth - 1, arrived, everyone);
+    FW_CALL(meeting, depth - 1, arrived, everyone);
+    FW_JOIN(left, meeting);
+}
+
+static void note_wakefulness(void *context, int worker, fw_activity activity) {
+    atomic_store(&((atomic_int *)context)[worker], activity != FW_ASLEEP);
+}
+
+/* It ends only if every leaf has a worker to itself. With as many workers again, some always sleep.
+ */
+TEST(a_task_that_was_tiny_in_earlier_runs_reaches_every_sleeper) {
+    enum { DEPTH = 5, THREADS = 2 << DEPTH };
+    static atomic_int is_awake[THREADS];
+    fw_pool *pool = create_pool((fw_pool_options){.scheduler = FW_ADAPTIVE,
+                                                  .threads = THREADS,
+                                                  .context = is_awake,
+                                                  .on_activity = note_wakefulness});
+    for (int round = 0; round < 5; round++) {
+        for (int run = 0; run < 10; run++) CHECK_OK(FW_RUN(pool, NULL, meeting, 10, NULL, 0));
+        for (int i = 0; i < THREADS; i++)
+            while (is_awake[i]) sleep_for(100 * FW_MICROSECOND);
+        atomic_int arrived = 0;
+        CHECK_OK(FW_RUN(pool, NULL, meeting, DEPTH, &arrived, 1 << DEPTH));
+    }
+    CHECK_OK(fw_pool_destroy(pool));
+}
+
 TEST(slow_tasks_are_all_recorded) {
     fw_pool *pool = create_pool(
         (fw_pool_options){.scheduler = FW_ADAPTIVE, .threads = 2, .count_forks = FW_ON});

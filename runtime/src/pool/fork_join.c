@@ -9,6 +9,15 @@ static bool is_adaptive(const fw_seat *seat) {
     return seat->adaptive.stack != NULL;
 }
 
+static bool runs_as_call(fw_seat *seat, fw_record *record) {
+    fw_fork_stack *stack = stack_of(seat);
+    if (!fw_fork_stack_is_asked(stack))
+        return record >= stack->spares_end && fw_adaptive_fork(&seat->adaptive, record);
+    fw_adaptive_visit(&seat->adaptive);
+    if (fw_idle_has_sleepers(&seat->pool->idle)) fw_adaptive_forget(&seat->adaptive);
+    return false;
+}
+
 fw_record *fw_fork_slow(fw_record *record) {
     fw_seat *seat = fw_this_thread.seat;
     fw_fork_stack *stack = stack_of(seat);
@@ -16,12 +25,7 @@ fw_record *fw_fork_slow(fw_record *record) {
         fw_thunk_at(fw_load(&record->task, FW_RELAXED))(record, stack->end);
         return stack->end;
     }
-    if (is_adaptive(seat)) {
-        if (fw_fork_stack_is_asked(stack))
-            fw_adaptive_visit(&seat->adaptive);
-        else if (record >= stack->spares_end && fw_adaptive_fork(&seat->adaptive, record))
-            return NULL;
-    }
+    if (is_adaptive(seat) && runs_as_call(seat, record)) return NULL;
     if (stack->diverts_all && seat->pool->options.count_forks == FW_ON)
         fw_count(&seat->forks_recorded, 1);
     if (!stack->barrier || fw_fork_stack_is_asked(stack))

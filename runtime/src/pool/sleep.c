@@ -34,7 +34,7 @@ void fw_sleeper_hand(fw_sleeper *sleeper, fw_job job) {
 }
 
 bool fw_idle_hand_over(fw_idle *idle, fw_job job) {
-    if (fw_load(&idle->counts, FW_RELAXED) < FW_ONE_SLEEPER) return false;
+    if (!fw_idle_has_sleepers(idle)) return false;
     fw_sleeper *sleeper = unlist_end(idle, false);
     if (sleeper) fw_sleeper_hand(sleeper, job);
     return sleeper != NULL;

@@ -35,6 +35,11 @@ static inline uint32_t fw_searchers(uint32_t counts) {
     return counts % FW_ONE_SLEEPER;
 }
 
+/* A hint. */
+static inline bool fw_idle_has_sleepers(fw_idle *idle) {
+    return fw_load(&idle->counts, FW_RELAXED) >= FW_ONE_SLEEPER;
+}
+
 static inline bool fw_idle_needs_wake(fw_idle *idle) {
     uint32_t counts = fw_load(&idle->counts, FW_SEQ_CST);
     return counts != 0 && fw_searchers(counts) == 0;

@@ -95,11 +95,15 @@ static void end_rest(fw_adaptive *self) {
     fw_fork_stack_retune(self->stack, false);
 }
 
+void fw_adaptive_forget(fw_adaptive *self) {
+    memset(self->types, 0, sizeof self->types);
+    self->timings_left = TIMINGS_PER_TRY;
+}
+
 /* The plain copy was hiding work that is wanted, or went too deep: its types may have changed. */
 static void cool(fw_adaptive *self) {
-    memset(self->types, 0, sizeof self->types);
+    fw_adaptive_forget(self);
     self->is_in_plain = false;
-    self->timings_left = TIMINGS_PER_TRY;
     if (fw_elapsed(self->since_warmed) >= SHORT_SPELL) {
         self->short_spells = 0;
         self->next_rest = FIRST_REST;

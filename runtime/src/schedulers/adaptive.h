@@ -44,6 +44,10 @@ void fw_adaptive_run_timed(fw_adaptive *self, fw_record *record, fw_record *top)
 /* Call it before each visit to the stack's lock. */
 void fw_adaptive_visit(fw_adaptive *self);
 
+/* Makes every type cold. For an answer while workers sleep: they wake one by one, and would ask
+ * only after a type that used to be tiny had hidden its slow leaves from them. */
+void fw_adaptive_forget(fw_adaptive *self);
+
 /* After the join of a record that is marked FW_ALARM. */
 void fw_adaptive_alarm(fw_adaptive *self, fw_record *top);
 
