@@ -189,7 +189,7 @@ Run plan_run(const std::string &kind, const Arguments &arguments, const Experime
     run.kind = kind;
     run.experiment = experiment.name;
     run.command = arguments.words;
-    run.directory = fs::current_path();
+    if (!experiment.workload_files().empty()) run.directory = fs::current_path();
     run.started = fmt::format("{:%FT%TZ}", fmt::gmtime(std::time(nullptr)));
     run.version = own_version;
     run.commit = own_commit;

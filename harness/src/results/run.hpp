@@ -99,7 +99,7 @@ struct Run {
     std::string experiment;
     std::string title;
     std::vector<std::string> command; ///< The words after `forkwise`.
-    std::string directory;            ///< Where the command was typed.
+    std::string directory;            ///< Where the command was typed, if it names source files.
     std::string started;              ///< ISO 8601, UTC.
     std::string version, commit;      ///< Of forkwise itself.
     std::uint64_t seed = 0;
