@@ -6,9 +6,10 @@
 namespace forkwise::cell {
 namespace {
 
-/// These only probe forkwise's adaptive scheduler, and have no Java version.
+/// These only probe forkwise itself, and have no Java version.
 bool is_left_out(const std::string &name) {
-    return name == "late-wide" || name == "comb" || name == "sleepers";
+    return name == "late-wide" || name == "comb" || name == "sleepers" || name == "tak" ||
+           name == "integrate";
 }
 
 class Java : public Runtime {
