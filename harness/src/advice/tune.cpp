@@ -20,6 +20,8 @@ constexpr double thresholds_share = 0.2, schedulers_share = 0.4, threads_share =
                  finalists_share = 0.8;
 constexpr int heat_rounds = 2, searching_rounds = 5, confirming_rounds = 30, size_rounds = 12;
 
+/// An interval that reaches from no gain to this is noise, and no sign of breaking even.
+constexpr double large_gain = 1.5;
 constexpr std::size_t kept_thresholds = 3, kept_for_threads = 2, kept_finalists = 4;
 
 /// Once two finer tasks in a row take this many times the best time, still finer ones are not
@@ -267,6 +269,9 @@ private:
             if (is_gain(speedup)) {
                 wins = middle + 1;
                 tuning_.smallest_win = parallel;
+            } else if (speedup.known() && speedup.high > large_gain) {
+                tuning_.unclear_size = parallel.size;
+                break;
             } else {
                 end = middle;
                 if (stats::status_of(*sizes_.find(serial)) == Status::ok)

@@ -39,6 +39,7 @@ struct Tuning {
     /// The best at the smallest size where it beats the plain code, and the next size tried.
     std::optional<CellKey> smallest_win;
     std::optional<std::int64_t> largest_loss;
+    std::optional<std::int64_t> unclear_size; ///< Where noise ended the search of sizes.
     std::size_t cells_tried = 0;
 };
 

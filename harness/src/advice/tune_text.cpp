@@ -48,6 +48,10 @@ std::string sizes_text(const Tuning &tuning) {
     const CellKey win = tuning.smallest_win.value_or(best);
     const std::string how =
         win.threshold == best.threshold ? "" : " with threshold " + count_text(win.threshold);
+    if (tuning.unclear_size)
+        return fmt::format("It gains{} at size {}. At {} the machine was too noisy to tell, so the "
+                           "size below which to stay serial is not known.\n",
+                           how, count_text(win.size), count_text(*tuning.unclear_size));
     if (tuning.largest_loss)
         return fmt::format(
             "Stay serial below size {}: it gains there{}, but showed no gain at {}.\n",

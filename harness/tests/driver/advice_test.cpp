@@ -103,12 +103,22 @@ struct Tune : testing::Test, SimulatedRun {
         run.budget_s = budget_s;
         run.sweeps.resize(1);
         prepare_tuning(run, space);
-        return tune(start([this](const CellKey &key) { return time_of(key) * drift.next(); }),
+        return tune(start([this](const CellKey &key) {
+                        return time_of(key) * drift.next() * host_delay(key);
+                    }),
                     space);
+    }
+
+    /// Every other parallel sample of a smaller size runs as if it had one core.
+    double host_delay(const CellKey &key) {
+        if (!is_host_busy || key.size == 65'536 || key.threads == 1 || ++busy_samples % 2) return 1;
+        return std::max(1.0, double(key.size) / time_of(key));
     }
 
     Workload workload;
     Drift drift = Drift(7, 0.01);
+    bool is_host_busy = false;
+    int busy_samples = 0;
     int useful_threads = 4;
     double start_ns = 3000;
 };
@@ -125,6 +135,14 @@ TEST_F(Tune, FindsTheBestItsTiesAndWhereToStaySerial) {
     EXPECT_THAT(describe(tuning, workload),
                 testing::AllOf(HasSubstr("{.scheduler = FW_FIFO, .threads = 8}"),
                                HasSubstr("Stay serial below size 8,192")));
+}
+
+TEST_F(Tune, DoesNotTakeNoiseForTheSizeBelowWhichToStaySerial) {
+    is_host_busy = true;
+    start_ns = 1;
+    const std::string advice = describe(tuned(60), workload);
+    EXPECT_THAT(advice, HasSubstr("too noisy to tell"));
+    EXPECT_THAT(advice, testing::Not(HasSubstr("Stay serial")));
 }
 
 TEST_F(Tune, SaysToStaySerial) {
