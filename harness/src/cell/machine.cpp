@@ -3,6 +3,7 @@
 #include "cell/topology.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <forkwise.h>
 #include <hwloc.h>
 #include <nlohmann/json.hpp>

@@ -3,6 +3,7 @@
 #include "cell/request.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <hwloc.h>
 #include <hwloc/glibc-sched.h>
 

@@ -10,6 +10,8 @@
 namespace forkwise::cell {
 namespace {
 
+using Bitmap = std::unique_ptr<hwloc_bitmap_s, decltype(&hwloc_bitmap_free)>;
+
 /// The CPUs under `object`: one child's after another's (compact), or dealt in turn (spread).
 std::vector<hwloc_obj_t> cpus_under(hwloc_obj_t object, Pinning pinning) {
     if (object->type == HWLOC_OBJ_PU) return {object};
@@ -47,10 +49,13 @@ Topology Topology::of_this_process() {
     hwloc_topology_t raw = nullptr;
     if (hwloc_topology_init(&raw) != 0) throw unsupported("hwloc cannot start");
     Topology topology(raw);
-    // hwloc ignores taskset unless it is given both flags.
-    hwloc_topology_set_flags(raw, HWLOC_TOPOLOGY_FLAG_IS_THISSYSTEM |
-                                      HWLOC_TOPOLOGY_FLAG_RESTRICT_TO_CPUBINDING);
-    if (hwloc_topology_load(raw) != 0) throw unsupported("hwloc cannot read this machine");
+    hwloc_topology_set_flags(raw, HWLOC_TOPOLOGY_FLAG_IS_THISSYSTEM);
+    // hwloc ignores taskset, and its flag to heed it is newer than version 2.4.
+    const Bitmap given(hwloc_bitmap_alloc(), hwloc_bitmap_free);
+    if (hwloc_topology_load(raw) != 0 ||
+        hwloc_get_cpubind(raw, given.get(), HWLOC_CPUBIND_PROCESS) != 0 ||
+        hwloc_topology_restrict(raw, given.get(), 0) != 0)
+        throw unsupported("hwloc cannot read this machine");
     return topology;
 }
 

@@ -2,7 +2,7 @@
 
 #include "support/process.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cerrno>
 #include <fcntl.h>

@@ -3,7 +3,7 @@
 #include "support/process.hpp"
 #include "support/text.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
@@ -85,7 +85,7 @@ Workload workload_in(const Json &json) {
     workload.info.arguments = {"--workload", workload.name};
     workload.size = range_in(json, "_size");
     workload.threshold = range_in(json, "_threshold");
-    workload.threshold_is_work = split(workload.info.threshold_unit, ' ')[0] == "ns";
+    workload.threshold_is_work = workload.info.threshold_is_duration();
     workload.only_forks = json.value("style", "") == "fork-join";
     workload.parameters = parameters_in(json);
     return workload;

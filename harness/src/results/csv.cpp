@@ -3,7 +3,7 @@
 #include "support/error.hpp"
 
 #include <csv.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <charconv>

@@ -3,7 +3,7 @@
 #include "results/samples_reader.hpp"
 #include "support/error.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
@@ -15,8 +15,7 @@ bool are_sibling_shards(const Run &left, const Run &right) {
         std::find_first_of(left.shards.begin(), left.shards.end(), right.shards.begin(),
                            right.shards.end()) != left.shards.end();
     return !overlap && left.plan_id == right.plan_id && left.shard_count == right.shard_count &&
-           left.commit == right.commit && left.machine.cpu_model == right.machine.cpu_model &&
-           left.machine.usable_cpus == right.machine.usable_cpus;
+           left.commit == right.commit && left.machine.same_kind_as(right.machine);
 }
 
 /// Shards share no cell, so no samples are pooled.
@@ -26,6 +25,9 @@ void absorb(Run &run, Run shard) {
     run.schedulers.merge(shard.schedulers);
     run.workloads.merge(shard.workloads);
     run.missing.merge(shard.missing);
+    if (shard.seed != run.seed)
+        shard.machine.warnings.emplace_back("The shards have different seeds, so their inputs "
+                                            "differ; give them all one --seed.");
     std::vector<std::string> &warnings = run.machine.warnings;
     for (const std::string &warning : shard.machine.warnings)
         if (std::count(warnings.begin(), warnings.end(), warning) == 0) warnings.push_back(warning);

@@ -11,8 +11,8 @@ namespace forkwise {
 namespace {
 
 const std::vector<std::string> &status_names() {
-    static const std::vector<std::string> names = {"ok",      "wrong",   "crashed",
-                                                   "timeout", "starved", "unsupported"};
+    static const std::vector<std::string> names = {"ok",      "wrong",       "crashed",  "timeout",
+                                                   "starved", "unsupported", "misplaced"};
     return names;
 }
 
@@ -76,6 +76,17 @@ const Sample *Cell::failure() const {
     return nullptr;
 }
 
+bool Cell::unverified() const {
+    return std::any_of(samples.begin(), samples.end(),
+                       [](const Sample &sample) { return !sample.verified; });
+}
+
+bool Cell::disturbed() const {
+    std::size_t timed = 0, disturbed = 0;
+    for (const Sample &sample : samples) timed += sample.wall_ns > 0, disturbed += sample.disturbed;
+    return disturbed > 0 && 3 * disturbed >= timed;
+}
+
 const Cell *Sweep::find(const CellKey &key) const {
     auto before = [](const Cell &cell, const CellKey &wanted) { return cell.key < wanted; };
     auto found = std::lower_bound(cells.begin(), cells.end(), key, before);
@@ -96,6 +107,23 @@ const Cell *Sweep::serial_for(const CellKey &key) const {
 void Sweep::sort() {
     std::sort(cells.begin(), cells.end(),
               [](const Cell &left, const Cell &right) { return left.key < right.key; });
+}
+
+bool WorkloadInfo::threshold_is_duration() const {
+    return split(threshold_unit, ' ')[0] == "ns";
+}
+
+std::vector<int> Run::missing_shards() const {
+    std::vector<int> absent;
+    for (int shard = 1; shard <= shard_count; ++shard)
+        if (std::find(shards.begin(), shards.end(), shard) == shards.end()) absent.push_back(shard);
+    return absent;
+}
+
+bool Run::sides_are_same() const {
+    const auto base = sides.find("base"), head = sides.find("head");
+    return base != sides.end() && head != sides.end() && !base->second.digest.empty() &&
+           base->second.digest == head->second.digest;
 }
 
 std::vector<std::string> Run::param_names() const {

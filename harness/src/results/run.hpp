@@ -1,8 +1,10 @@
 #pragma once
 
 #include "results/cell_key.hpp"
+#include "results/machine.hpp"
 #include "support/files.hpp"
 
+#include <cmath>
 #include <cstdint>
 #include <map>
 #include <string>
@@ -10,7 +12,7 @@
 
 namespace forkwise {
 
-enum class Status { ok, wrong, crashed, timeout, starved, unsupported };
+enum class Status { ok, wrong, crashed, timeout, starved, unsupported, misplaced };
 
 /// Every cell is screened. Headlines and suspects are then confirmed on fresh rounds.
 /// The count phase is untimed: it only yields the counters forks_written and tasks_recorded.
@@ -34,7 +36,14 @@ struct Sample {
     double elapsed_s = 0; ///< The life of the process, which is what a budget pays for.
     std::string placement;
     std::string message;
+    bool verified = true;   ///< False if the workload has nothing to check its result against.
+    double waited_ns = NAN; ///< Per operation, over all threads: runnable, but without a CPU.
+    bool disturbed = false; ///< Other processes took enough of its CPUs to change its time.
+    int retakes = 0;        ///< Disturbed takes that were dropped; elapsed_s includes them.
 };
+
+/// The range of a time that is not 0: a femtosecond to three years. Outside it lies only damage.
+inline constexpr double shortest_ns = 1e-6, longest_ns = 1e17;
 
 /// Orders by phase, then round.
 bool taken_before(const Sample &left, const Sample &right);
@@ -50,8 +59,12 @@ struct Cell {
     bool has(Phase phase, int round) const;
     /// The counter's values without the gaps.
     std::vector<double> counter(const std::string &name) const;
-    /// The first sample that is wrong, crashed, timed out or starved unexpectedly; or null.
+    /// The first sample that is wrong, crashed, timed out, misplaced or starved unexpectedly.
     const Sample *failure() const;
+    /// Whether nothing checked its results. Such a cell is labelled, and never recommended.
+    bool unverified() const;
+    /// Whether a third or more of its timed samples are disturbed, which can move their median.
+    bool disturbed() const;
 };
 
 /// A cross product of axes. The same key may occur in several sweeps, with samples of its own.
@@ -72,13 +85,6 @@ struct Sweep {
     void sort();
 };
 
-struct Machine {
-    std::string cpu_model;
-    int usable_cpus = 1;
-    std::map<std::string, std::string> facts; ///< All that `forkwise machine` prints, as text.
-    std::vector<std::string> warnings;
-};
-
 /// What served a scheduler name.
 struct SchedulerInfo {
     std::string version, compiler, flags;
@@ -89,7 +95,18 @@ struct WorkloadInfo {
     std::string summary, size_unit, threshold_unit;
     /// The flags of `forkwise run` that select it: {"--workload", "sum"}, or a file and its flags.
     std::vector<std::string> arguments;
-    std::string digest; ///< Of the code compiled from a user's file.
+    std::string digest;                    ///< Of the code compiled from a user's file.
+    std::string compiler = {}, flags = {}; ///< What compiled a user's file.
+
+    /// The threshold is how long a task lasts, so it is part of the job and no setting.
+    bool threshold_is_duration() const;
+};
+
+/// The base or the head of a comparison.
+struct Side {
+    std::string label;
+    std::string commit = {}; ///< If it is a git ref.
+    std::string digest = {}; ///< Of all the code that it runs.
 };
 
 /// A plan and the samples taken for it: all that a run's folder holds.
@@ -113,7 +130,17 @@ struct Run {
     std::map<std::string, std::string> missing; ///< Schedulers asked for but absent, and why.
     std::map<std::string, WorkloadInfo> workloads;
     std::vector<Sweep> sweeps;
+    std::string user_commit;           ///< Of the repository that the command was typed in.
+    std::map<std::string, Side> sides; ///< Of a comparison: "base" and "head".
+    std::vector<std::string> notes;    ///< What a reader must know about the code that ran.
+    std::map<std::string, std::string> settings; ///< What else its analysis needs, by its kind.
+    /// The columns of samples.csv that 0.1.0 lacked. In its runs these names are users' counters.
+    std::vector<std::string> added_columns;
 
+    /// The shards of the plan that this run lacks, from 1.
+    std::vector<int> missing_shards() const;
+    /// Whether this is a comparison whose two sides ran the very same code.
+    bool sides_are_same() const;
     /// The names of the parameters that any cell sets, sorted.
     std::vector<std::string> param_names() const;
     bool oversubscribed(const CellKey &key) const { return key.threads > machine.usable_cpus; }

@@ -2,52 +2,198 @@
 
 #include "support/error.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 namespace forkwise {
+namespace {
+
+using Json = nlohmann::json;
 
 constexpr int format_version = 1;
+constexpr int most_shards = 100'000;
 
-static void to_json(nlohmann::json &json, const Arm &arm) {
+/// "[json.exception.KIND] cause" without the brackets.
+std::string cause_of(const Json::exception &error) {
+    const std::string_view message = error.what();
+    return std::string(message.substr(message.find(' ') + 1));
+}
+
+struct Writer {
+    Json &json;
+
+    template <typename Value>
+    void required(const char *key, const Value &value) {
+        json[key] = value;
+    }
+
+    template <typename Value>
+    void optional(const char *key, const Value &value) {
+        if (!value.empty()) json[key] = value;
+    }
+};
+
+struct Reader {
+    const Json &json;
+
+    template <typename Value>
+    void required(const char *key, Value &value) {
+        if (!json.contains(key)) throw InputError(fmt::format("the key '{}' is missing", key));
+        at_place(key, [&] {
+            try {
+                json.at(key).get_to(value);
+            } catch (const Json::exception &error) {
+                throw InputError(cause_of(error));
+            }
+        });
+    }
+
+    template <typename Value>
+    void optional(const char *key, Value &value) {
+        if (json.contains(key)) required(key, value);
+    }
+};
+
+// The keys of run.json, for reading and for writing. Stored runs must go on opening, so a key is
+// never renamed, and one that is added is optional.
+
+template <typename Keys>
+void list_keys(Keys keys, CellKey &key) {
+    keys.required("workload", key.workload);
+    keys.required("size", key.size);
+    keys.required("threshold", key.threshold);
+    keys.required("scheduler", key.scheduler);
+    keys.required("threads", key.threads);
+    keys.required("pin", key.pin);
+    keys.required("arm", key.arm);
+    keys.required("params", key.params);
+}
+
+template <typename Keys>
+void list_keys(Keys keys, Cell &cell) {
+    keys.required("key", cell.key);
+    keys.required("may_starve", cell.may_starve);
+}
+
+template <typename Keys>
+void list_keys(Keys keys, Sweep &sweep) {
+    keys.required("name", sweep.name);
+    keys.required("finding", sweep.finding);
+    keys.required("rounds", sweep.rounds);
+    keys.required("confirm_rounds", sweep.confirm_rounds);
+    keys.required("count_forks", sweep.count_forks);
+    keys.required("sample_ms", sweep.sample_ms);
+    keys.required("cells", sweep.cells);
+}
+
+template <typename Keys>
+void list_keys(Keys keys, Machine &machine) {
+    keys.required("cpu_model", machine.cpu_model);
+    keys.required("usable_cpus", machine.usable_cpus);
+    keys.required("facts", machine.facts);
+    keys.required("warnings", machine.warnings);
+    keys.optional("host", machine.host);
+    keys.optional("environment", machine.environment);
+}
+
+template <typename Keys>
+void list_keys(Keys keys, SchedulerInfo &scheduler) {
+    keys.required("version", scheduler.version);
+    keys.required("compiler", scheduler.compiler);
+    keys.required("flags", scheduler.flags);
+    keys.required("peer", scheduler.peer);
+}
+
+template <typename Keys>
+void list_keys(Keys keys, WorkloadInfo &workload) {
+    keys.required("summary", workload.summary);
+    keys.required("size_unit", workload.size_unit);
+    keys.required("threshold_unit", workload.threshold_unit);
+    keys.required("arguments", workload.arguments);
+    keys.required("digest", workload.digest);
+    keys.optional("compiler", workload.compiler);
+    keys.optional("flags", workload.flags);
+}
+
+template <typename Keys>
+void list_keys(Keys keys, Side &side) {
+    keys.required("label", side.label);
+    keys.optional("commit", side.commit);
+    keys.optional("digest", side.digest);
+}
+
+template <typename Keys>
+void list_keys(Keys keys, Run &run) {
+    keys.required("kind", run.kind);
+    keys.required("experiment", run.experiment);
+    keys.required("title", run.title);
+    keys.required("command", run.command);
+    keys.required("directory", run.directory);
+    keys.required("started", run.started);
+    keys.required("version", run.version);
+    keys.required("commit", run.commit);
+    keys.required("seed", run.seed);
+    keys.required("budget_s", run.budget_s);
+    keys.required("timeout_s", run.timeout_s);
+    keys.required("plan_id", run.plan_id);
+    keys.required("shard_count", run.shard_count);
+    keys.required("shards", run.shards);
+    keys.required("machine", run.machine);
+    keys.required("schedulers", run.schedulers);
+    keys.required("missing", run.missing);
+    keys.required("workloads", run.workloads);
+    keys.required("sweeps", run.sweeps);
+    keys.optional("user_commit", run.user_commit);
+    keys.optional("sides", run.sides);
+    keys.optional("notes", run.notes);
+    keys.optional("settings", run.settings);
+    keys.optional("added_columns", run.added_columns);
+}
+
+template <typename Value>
+using IfListed = decltype(list_keys(std::declval<Reader>(), std::declval<Value &>()));
+
+} // namespace
+
+static void to_json(Json &json, const Arm &arm) {
     json = to_string(arm);
 }
 
-static void from_json(const nlohmann::json &json, Arm &arm) {
+static void from_json(const Json &json, Arm &arm) {
     arm = parse_arm(json.get<std::string>());
 }
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CellKey, workload, size, threshold, scheduler, threads, pin, arm,
-                                   params)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Cell, key, may_starve)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Sweep, name, finding, rounds, confirm_rounds, count_forks,
-                                   sample_ms, cells)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Machine, cpu_model, usable_cpus, facts, warnings)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SchedulerInfo, version, compiler, flags, peer)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(WorkloadInfo, summary, size_unit, threshold_unit, arguments,
-                                   digest)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Run, kind, experiment, title, command, directory, started,
-                                   version, commit, seed, budget_s, timeout_s, plan_id, shard_count,
-                                   shards, machine, schedulers, missing, workloads, sweeps)
+template <typename Value, typename = IfListed<Value>>
+static void to_json(Json &json, const Value &value) {
+    list_keys(Writer{json}, const_cast<Value &>(value)); // A writer only reads.
+}
+
+template <typename Value, typename = IfListed<Value>>
+static void from_json(const Json &json, Value &value) {
+    list_keys(Reader{json}, value);
+}
 
 std::string format_run_json(const Run &run) {
-    nlohmann::json json = run;
+    Json json = run;
     json["format"] = format_version;
-    return json.dump(1, ' ', false, nlohmann::json::error_handler_t::replace) + '\n';
+    return json.dump(1, ' ', false, Json::error_handler_t::replace) + '\n';
 }
 
 Run parse_run_json(std::string_view text) {
     try {
-        const auto json = nlohmann::json::parse(text);
-        if (const int format = json.at("format"); format != format_version)
+        const Json json = Json::parse(text);
+        int format = 0;
+        Reader{json}.required("format", format);
+        if (format != format_version)
             throw InputError(fmt::format("it has format {}, and this forkwise reads format {}",
                                          format, format_version));
         Run run = json;
+        if (run.shard_count < 1 || run.shard_count > most_shards)
+            throw InputError(fmt::format("shard_count must be from 1 to {}", most_shards));
         for (Sweep &sweep : run.sweeps) sweep.sort();
         return run;
-    } catch (const nlohmann::json::exception &error) {
-        const std::string_view message = error.what(); // "[json.exception.KIND] cause"
-        throw InputError(std::string(message.substr(message.find(' ') + 1)));
+    } catch (const Json::exception &error) {
+        throw InputError(cause_of(error));
     }
 }
 

@@ -6,7 +6,7 @@
 #include "support/error.hpp"
 #include "support/text.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cerrno>
@@ -19,11 +19,14 @@
 namespace forkwise {
 namespace {
 
+const std::vector<std::string> added_columns = {"verified", "waited_ns", "disturbed", "retakes"};
+
 std::vector<std::string> header_of(const std::vector<std::string> &param_names,
                                    const std::set<std::string> &counter_names) {
     std::vector<std::string> columns = key_columns(param_names);
     columns.insert(columns.end(), {"status", "sweep", "phase", "round", "wall_ns", "cpu_ns",
                                    "iterations", "elapsed_s", "placement"});
+    columns.insert(columns.end(), added_columns.begin(), added_columns.end());
     columns.insert(columns.end(), counter_names.begin(), counter_names.end());
     columns.emplace_back("message"); // Last, so that a torn row either lacks fields or is harmless.
     return columns;
@@ -42,6 +45,14 @@ Counters with_column_names(const Counters &counters, const std::vector<std::stri
 std::string time_field(double value, int decimals) {
     return value > 0 ? fmt::format("{:.{}f}", std::max(value, std::pow(10, -decimals)), decimals)
                      : "";
+}
+
+/// In the order of added_columns. They describe a time, so a sample without one has none.
+std::vector<std::string> added_fields(const Sample &sample) {
+    if (sample.wall_ns <= 0) return std::vector<std::string>(added_columns.size());
+    return {sample.verified ? "yes" : "no",
+            std::isnan(sample.waited_ns) ? "" : fmt::format("{:.2f}", sample.waited_ns),
+            sample.disturbed ? "yes" : "no", std::to_string(sample.retakes)};
 }
 
 } // namespace
@@ -76,6 +87,7 @@ RunWriter::RunWriter(FolderLock lock, Run &run)
     : lock_(std::move(lock)), run_(run), samples_path_(lock_.folder() / samples_file_name),
       param_names_(run.param_names()) {
     run.folder = lock_.folder();
+    run.added_columns = added_columns;
     for (const Sweep &sweep : run.sweeps)
         for (const Cell &cell : sweep.cells)
             for (const auto &counter : cell.counters) counter_names_.insert(counter.first);
@@ -103,6 +115,7 @@ std::string RunWriter::row(const Sweep &sweep, const Cell &cell, const Sample &s
                                  std::to_string(sample.round), time_field(sample.wall_ns, 2),
                                  time_field(sample.cpu_ns, 2), std::to_string(sample.iterations),
                                  time_field(sample.elapsed_s, 4), sample.placement});
+    for (std::string &field : added_fields(sample)) fields.push_back(std::move(field));
     for (const std::string &name : counter_names_) {
         const double value = counters.count(name) ? counters.at(name) : NAN;
         fields.push_back(std::isnan(value) ? "" : fmt::format("{}", value));

@@ -5,7 +5,7 @@
 #include "support/error.hpp"
 #include "support/text.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <climits>
@@ -32,11 +32,12 @@ struct Column {
 struct Layout {
     Column sweep, workload, size, threshold, scheduler, threads, pin, arm;
     Column phase, round, status, wall_ns, cpu_ns, iterations, elapsed_s, placement, message;
+    Column verified, waited_ns, disturbed, retakes;
     std::vector<Column> params, counters;
     std::vector<Column> identity; ///< All that tell which cell a row belongs to.
     std::size_t width;
 
-    Layout(const Row &header, const std::vector<std::string> &param_names) : width(header.size()) {
+    Layout(const Row &header, const Run &run) : width(header.size()) {
         for (std::size_t i = 0; i < header.size(); ++i)
             if (!header[i].empty()) counters.push_back({header[i], i});
         workload = require("workload"), size = require("size"), threshold = require("threshold");
@@ -45,7 +46,13 @@ struct Layout {
         sweep = take("sweep"), arm = take("arm"), phase = take("phase"), cpu_ns = take("cpu_ns");
         iterations = take("iterations"), elapsed_s = take("elapsed_s");
         placement = take("placement"), message = take("message");
-        for (const std::string &name : param_names)
+        auto added = [&](const std::string &name) {
+            const std::vector<std::string> &names = run.added_columns;
+            return std::count(names.begin(), names.end(), name) > 0 ? take(name) : Column{name};
+        };
+        verified = added("verified"), waited_ns = added("waited_ns");
+        disturbed = added("disturbed"), retakes = added("retakes");
+        for (const std::string &name : run.param_names())
             params.push_back({name, require("param." + name).position});
         identity = {sweep, workload, size, threshold, scheduler, threads, pin, arm};
         identity.insert(identity.end(), params.begin(), params.end());
@@ -130,7 +137,7 @@ struct CellRows {
 class Reader {
 public:
     Reader(Run &run, const Row &header, char separator)
-        : run_(run), layout_(header, run.param_names()), numbers_(separator) {}
+        : run_(run), layout_(header, run), numbers_(separator) {}
 
     void read_row(const Row &row, std::size_t line) {
         for (std::size_t i = layout_.width; i < row.size(); ++i)
@@ -174,7 +181,15 @@ private:
         if (column.in(row).empty()) return 0;
         const auto value = numbers_.decimal(column.in(row));
         if (!value || *value < 0) refuse(column, row, "a number without a unit");
+        if (*value != 0 && (*value < shortest_ns || *value > longest_ns))
+            refuse(column, row, "a possible time");
         return *value;
+    }
+
+    static bool flag(const Column &column, const Row &row, bool usual) {
+        const std::string word = lower_case(column.in(row));
+        if (!word.empty() && word != "yes" && word != "no") refuse(column, row, "yes or no");
+        return word.empty() ? usual : word == "yes";
     }
 
     Sample sample_in(const Row &row) {
@@ -190,6 +205,11 @@ private:
         sample.elapsed_s = time(layout_.elapsed_s, row);
         sample.placement = layout_.placement.in(row);
         sample.message = layout_.message.in(row);
+        sample.verified = flag(layout_.verified, row, true);
+        sample.disturbed = flag(layout_.disturbed, row, false);
+        if (!layout_.waited_ns.in(row).empty()) sample.waited_ns = time(layout_.waited_ns, row);
+        if (!layout_.retakes.in(row).empty())
+            sample.retakes = static_cast<int>(whole(layout_.retakes, row, INT_MAX));
         return sample;
     }
 

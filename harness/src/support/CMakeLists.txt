@@ -1,1 +1,1 @@
-forkwise_part(support SOURCES files.cpp process.cpp text.cpp)
+forkwise_part(support SOURCES files.cpp process.cpp text.cpp USES PkgConfig::nettle)

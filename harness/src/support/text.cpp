@@ -3,8 +3,11 @@
 #include "support/error.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <nettle/sha2.h>
 
 #include <algorithm>
+#include <array>
 #include <cctype>
 #include <cmath>
 #include <numeric>
@@ -118,7 +121,12 @@ std::size_t choose(std::string_view kind, std::string_view name,
 }
 
 std::string digest(std::string_view content) {
-    return fmt::format("{:016x}", std::hash<std::string_view>()(content));
+    sha256_ctx context;
+    sha256_init(&context);
+    sha256_update(&context, content.size(), reinterpret_cast<const uint8_t *>(content.data()));
+    std::array<uint8_t, SHA256_DIGEST_SIZE> hash{};
+    sha256_digest(&context, hash.size(), hash.data());
+    return fmt::format("{:02x}", fmt::join(hash.begin(), hash.begin() + 8, ""));
 }
 
 std::string format_seconds(double seconds) {

@@ -29,7 +29,7 @@ std::string shell_command(const std::vector<std::string> &words);
 std::size_t choose(std::string_view kind, std::string_view name,
                    const std::vector<std::string> &choices);
 
-/// A short fingerprint, to notice that something has changed.
+/// The first 16 hex digits of the SHA-256, to notice that something has changed.
 std::string digest(std::string_view content);
 
 /// "45 s", "3 min 20 s", "2 h 5 min".

@@ -69,6 +69,42 @@ TEST_F(Results, AwkwardTextAndLateCountersSurviveTheFiles) {
     EXPECT_THAT(cell.counters.at("counter.size"), ElementsAre(testing::IsNan(), -1.5));
 }
 
+TEST_F(Results, KeepsWhetherASampleWasVerifiedAndDisturbed) {
+    forkwise::Run run = plan();
+    RunWriter writer(FolderLock::for_new_run(scratch.path() / "busy"), run);
+    Sweep &sweep = run.sweeps[0];
+    writer.record(sweep, sweep.cells[0],
+                  {Phase::screen, 1, Status::ok, 9, 9, 1, 1, "0", "", false, 4.5, true, 2},
+                  {{"verified", 7}});
+    const Cell cell = load_run(run.folder).sweeps.at(0).cells.at(0);
+    EXPECT_TRUE(cell.unverified());
+    EXPECT_TRUE(cell.disturbed());
+    EXPECT_EQ(cell.samples.at(0).waited_ns, 4.5);
+    EXPECT_EQ(cell.samples.at(0).retakes, 2);
+    EXPECT_THAT(cell.counter("counter.verified"), ElementsAre(7));
+}
+
+TEST_F(Results, RefusesATimeThatNothingTakes) {
+    for (const char *time : {"1e308", "1e-308"})
+        EXPECT_REFUSED(times_in(header + key + "1," + time + "\n"), "not a possible time");
+}
+
+TEST(Machines, ThatDoNotNameTheirProcessorAreAlikeOnlyOnOneHost) {
+    const Machine one = {"unknown", 8, {}, {}, "a"}, other = {"unknown", 8, {}, {}, "b"};
+    const Machine nameless = {"unknown", 8, {}, {}};
+    EXPECT_TRUE(one.same_kind_as(one));
+    EXPECT_FALSE(one.same_kind_as(other));
+    EXPECT_FALSE(nameless.same_kind_as(nameless));
+}
+
+TEST(Machines, OfOneNameDifferByGeneration) {
+    auto epyc = [](const char *id, const char *host) {
+        return Machine{"AMD EPYC", 8, {{"cpu_id", id}}, {}, host};
+    };
+    EXPECT_TRUE(epyc("25", "a").same_kind_as(epyc("25", "b")));
+    EXPECT_FALSE(epyc("25", "a").same_kind_as(epyc("26", "b")));
+}
+
 TEST(Csv, NoTextBecomesAFormula) {
     const std::vector<std::string> fields = {"=1+1", "-2.5", "-a", "'=x", "it's"};
     EXPECT_EQ(csv_row(fields), "'=1+1,-2.5,'-a,''=x,it's\n");
@@ -132,6 +168,7 @@ TEST_F(Results, MergesShardsOfOneMachineAndNothingElse) {
                                  shard(3, "a", "Alpha"), folder, save(plan(), "again")});
     ASSERT_EQ(runs.size(), 4U);
     EXPECT_THAT(runs[0].shards, ElementsAre(1, 3));
+    EXPECT_THAT(runs[0].missing_shards(), ElementsAre(2));
     EXPECT_NE(runs[0].sweeps.at(0).find(plan("a").sweeps[0].cells[0].key), nullptr);
     EXPECT_REFUSED(load_runs({folder, folder / "."}), "given twice");
 }

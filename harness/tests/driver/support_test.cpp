@@ -51,6 +51,10 @@ TEST(Text, ChoosesInAnyCaseAndSuggestsTheNearest) {
     EXPECT_REFUSED(choose("scheduler", "a\nb", names), "'a\\x0ab'; choose");
 }
 
+TEST(Text, ADigestIsTheStartOfTheSha256) {
+    EXPECT_EQ(digest("abc"), "ba7816bf8f01cfea");
+}
+
 TEST(Files, RefusesAFilePastTheLimit) {
     EXPECT_REFUSED(read_file("/dev/zero", 1), "larger than the limit of 1 MB");
 }

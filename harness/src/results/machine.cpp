@@ -1,0 +1,39 @@
+#include "results/machine.hpp"
+
+#include <algorithm>
+#include <charconv>
+
+namespace forkwise {
+namespace {
+
+std::string fact(const Machine &machine, const std::string &name) {
+    const auto found = machine.facts.find(name);
+    return found == machine.facts.end() ? "" : found->second;
+}
+
+int count_in(const std::string &text) {
+    int count = 0;
+    std::from_chars(text.data(), text.data() + text.size(), count);
+    return std::max(count, 0);
+}
+
+} // namespace
+
+int Machine::physical_cores() const {
+    return count_in(fact(*this, "cores"));
+}
+
+int Machine::sockets() const {
+    return count_in(fact(*this, "packages"));
+}
+
+bool Machine::same_kind_as(const Machine &other) const {
+    if (cpu_model != other.cpu_model || usable_cpus != other.usable_cpus) return false;
+    // A hypervisor gives several generations one name, such as "AMD EPYC".
+    for (const char *name : {"cpu_id", "core_kinds", "virtual"})
+        if (fact(*this, name) != fact(other, name)) return false;
+    return cpu_model != "unknown" ||
+           (!host.empty() && host == other.host && fact(*this, "caches") == fact(other, "caches"));
+}
+
+} // namespace forkwise
