@@ -1,14 +1,11 @@
 #pragma once
 
+#include "plan/experiment.hpp"
+#include "procedures/procedures.hpp"
+
 #include <functional>
-#include <map>
-#include <optional>
-#include <string>
-#include <vector>
 
 namespace forkwise {
-
-enum class Exit { done = 0, failed = 1, bad_input = 2, regression = 3, too_noisy = 4 };
 
 struct Option {
     enum class Count { optional, required, any, at_least_one };
@@ -22,7 +19,7 @@ struct Option {
 /// What the user typed, by option name.
 struct Arguments {
     std::vector<std::string> words; ///< All the words after `forkwise`.
-    std::map<std::string, std::vector<std::string>> given;
+    Flags given;
 
     bool has(const std::string &name) const { return given.count(name) != 0; }
     std::vector<std::string> all(const std::string &name) const {
@@ -42,7 +39,15 @@ struct Command {
     std::function<Exit(const Arguments &)> run;
 };
 
-// Each is defined in NAME_command.cpp and listed in main.cpp.
+/// The flags that choose cells, followed by `more`.
+std::vector<Option> planning_options(const std::vector<Option> &more);
+
+/// The settings of the argument `experiment` and the flags. Without that argument, --workload makes
+/// one sweep, and otherwise the built-in `fallback` is used.
+Settings settings_from(const Arguments &arguments, Settings defaults,
+                       const std::string &fallback = "");
+
+// Each is listed in main.cpp.
 Command run_command();
 Command report_command();
 Command profile_command();

@@ -1,4 +1,5 @@
-#include "cli/planning.hpp"
+#include "cli/command.hpp"
+#include "driver/cell_runner.hpp"
 #include "support/text.hpp"
 
 #include <fmt/core.h>
@@ -40,10 +41,8 @@ Exit list(const Arguments &) {
     for (const std::string &name : catalog.own_schedulers) print_scheduler(name, runner);
     for (const std::string &name : catalog.peer_schedulers) print_scheduler(name, runner);
     fmt::print("\nExperiments:\n");
-    for (const std::string &name : built_in_experiments()) {
-        const Settings values = experiment_from({}, name).values;
-        fmt::print("  {:<17} {}\n", name, values.count("title") ? values.at("title").text : "");
-    }
+    for (const std::string &name : built_in_experiments())
+        fmt::print("  {:<17} {}\n", name, read_settings({}, name, {}).title);
     return Exit::done;
 }
 

@@ -1,5 +1,5 @@
 #include "cli/command.hpp"
-#include "cli/version.hpp"
+#include "procedures/version.hpp"
 #include "support/error.hpp"
 #include "support/process.hpp"
 #include "support/text.hpp"

@@ -1,4 +1,5 @@
-#include "cli/measuring.hpp"
+#include "cli/command.hpp"
+#include "procedures/measuring.hpp"
 #include "report/report.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"

@@ -14,9 +14,6 @@ using Names = std::vector<std::string>;
 using Integers = std::vector<std::int64_t>;
 using ParamSet = std::map<std::string, std::string>;
 
-constexpr int most_rounds = 1'000'000;
-constexpr double longest_sample_ms = 3'600'000;
-
 template <typename Item>
 Names names_of(const std::vector<Item> &items) {
     Names names;
@@ -25,15 +22,22 @@ Names names_of(const std::vector<Item> &items) {
     return names;
 }
 
-Names choose_each(const Setting &list, std::string_view kind, const Names &choices) {
-    return list.parse([&](const std::string &text) {
-        Names chosen;
-        for (const std::string &name : parse_names(text)) {
-            const std::string &choice = choices[choose(kind, name, choices)];
-            if (std::count(chosen.begin(), chosen.end(), choice) == 0) chosen.push_back(choice);
-        }
-        return chosen;
+Names choose_each(const List<std::string> &list, std::string_view kind, const Names &choices) {
+    Names chosen;
+    for (const std::string &name : list.values) {
+        const std::string &choice =
+            choices[at_place(list.place, [&] { return choose(kind, name, choices); })];
+        if (std::count(chosen.begin(), chosen.end(), choice) == 0) chosen.push_back(choice);
+    }
+    return chosen;
+}
+
+/// The list's values, which must lie in the range, or else the range's usual one.
+Integers within(const List<std::int64_t> &list, IntegerRange range, const std::string &owner = "") {
+    at_place(owner.empty() ? list.place : list.place + " for " + owner, [&] {
+        for (std::int64_t value : list.values) require_within(value, range.least, range.most);
     });
+    return list.values.empty() ? Integers{range.usual} : list.values;
 }
 
 void require_cells_within_limit(double cells) {
@@ -43,30 +47,29 @@ void require_cells_within_limit(double cells) {
                                      most_cells));
 }
 
-/// For each parameter that is set, by its place and name: those of the workloads that it reaches.
-/// One that is set for all sweeps needs to suit only one of them.
-using ParamOffers = std::map<std::pair<std::string, std::string>, std::set<std::string>>;
+/// What the workloads that a setting reaches have to offer. One that is set for all sweeps needs to
+/// suit only one of them.
+struct Offers {
+    std::map<std::pair<std::string, std::string>, std::set<std::string>>
+        params;                             ///< By place, name.
+    std::map<std::string, bool> thresholds; ///< By place.
+};
 
 class SweepExpander {
 public:
-    SweepExpander(const SweepSettings &settings, const Catalog &catalog, ParamOffers &offers)
-        : settings_(settings), catalog_(catalog), offers_(offers) {}
+    SweepExpander(const SweepSettings &settings, const Catalog &catalog, Cpus cpus, Offers &offers)
+        : settings_(settings), catalog_(catalog), cpus_(cpus), offers_(offers) {}
 
     Sweep expand() {
         Sweep sweep;
-        sweep.name = trim(setting("name", "sweep-1").text);
-        sweep.finding = setting("finding", "").text;
-        sweep.rounds = rounds("rounds", "10", 1);
-        sweep.confirm_rounds = rounds("confirm_rounds", "0", 0);
-        sweep.count_forks = truth("count_forks");
-        sweep.sample_ms = setting("sample_ms", "20").parse([](const std::string &text) {
-            const double length = parse_positive(text);
-            if (length > longest_sample_ms) throw InputError("a sample may last at most an hour");
-            return length;
-        });
+        sweep.name = settings_.name.values.at(0);
+        sweep.finding = settings_.finding;
+        sweep.rounds = settings_.rounds;
+        sweep.confirm_rounds = settings_.confirm_rounds;
+        sweep.count_forks = settings_.count_forks;
+        sweep.sample_ms = settings_.sample_ms;
         if (settings_.workloads.empty())
-            throw InputError(setting("name", "").place +
-                             ": the sweep has no workloads; choose from " +
+            throw InputError(settings_.name.place + ": the sweep has no workloads; choose from " +
                              join(names_of(catalog_.workloads)));
 
         std::vector<const Workload *> workloads;
@@ -75,46 +78,15 @@ public:
         for (const Workload *workload : std::set(workloads.begin(), workloads.end()))
             add(*workload);
         add_controls();
-        const bool may_starve = truth("may_starve");
-        for (const CellKey &key : keys_) sweep.cells.push_back({key, may_starve});
+        for (const CellKey &key : keys_) sweep.cells.push_back({key, settings_.may_starve});
         return sweep;
     }
 
 private:
-    Setting setting(const std::string &key, const std::string &fallback) const {
-        return settings_.values.count(key) ? settings_.values.at(key) : Setting{fallback, key};
-    }
-
-    int rounds(const std::string &key, const std::string &fallback, int least) const {
-        return setting(key, fallback).parse([&](const std::string &text) {
-            return int(require_within(parse_integer(text, catalog_.cores), least, most_rounds));
-        });
-    }
-
-    bool truth(const std::string &key) const {
-        return setting(key, "false").parse([](const std::string &text) {
-            return choose("value", text, {"false", "true"}) == 1;
-        });
-    }
-
-    Integers integers(Setting list, IntegerRange range, const std::string &owner) const {
-        if (!owner.empty()) list.place += " for " + owner;
-        return list.parse([&](const std::string &text) {
-            Integers values = parse_integers(text, catalog_.cores);
-            for (std::int64_t value : values) require_within(value, range.least, range.most);
-            return values;
-        });
-    }
-
-    Integers axis(const std::string &key, const Workload &workload, IntegerRange range) const {
-        if (settings_.values.count(key) == 0) return {range.usual};
-        return integers(settings_.values.at(key), range, workload.name);
-    }
-
-    Names schedulers(const std::string &key, const std::string &fallback) const {
+    Names schedulers(const List<std::string> &list) const {
         Names all = catalog_.own_schedulers;
         all.insert(all.end(), catalog_.peer_schedulers.begin(), catalog_.peer_schedulers.end());
-        return choose_each(setting(key, fallback), "scheduler", all);
+        return choose_each(list, "scheduler", all);
     }
 
     const Workload &resolve(const WorkloadChoice &choice) const {
@@ -130,18 +102,22 @@ private:
         return all;
     }
 
-    void offer_params(const Workload &workload) const {
-        for (const auto &[name, setting] : settings_.params) {
-            std::set<std::string> &offered = offers_[{setting.place, name}];
+    void note_offers(const Workload &workload) const {
+        for (const auto &[name, list] : settings_.params) {
+            std::set<std::string> &offered = offers_.params[{list.place, name}];
             for (const Parameter &parameter : parameters_of(workload))
                 offered.insert(parameter.name);
         }
+        if (!settings_.thresholds.values.empty())
+            offers_.thresholds[settings_.thresholds.place] |= workload.has_threshold();
     }
 
-    Names values_of(const Parameter &parameter, const Setting &list) const {
+    Names values_of(const Parameter &parameter, const List<std::string> &list) const {
         if (!parameter.choices.empty()) return choose_each(list, parameter.name, parameter.choices);
+        const Integers numbers =
+            at_place(list.place, [&] { return parse_integers(join(list.values), cpus_); });
         Names values;
-        for (std::int64_t value : integers(list, parameter.range, ""))
+        for (std::int64_t value : within({numbers, list.place}, parameter.range))
             values.push_back(std::to_string(value));
         return values;
     }
@@ -175,20 +151,24 @@ private:
     }
 
     void add(const Workload &workload) {
-        offer_params(workload);
+        note_offers(workload);
         std::vector<CellKey> jobs(1);
         jobs[0].workload = workload.name;
-        multiply(jobs, axis("sizes", workload, workload.size), &CellKey::size);
+        multiply(jobs, within(settings_.sizes, workload.size, workload.name), &CellKey::size);
         multiply(jobs, param_sets(workload), &CellKey::params);
-        multiply(jobs, choose_each(setting("pin", "compact"), "pin", {"compact", "spread", "none"}),
+        multiply(jobs, choose_each(settings_.pins, "pin", {"compact", "spread", "none"}),
                  &CellKey::pin);
-        const Integers thresholds = workload.has_threshold()
-                                        ? axis("thresholds", workload, workload.threshold)
-                                        : Integers{0};
-        const Integers threads =
-            integers(setting("threads", "1..cores:x2"), {1, 1, most_threads}, "");
+        const Integers thresholds =
+            workload.has_threshold()
+                ? within(settings_.thresholds, workload.threshold, workload.name)
+                : Integers{0};
+        const Integers threads = settings_.threads.values.empty()
+                                     ? parse_integers("1..cores:x2", cpus_)
+                                     : within(settings_.threads, {1, 1, most_threads});
 
-        for (const std::string &scheduler : schedulers("schedulers", usual_schedulers(catalog_))) {
+        for (const std::string &scheduler : settings_.schedulers.values.empty()
+                                                ? usual_schedulers(catalog_)
+                                                : schedulers(settings_.schedulers)) {
             std::vector<CellKey> keys = jobs;
             multiply(keys, Names{scheduler}, &CellKey::scheduler);
             if (scheduler != serial_scheduler || workload.threshold_is_work)
@@ -199,8 +179,7 @@ private:
     }
 
     void add_controls() {
-        if (settings_.values.count("control") == 0) return;
-        const Names repeated = schedulers("control", "");
+        const Names repeated = schedulers(settings_.controls);
         for (CellKey key : std::set(keys_)) {
             key.arm = Arm::control;
             if (std::count(repeated.begin(), repeated.end(), key.scheduler)) keys_.insert(key);
@@ -209,7 +188,8 @@ private:
 
     const SweepSettings &settings_;
     const Catalog &catalog_;
-    ParamOffers &offers_;
+    Cpus cpus_;
+    Offers &offers_;
     std::set<CellKey> keys_;
 };
 
@@ -219,18 +199,19 @@ const Workload &Catalog::workload(const std::string &name) const {
     return workloads[choose("workload", name, names_of(workloads))];
 }
 
-std::string usual_schedulers(const Catalog &catalog) {
+Names usual_schedulers(const Catalog &catalog) {
     Names usual = catalog.own_schedulers;
     usual.erase(std::remove(usual.begin(), usual.end(), serial_recursive_scheduler), usual.end());
-    return join(usual);
+    return usual;
 }
 
-std::vector<Sweep> expand(const Experiment &experiment, const Catalog &catalog) {
+std::vector<Sweep> expand(const Settings &settings, const Catalog &catalog) {
     std::vector<Sweep> sweeps;
-    ParamOffers offers;
+    Offers offers;
     std::size_t cells = 0, samples = 0;
-    for (const SweepSettings &settings : experiment.sweeps) {
-        const Sweep &sweep = sweeps.emplace_back(SweepExpander(settings, catalog, offers).expand());
+    for (const SweepSettings &asked : settings.sweeps) {
+        const Sweep &sweep =
+            sweeps.emplace_back(SweepExpander(asked, catalog, settings.cpus, offers).expand());
         require_cells_within_limit(double(cells += sweep.cells.size()));
         samples += sweep.cells.size() * (sweep.rounds + sweep.confirm_rounds);
         if (samples > most_samples)
@@ -238,7 +219,9 @@ std::vector<Sweep> expand(const Experiment &experiment, const Catalog &catalog) 
                                          "fewer rounds or cells",
                                          most_samples));
     }
-    for (const auto &offer : offers)
+    for (const auto &[place, is_used] : offers.thresholds)
+        if (!is_used) throw InputError(place + ": none of the workloads has a threshold");
+    for (const auto &offer : offers.params)
         at_place(offer.first.first, [&] {
             choose("parameter", offer.first.second, {offer.second.begin(), offer.second.end()});
         });

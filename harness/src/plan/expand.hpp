@@ -1,8 +1,7 @@
 #pragma once
 
 #include "plan/catalog.hpp"
-#include "plan/experiment.hpp"
-#include "plan/values.hpp"
+#include "plan/settings.hpp"
 #include "results/run.hpp"
 
 #include <functional>
@@ -14,10 +13,10 @@ inline constexpr std::size_t most_samples = 10'000'000;
 inline constexpr int most_threads = 4096;
 
 /// The list that a sweep gets if it names no schedulers.
-std::string usual_schedulers(const Catalog &catalog);
+std::vector<std::string> usual_schedulers(const Catalog &catalog);
 
-/// The experiment's cells. Throws InputError for a bad value or a plan past the limits.
-std::vector<Sweep> expand(const Experiment &experiment, const Catalog &catalog);
+/// The cells asked for. Throws InputError for a bad value or a plan past the limits.
+std::vector<Sweep> expand(const Settings &settings, const Catalog &catalog);
 
 /// Keeps one shard's cells. All cells of one sweep, workload and size stay together, since those
 /// are compared with each other.

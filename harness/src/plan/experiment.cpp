@@ -1,81 +1,68 @@
 #include "plan/experiment.hpp"
 
-#include "plan/values.hpp"
 #include "support/text.hpp"
 
 #include <algorithm>
-#include <functional>
-#include <set>
 
 namespace forkwise {
 namespace {
 
-bool names(const std::vector<WorkloadChoice> &workloads, const WorkloadChoice &wanted) {
-    return std::any_of(workloads.begin(), workloads.end(), [&](const WorkloadChoice &workload) {
-        return folded_name(workload.name) == folded_name(wanted.name);
-    });
+fs::path experiments_folder() {
+    return Installation::own().data() / "experiments";
 }
 
-template <typename Item, typename Predicate>
-void keep_if(std::vector<Item> &items, Predicate keep) {
-    items.erase(std::remove_if(items.begin(), items.end(), std::not_fn(keep)), items.end());
+fs::path experiment_file(const fs::path &name) {
+    if (name.has_parent_path() || name.has_extension()) return name;
+    const std::vector<std::string> names = built_in_experiments();
+    return experiments_folder() / (names[choose("experiment", name.string(), names)] + ".toml");
+}
+
+template <typename Target>
+void apply(const std::vector<Key<Target>> &keys, const Flags &flags, Cpus cpus, Target &target) {
+    for (const Key<Target> &key : keys)
+        if (key.flag && flags.count(key.flag))
+            at_place(key.flag, [&] { key.read(target, {flags.at(key.flag), key.flag, {}, cpus}); });
 }
 
 } // namespace
 
-std::vector<WorkloadChoice> parse_workloads(const Setting &list, const fs::path &folder) {
-    std::error_code not_a_path;
-    const bool is_one_file = fs::is_regular_file(folder / list.text, not_a_path);
-    std::vector<WorkloadChoice> workloads;
-    for (const std::string &name : is_one_file ? std::vector{list.text} : list.parse(parse_names)) {
-        WorkloadChoice workload = {name, list.place};
-        if (workload.is_file()) workload.name = fs::absolute(folder / name).lexically_normal();
-        workloads.push_back(workload);
+void apply_flags(const Flags &flags, Settings &settings) {
+    apply(run_keys(), flags, settings.cpus, settings);
+    for (SweepSettings &sweep : settings.sweeps) apply(sweep_keys(), flags, settings.cpus, sweep);
+}
+
+Settings read_settings(Settings settings, const std::string &experiment, const Flags &flags) {
+    if (!experiment.empty()) {
+        read_experiment(experiment_file(experiment), settings);
+    } else if (flags.count("--workload")) {
+        settings.sweeps.at(0).name = {{"main"}, "--workload"};
+        settings.sweeps[0].may_starve = true; // Only a file can say what it expects.
+    } else {
+        throw InputError("--workload is required: a name from `forkwise list`, or a C file");
     }
-    return workloads;
+    const bool had_files = !settings.workload_files().empty();
+    apply_flags(flags, settings);
+    if (experiment.empty())
+        settings.experiment = fs::path(settings.sweeps.at(0).workloads.at(0).name).stem();
+    if (settings.title.empty()) settings.title = settings.experiment;
+
+    if (!settings.workload_files().empty()) return settings;
+    const std::string reason = " only applies to a workload in a C file, and here all are built in";
+    for (const char *flag : {"--source", "--cflags", "--libs"})
+        if (flags.count(flag)) throw InputError(flag + reason);
+    const SourceOptions &options = settings.source_options;
+    if (!had_files && !(options.sources.empty() && options.cflags.empty() && options.libs.empty()))
+        throw InputError(experiment + ": each of sources, cflags and libs" + reason);
+    return settings;
 }
 
-void SweepSettings::override_with(const SweepSettings &other) {
-    if (!other.workloads.empty()) workloads = other.workloads;
-    for (const auto &[name, setting] : other.values) values[name] = setting;
-    for (const auto &[name, setting] : other.params) params[name] = setting;
-}
-
-void Experiment::override_with(SweepSettings flags) {
-    auto already_there = [&](const WorkloadChoice &workload) {
-        return std::any_of(sweeps.begin(), sweeps.end(), [&](const SweepSettings &sweep) {
-            return names(sweep.workloads, workload);
-        });
-    };
-    const std::vector<WorkloadChoice> wanted = flags.workloads;
-    if (!wanted.empty() && std::all_of(wanted.begin(), wanted.end(), already_there)) {
-        for (SweepSettings &sweep : sweeps)
-            keep_if(sweep.workloads, [&](const WorkloadChoice &one) { return names(wanted, one); });
-        keep_if(sweeps, [](const SweepSettings &sweep) { return !sweep.workloads.empty(); });
-        flags.workloads.clear();
-    }
-    for (SweepSettings &sweep : sweeps) sweep.override_with(flags);
-}
-
-void Experiment::select_sweeps(const Setting &list) {
-    std::vector<std::string> all;
-    all.reserve(sweeps.size());
-    for (const SweepSettings &sweep : sweeps) all.push_back(sweep.values.at("name").text);
-    std::set<std::string> chosen;
-    list.parse([&](const std::string &text) {
-        for (const std::string &one : parse_names(text))
-            chosen.insert(all[choose("sweep", one, all)]);
-    });
-    keep_if(sweeps,
-            [&](const SweepSettings &sweep) { return chosen.count(sweep.values.at("name").text); });
-}
-
-std::vector<fs::path> Experiment::workload_files() const {
-    std::set<fs::path> files;
-    for (const SweepSettings &sweep : sweeps)
-        for (const WorkloadChoice &workload : sweep.workloads)
-            if (workload.is_file()) files.insert(workload.name);
-    return {files.begin(), files.end()};
+std::vector<std::string> built_in_experiments() {
+    std::vector<std::string> names;
+    std::error_code none_installed;
+    for (const fs::path &file : fs::directory_iterator(experiments_folder(), none_installed))
+        if (file.extension() == ".toml") names.push_back(file.stem());
+    std::sort(names.begin(), names.end());
+    return names;
 }
 
 } // namespace forkwise

@@ -4,49 +4,59 @@
 #include <fmt/core.h>
 #include <toml++/toml.h>
 
+#include <algorithm>
 #include <set>
 
 namespace forkwise {
 namespace {
 
 constexpr std::size_t largest_file_mb = 1;
+constexpr int most_key_parts = 16;
 
-std::vector<std::string> sweep_keys() {
-    return {"name",           "finding", "workloads",  "sizes",       "thresholds",
-            "schedulers",     "threads", "pin",        "params",      "rounds",
-            "confirm_rounds", "control", "may_starve", "count_forks", "sample_ms"};
+/// The position after the string or comment that starts at `at`.
+std::size_t end_of_text(std::string_view toml, std::size_t at) {
+    const char opening = toml[at];
+    if (opening == '#') return toml.find('\n', at);
+    const std::string quote(toml.compare(at, 3, std::string(3, opening)) == 0 ? 3 : 1, opening);
+    for (at += quote.size(); at < toml.size() && toml.compare(at, quote.size(), quote) != 0; ++at)
+        if (opening == '"' && toml[at] == '\\') ++at;
+    return toml.find_first_not_of(opening, at);
 }
 
-std::vector<std::string> file_keys() {
-    std::vector<std::string> keys = sweep_keys();
-    keys.insert(keys.begin(),
-                {"title", "budget", "timeout", "seed", "sources", "cflags", "libs", "sweep"});
-    return keys;
+/// toml++ limits how deep values nest, but a key such as a.a.a... overflows its stack.
+void refuse_deep_keys(const fs::path &file, std::string_view toml) {
+    int parts = 1;
+    for (std::size_t at = 0;
+         (at = toml.find_first_of("\"'#.=,\n", at)) != std::string_view::npos;) {
+        if (toml[at] == '"' || toml[at] == '\'' || toml[at] == '#')
+            at = end_of_text(toml, at);
+        else if ((parts = toml[at++] == '.' ? parts + 1 : 1) > most_key_parts)
+            throw InputError(
+                fmt::format("{}: line {}: a key has more than the limit of {} parts", file.string(),
+                            1 + std::count(toml.begin(), toml.begin() + at, '\n'), most_key_parts));
+    }
+}
+
+template <typename Target>
+void add_names(const std::vector<Key<Target>> &keys, std::vector<std::string> &names) {
+    for (const Key<Target> &key : keys)
+        if (key.name) names.emplace_back(key.name);
 }
 
 class FileReader {
 public:
-    explicit FileReader(fs::path file) : file_(std::move(file)) {}
+    FileReader(fs::path file, Settings &settings) : file_(std::move(file)), settings_(settings) {}
 
-    Experiment read(const toml::table &root) {
-        experiment_.name = file_.stem();
-        std::vector<const toml::table *> tables;
-        SweepSettings defaults;
-        for_each_key(root, file_keys(), [&](const std::string &key, const toml::node &node) {
-            if (key == "sweep")
-                tables = sweep_tables(node);
-            else if (!read_file_key(key, node))
-                read_sweep_key(key, node, defaults);
-        });
-        for (const toml::table *table : tables) {
-            SweepSettings own;
-            for_each_key(*table, sweep_keys(), [&](const std::string &key, const toml::node &node) {
-                read_sweep_key(key, node, own);
-            });
-            add_sweep(defaults, own, line_of(*table));
+    void read(const toml::table &root) {
+        SweepSettings defaults = settings_.sweeps.at(0);
+        settings_.sweeps.clear();
+        const toml::node *sweeps = read_table(root, defaults, true);
+        if (!sweeps) return add_sweep(defaults, file_);
+        for (const toml::table *table : sweep_tables(*sweeps)) {
+            SweepSettings sweep = defaults;
+            read_table(*table, sweep, false);
+            add_sweep(sweep, line_of(*table));
         }
-        if (tables.empty()) add_sweep(defaults, {}, file_);
-        return experiment_;
     }
 
 private:
@@ -58,78 +68,62 @@ private:
         throw InputError(line_of(node) + ": " + cause);
     }
 
-    template <typename Visit>
-    void for_each_key(const toml::table &table, const std::vector<std::string> &keys, Visit visit) {
+    /// Returns the value of the key `sweep`, or null.
+    const toml::node *read_table(const toml::table &table, SweepSettings &sweep, bool is_root) {
+        std::vector<std::string> keys;
+        if (is_root) add_names(run_keys(), keys), keys.emplace_back("sweep");
+        add_names(sweep_keys(), keys);
         std::set<std::string> seen;
+        const toml::node *sweeps = nullptr;
         for (const auto &entry : table) {
+            const toml::node &node = entry.second;
             const std::string &key = keys[at_place(
-                line_of(entry.second), [&] { return choose("key", entry.first.str(), keys); })];
-            if (!seen.insert(key).second) refuse(entry.second, key + " is set twice");
-            visit(key, entry.second);
+                line_of(node), [&] { return choose("key", entry.first.str(), keys); })];
+            if (!seen.insert(key).second) refuse(node, key + " is set twice");
+            if (key == "sweep") sweeps = &node;
+            read_key(run_keys(), key, node, settings_);
+            read_key(sweep_keys(), key, node, sweep);
+        }
+        return sweeps;
+    }
+
+    template <typename Target>
+    void read_key(const std::vector<Key<Target>> &keys, const std::string &name,
+                  const toml::node &node, Target &target) const {
+        for (const Key<Target> &key : keys) {
+            if (!key.name || key.name != name) continue;
+            const Given given = {words(name, node), line_of(node) + ": " + name,
+                                 file_.parent_path(), settings_.cpus};
+            at_place(given.place, [&] { key.read(target, given); });
         }
     }
 
-    Setting scalar(const std::string &key, const toml::node &node) const {
-        const std::string place = line_of(node) + ": " + key;
-        if (const auto *text = node.as_string()) return {text->get(), place};
-        if (const auto *whole = node.as_integer()) return {std::to_string(whole->get()), place};
-        if (const auto *real = node.as_floating_point())
-            return {fmt::format("{}", real->get()), place};
-        if (const auto *truth = node.as_boolean()) return {truth->get() ? "true" : "false", place};
+    std::string scalar(const std::string &key, const toml::node &node) const {
+        if (const auto *text = node.as_string()) return text->get();
+        if (const auto *whole = node.as_integer()) return std::to_string(whole->get());
+        if (const auto *real = node.as_floating_point()) return fmt::format("{}", real->get());
+        if (const auto *truth = node.as_boolean()) return truth->get() ? "true" : "false";
         refuse(node, key + " takes text, a number or a flat list of them");
     }
 
-    std::vector<Setting> items(const std::string &key, const toml::node &node) const {
+    std::vector<std::string> items(const std::string &key, const toml::node &node) const {
         if (!node.is_array()) return {scalar(key, node)};
-        std::vector<Setting> all;
+        std::vector<std::string> all;
         for (const toml::node &item : *node.as_array()) all.push_back(scalar(key, item));
         return all;
     }
 
-    Setting list(const std::string &key, const toml::node &node) const {
-        std::vector<std::string> texts;
-        for (const Setting &item : items(key, node)) texts.push_back(item.text);
-        return {join(texts), line_of(node) + ": " + key};
-    }
-
-    /// Compiler flags are a line as for a shell, or a list of single words.
-    std::string flags(const std::string &key, const toml::node &node) const {
-        if (!node.is_array()) return scalar(key, node).text;
-        std::vector<std::string> words;
-        for (const Setting &item : items(key, node)) words.push_back(item.text);
-        return shell_command(words);
-    }
-
-    bool read_file_key(const std::string &key, const toml::node &node) {
-        SourceOptions &options = experiment_.source_options;
-        if (key == "title" || key == "budget" || key == "timeout" || key == "seed")
-            experiment_.values[key] = list(key, node);
-        else if (key == "cflags")
-            options.cflags = flags(key, node);
-        else if (key == "libs")
-            options.libs = flags(key, node);
-        else if (key == "sources")
-            for (const Setting &item : items(key, node))
-                options.sources.push_back(fs::absolute(file_.parent_path() / item.text));
-        else
-            return false;
-        return true;
-    }
-
-    void read_sweep_key(const std::string &key, const toml::node &node,
-                        SweepSettings &sweep) const {
-        if (key == "workloads") {
-            for (const Setting &item : items(key, node))
-                for (const WorkloadChoice &workload : parse_workloads(item, file_.parent_path()))
-                    sweep.workloads.push_back(workload);
-        } else if (key == "params") {
-            if (!node.is_table())
-                refuse(node, "params takes a table, such as { input = \"sorted\" }");
-            for (const auto &[name, values] : *node.as_table())
-                sweep.params[folded_name(name.str())] = list(std::string(name.str()), values);
-        } else {
-            sweep.values[key] = list(key, node);
-        }
+    /// The value as it would follow the key's flag.
+    std::vector<std::string> words(const std::string &key, const toml::node &node) const {
+        if ((key == "cflags" || key == "libs") && node.is_array())
+            return {shell_command(items(key, node))};
+        if (key != "params") return items(key, node);
+        if (!node.is_table()) refuse(node, "params takes a table, such as { input = \"sorted\" }");
+        std::vector<std::string> params;
+        for (const auto &[name, values] : *node.as_table())
+            params.push_back(
+                fmt::format("{}={}", name.str(), join(items(std::string(name.str()), values))));
+        return params;
     }
 
     std::vector<const toml::table *> sweep_tables(const toml::node &node) const {
@@ -140,26 +134,29 @@ private:
         return tables;
     }
 
-    void add_sweep(SweepSettings sweep, const SweepSettings &own, const std::string &place) {
-        sweep.override_with(own);
-        const std::string number = std::to_string(experiment_.sweeps.size() + 1);
-        const Setting &name =
-            sweep.values.try_emplace("name", Setting{"sweep-" + number, place}).first->second;
-        if (!sweep_names_.insert(folded_name(name.text)).second)
-            throw InputError(name.place + ": another sweep is called " + in_quotes(name.text));
-        experiment_.sweeps.push_back(std::move(sweep));
+    void add_sweep(SweepSettings sweep, const std::string &place) {
+        List<std::string> &name = sweep.name;
+        if (name.values.empty())
+            name = {{fmt::format("sweep-{}", settings_.sweeps.size() + 1)}, place};
+        if (!sweep_names_.insert(folded_name(name.values[0])).second)
+            throw InputError(name.place + ": another sweep is called " + in_quotes(name.values[0]));
+        settings_.sweeps.push_back(std::move(sweep));
     }
 
     fs::path file_;
-    Experiment experiment_;
+    Settings &settings_;
     std::set<std::string> sweep_names_;
 };
 
 } // namespace
 
-Experiment read_experiment(const fs::path &file) {
+void read_experiment(const fs::path &file, Settings &settings) {
+    settings.experiment = file.stem();
+    settings.from_file = true;
+    const std::string text = read_file(file, largest_file_mb);
+    refuse_deep_keys(file, text);
     try {
-        return FileReader(file).read(toml::parse(read_file(file, largest_file_mb)));
+        FileReader(file, settings).read(toml::parse(text));
     } catch (const toml::parse_error &error) {
         throw InputError(fmt::format("{}: line {}: {}", file.string(), error.source().begin.line,
                                      error.description()));

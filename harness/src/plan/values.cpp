@@ -46,9 +46,12 @@ bool has_thousands_separator(std::string_view text) {
     return point == absent ? text.size() == 3 && text[0] == '0' : text.size() == point + 4;
 }
 
-std::optional<double> factor_value(const std::string &factor, int cores) {
-    if (lower_case(factor) == "cores") return cores;
-    if (lower_case(factor) == "log2cores") return std::floor(std::log2(cores));
+std::optional<double> factor_value(const std::string &factor, Cpus cpus) {
+    const std::string word = lower_case(factor);
+    if (word == "cores") return cpus.usable;
+    if (word == "log2cores") return std::floor(std::log2(cpus.usable));
+    if (word == "physical") return cpus.physical;
+    if (word == "socket") return cpus.socket;
     if (has_thousands_separator(factor))
         throw InputError(fmt::format("{} looks like a number with a thousands separator; write "
                                      "1000, 1_000 or 1e3",
@@ -62,7 +65,7 @@ std::optional<double> factor_value(const std::string &factor, int cores) {
                              {"gi", 0x1p30}});
 }
 
-std::optional<double> sum_of_products(std::string text, int cores) {
+std::optional<double> sum_of_products(std::string text, Cpus cpus) {
     // The plus of 1e+6 starts no new term.
     for (std::size_t i = 1; i < text.size(); ++i)
         if (text[i] == '+' && (text[i - 1] == 'e' || text[i - 1] == 'E')) text[i] = '_';
@@ -70,7 +73,7 @@ std::optional<double> sum_of_products(std::string text, int cores) {
     for (const std::string &term : split(text, '+')) {
         double product = 1;
         for (const std::string &factor : split(term, '*')) {
-            const std::optional<double> value = factor_value(factor, cores);
+            const std::optional<double> value = factor_value(factor, cpus);
             if (!value) return std::nullopt;
             product *= *value;
         }
@@ -79,25 +82,31 @@ std::optional<double> sum_of_products(std::string text, int cores) {
     return sum;
 }
 
+bool names_cpus(std::string_view text) {
+    const std::string words = lower_case(text);
+    return words.find("cores") != absent || words.find("physical") != absent ||
+           words.find("socket") != absent;
+}
+
 [[noreturn]] void throw_too_many() {
     throw InputError(
         fmt::format("the list has more than the limit of {} values", most_list_values));
 }
 
-std::vector<std::int64_t> parse_range(std::string_view text, int cores) {
+std::vector<std::int64_t> parse_range(std::string_view text, Cpus cpus) {
     const std::size_t dots = text.find("..");
     const std::size_t colon = text.find(':', dots);
     const std::string_view end_text = text.substr(0, colon).substr(dots + 2);
-    const std::int64_t first = parse_integer(text.substr(0, dots), cores);
-    const std::int64_t last = parse_integer(end_text, cores);
+    const std::int64_t first = parse_integer(text.substr(0, dots), cpus);
+    const std::int64_t last = parse_integer(end_text, cpus);
     std::string_view step_text = colon == absent ? "1" : trim(text.substr(colon + 1));
     const bool multiplies = step_text.find_first_of("xX") == 0;
-    const std::int64_t step = parse_integer(step_text.substr(multiplies ? 1 : 0), cores);
+    const std::int64_t step = parse_integer(step_text.substr(multiplies ? 1 : 0), cpus);
 
     if (step < (multiplies ? 2 : 1) || (multiplies && first < 1))
         throw InputError(fmt::format("the range {} never advances", in_quotes(text)));
     // 2..cores is a fair thing to write, even for a machine with one.
-    if (first > last && lower_case(end_text).find("cores") == absent)
+    if (first > last && !names_cpus(end_text))
         throw InputError(fmt::format("the range {} runs backwards", in_quotes(text)));
 
     std::vector<std::int64_t> values;
@@ -114,12 +123,12 @@ std::vector<std::int64_t> parse_range(std::string_view text, int cores) {
 
 } // namespace
 
-std::int64_t parse_integer(std::string_view text, int cores) {
+std::int64_t parse_integer(std::string_view text, Cpus cpus) {
     text = trim(text);
     const bool negative = text.find('-') == 0;
     if (negative && text.find('+') != absent)
         throw InputError(fmt::format("{} is a sum that starts with a minus", in_quotes(text)));
-    const auto value = sum_of_products(std::string(text.substr(negative ? 1 : 0)), cores);
+    const auto value = sum_of_products(std::string(text.substr(negative ? 1 : 0)), cpus);
     if (value && !(*value <= largest_integer))
         throw InputError(fmt::format("{} is larger than the limit of 1e15", in_quotes(text)));
     // 1.1k is whole, though the product of the two doubles is off in its last bit.
@@ -130,13 +139,13 @@ std::int64_t parse_integer(std::string_view text, int cores) {
     return std::llround(negative ? -*value : *value);
 }
 
-std::vector<std::int64_t> parse_integers(std::string_view list, int cores) {
+std::vector<std::int64_t> parse_integers(std::string_view list, Cpus cpus) {
     std::vector<std::int64_t> values;
     std::set<std::int64_t> seen;
     std::size_t written = 0;
     for (const std::string &item : parse_names(list)) {
-        const auto part = item.find("..") == absent ? std::vector{parse_integer(item, cores)}
-                                                    : parse_range(item, cores);
+        const auto part = item.find("..") == absent ? std::vector{parse_integer(item, cpus)}
+                                                    : parse_range(item, cpus);
         if ((written += part.size()) > most_list_values) throw_too_many();
         for (std::int64_t value : part)
             if (seen.insert(value).second) values.push_back(value);
@@ -178,8 +187,8 @@ std::int64_t require_within(std::int64_t value, std::int64_t least, std::int64_t
 Shard parse_shard(std::string_view text) {
     const std::vector<std::string> parts = split(text, '/');
     if (parts.size() == 2) {
-        const std::int64_t index = parse_integer(parts[0], 1);
-        const std::int64_t count = require_within(parse_integer(parts[1], 1), 1, most_list_values);
+        const std::int64_t index = parse_integer(parts[0], {});
+        const std::int64_t count = require_within(parse_integer(parts[1], {}), 1, most_list_values);
         if (index >= 1 && index <= count) return {int(index), int(count)};
     }
     throw InputError(fmt::format("{} is not I/N with I from 1 to N, such as 2/8", in_quotes(text)));

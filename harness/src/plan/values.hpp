@@ -1,6 +1,8 @@
 // Numbers and lists as people type them. Everything here throws InputError for bad text.
 #pragma once
 
+#include "plan/cpus.hpp"
+
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -11,10 +13,10 @@ namespace forkwise {
 inline constexpr std::size_t most_list_values = 10'000;
 
 /// A whole number such as "1e6", "1_000", "64k", "2Mi" or "4*cores".
-std::int64_t parse_integer(std::string_view text, int cores);
+std::int64_t parse_integer(std::string_view text, Cpus cpus);
 
 /// Numbers and ranges ("1..8", "0..100:10", "1..cores:x2") between commas, without repeats.
-std::vector<std::int64_t> parse_integers(std::string_view list, int cores);
+std::vector<std::int64_t> parse_integers(std::string_view list, Cpus cpus);
 
 /// The words between commas. There is at least one.
 std::vector<std::string> parse_names(std::string_view list);

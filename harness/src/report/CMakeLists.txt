@@ -9,8 +9,8 @@ forkwise_part(report
     sections/entries.cpp sections/executor_tie.cpp sections/inventory.cpp sections/latency.cpp
     sections/published_grid.cpp sections/side_by_side.cpp sections/standings.cpp
     sections/starvation.cpp sections/trends.cpp
-    profile.cpp report.cpp
-  USES forkwise_stats nlohmann_json::nlohmann_json)
+    profile.cpp report.cpp verdict.cpp
+  USES forkwise_analysis nlohmann_json::nlohmann_json)
 
 forkwise_data(page page/*)
 forkwise_data(plots ${PROJECT_SOURCE_DIR}/plots/*.gp)

@@ -1,5 +1,6 @@
 #include "report/report.hpp"
 
+#include "plan/settings.hpp"
 #include "report/document/text.hpp"
 #include "report/exports/exports.hpp"
 #include "report/sections/sections.hpp"
@@ -30,7 +31,7 @@ std::vector<Section> sweep_sections(Analysis &analysis) {
     std::map<std::string, Results> by_finding;
     std::map<std::string, Results> by_topic;
     std::vector<std::string> topics;
-    const std::vector<std::string> known = finding_names();
+    const std::vector<std::string> &known = finding_names();
     for (const Sweep &sweep : analysis.run().sweeps) {
         const Results results = analysis.results(sweep);
         if (results.empty()) continue;
@@ -136,12 +137,6 @@ std::vector<CellKey> headline_cells(const Run &run, const Sweep &sweep) {
     for (const Result *result : analysis.headline_cells())
         if (result->sweep->name == sweep.name) keys.push_back(result->key());
     return keys;
-}
-
-std::vector<std::string> finding_names() {
-    std::vector<std::string> names;
-    for (const Finding &finding : findings) names.emplace_back(finding.name);
-    return names;
 }
 
 std::vector<std::string> export_formats() {

@@ -17,9 +17,6 @@ std::string write_report(const std::vector<Run> &runs, const fs::path &folder);
 /// to measure again on fresh rounds.
 std::vector<CellKey> headline_cells(const Run &run, const Sweep &sweep);
 
-/// What a sweep's `finding` may be.
-std::vector<std::string> finding_names();
-
 /// The formats that write_export knows.
 std::vector<std::string> export_formats();
 

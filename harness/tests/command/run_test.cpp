@@ -72,7 +72,9 @@ TEST_F(RunCommand, ExpectedStarvingAndMissingPeersAreNoFailures) {
                 HasSubstr("tbb is missing: forkwise was built without oneTBB"));
     EXPECT_EQ(load_run(scratch.path() / "out").missing.count("tbb"), 1U);
     EXPECT_THAT(cells_in("out").at(0).counter("forks_written"), testing::ElementsAre(99));
-    output_of(small + "--param fault=starved");
+    output_of(small + "--param fault=none,starved");
+    EXPECT_THAT(output_of(small + "--param fault=starved", 1),
+                HasSubstr("no cell could run: as asked (starved)"));
     output_of("sed -i /may_starve/d e.toml; forkwise run e.toml", 1);
     EXPECT_THAT(output_of(small + "--param fault=unsupported", 1),
                 HasSubstr("no cell could run: as asked"));
@@ -95,6 +97,9 @@ TEST_F(RunCommand, BadUsageGetsOneLineAndLeavesNothing) {
         {"run --workload sum --budget soon", "--budget: 'soon' is not a time"},
         {"run --workload sum --param fault", "is not NAME=A,B"},
         {"run --workload sum --sizes 1..9999 --thresholds 1..9999", "limit of 100000 cells"},
+        {"run --workload sum --cflags -O0", "--cflags only applies to a workload in a C file"},
+        {"run --workload sum --schedulers steal --peer p=copy/libexec/forkwise/forkwise-cell:steal",
+         "'p' is not among --schedulers"},
         {"run none.toml", "cannot read none.toml"},
         {"run --resume nowhere", "cannot open folder nowhere"},
         {"tune --workload sum --sizes 1,2", "one size"},
@@ -155,6 +160,7 @@ TEST_F(RunCommand, ShardsMergeIntoTheWholePlan) {
         load_runs({scratch.path() / "s1", scratch.path() / "s2", scratch.path() / "s3"});
     ASSERT_EQ(runs.size(), 1U);
     EXPECT_EQ(runs[0].sweeps.at(0).cells.size(), 2U);
+    EXPECT_EQ(load_run(scratch.path() / "s1").seed, load_run(scratch.path() / "s2").seed);
 }
 
 TEST_F(RunCommand, AFullDiskKeepsWholeSamples) {

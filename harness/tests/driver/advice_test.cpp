@@ -1,5 +1,6 @@
-#include "advice/compare.hpp"
 #include "advice/tune.hpp"
+#include "procedures/compare.hpp"
+#include "report/verdict.hpp"
 #include "simulated_run.hpp"
 
 #include <gmock/gmock.h>
@@ -38,9 +39,10 @@ Comparison compared(double factor, Drift drift, double budget_s = 60) {
     for (int size = 1; size <= 6; ++size)
         simulation.run.sweeps[0].cells.push_back({key_for(size, "steal")});
     add_arms(simulation.run.sweeps);
-    return compare(simulation.start([&](const CellKey &key) {
+    measure_arms(simulation.start([&](const CellKey &key) {
         return 1000 * drift.next() * (key.size == 3 && key.arm == Arm::head ? factor : 1);
     }));
+    return judge_comparison(load_run(simulation.folder.path()));
 }
 
 TEST(Compare, DriftAndStepsRaiseNoAlarm) {
@@ -77,7 +79,7 @@ TEST(Compare, NoiseOrTooFewRoundsNeverPass) {
 TEST(Compare, ACrashNeverPasses) {
     const Comparison comparison = compared(0, Drift(1));
     EXPECT_EQ(comparison.outcome, Outcome::failed);
-    EXPECT_THAT(describe(comparison, "a`b", "new"),
+    EXPECT_THAT(report::verdict_text(comparison, "a`b", "new"),
                 testing::AllOf(HasSubstr("head crashed"), HasSubstr("`` a`b ``")));
 }
 

@@ -1,5 +1,6 @@
 #include "input_errors.hpp"
 #include "plan/expand.hpp"
+#include "plan/experiment.hpp"
 
 #include <set>
 
@@ -25,28 +26,28 @@ TEST(Values, ReadsNumbersAsPeopleWriteThem) {
                                                        {"0", 0},
                                                        {"-3", -3},
                                                        {"1e15", 1'000'000'000'000'000}};
-    for (const auto &[text, value] : cases) EXPECT_EQ(parse_integer(text, 6), value) << text;
+    for (const auto &[text, value] : cases) EXPECT_EQ(parse_integer(text, {6}), value) << text;
 }
 
 TEST(Values, RefusesWhatIsNoWholeNumber) {
     for (const char *text :
          {"", "1.5", "abc", "1e", "nan", "inf", "0x10", "1 2", "--1", "1+", "1e-1", "1e999"})
-        EXPECT_REFUSED(parse_integer(text, 1), "is not a whole number") << text;
-    EXPECT_REFUSED(parse_integer("1e16", 1), "limit of 1e15");
-    EXPECT_REFUSED(parse_integers("1,000,000", 1), "thousands separator");
-    EXPECT_REFUSED(parse_integers("10.000", 1), "thousands separator");
+        EXPECT_REFUSED(parse_integer(text, {1}), "is not a whole number") << text;
+    EXPECT_REFUSED(parse_integer("1e16", {1}), "limit of 1e15");
+    EXPECT_REFUSED(parse_integers("1,000,000", {1}), "thousands separator");
+    EXPECT_REFUSED(parse_integers("10.000", {1}), "thousands separator");
 }
 
 TEST(Values, ExpandsListsAndRanges) {
-    EXPECT_EQ(parse_integers("4, 1..3,2,", 1), (Integers{4, 1, 2, 3}));
-    EXPECT_EQ(parse_integers("10..35:10", 1), (Integers{10, 20, 30}));
-    EXPECT_EQ(parse_integers("1..cores:x2", 12), (Integers{1, 2, 4, 8, 12}));
-    EXPECT_EQ(parse_integers("1..cores:x2", 1), (Integers{1}));
-    EXPECT_EQ(parse_integers("2..cores", 1), (Integers{1}));
-    EXPECT_REFUSED(parse_integers("8..1", 1), "backwards");
-    EXPECT_REFUSED(parse_integers("0..8:x2", 1), "never advances");
-    EXPECT_REFUSED(parse_integers("1..1e15", 1), "limit of 10000 values");
-    EXPECT_REFUSED(parse_integers(" , ", 1), "empty");
+    EXPECT_EQ(parse_integers("4, 1..3,2,", {1}), (Integers{4, 1, 2, 3}));
+    EXPECT_EQ(parse_integers("10..35:10", {1}), (Integers{10, 20, 30}));
+    EXPECT_EQ(parse_integers("1..cores:x2", {12}), (Integers{1, 2, 4, 8, 12}));
+    EXPECT_EQ(parse_integers("1..cores:x2", {1}), (Integers{1}));
+    EXPECT_EQ(parse_integers("2..cores", {1}), (Integers{1}));
+    EXPECT_REFUSED(parse_integers("8..1", {1}), "backwards");
+    EXPECT_REFUSED(parse_integers("0..8:x2", {1}), "never advances");
+    EXPECT_REFUSED(parse_integers("1..1e15", {1}), "limit of 10000 values");
+    EXPECT_REFUSED(parse_integers(" , ", {1}), "empty");
 }
 
 TEST(Values, ReadsTimesAndShards) {
@@ -73,12 +74,14 @@ protected:
                    {"tbb"}};
     }
 
-    Experiment read(const std::string &toml) {
+    Settings read(const std::string &toml, const Flags &flags = {}) {
         write_file(folder.path() / "plan.toml", toml);
-        return read_experiment(folder.path() / "plan.toml");
+        Settings defaults;
+        defaults.cpus = {4, 4, 4};
+        return read_settings(defaults, folder.path() / "plan.toml", flags);
     }
 
-    std::vector<std::string> cells(const Experiment &experiment) const {
+    std::vector<std::string> cells(const Settings &experiment) const {
         std::vector<std::string> names;
         for (const Sweep &sweep : expand(experiment, catalog))
             for (const Cell &cell : sweep.cells) names.push_back(to_string(cell.key));
@@ -140,7 +143,7 @@ TEST_F(Plan, MistakesNameTheFileTheLineAndTheCause) {
     EXPECT_REFUSED(cells("workloads = 'fib'\n\nsizes = 91"),
                    "line 3: sizes for fib: 91 is above the limit of 90");
     EXPECT_REFUSED(cells("workloads = 'fib'\nparams.input = 'sorted'"),
-                   "line 2: input: unknown parameter");
+                   "line 2: params 'input': unknown parameter");
     EXPECT_REFUSED(cells("workloads = 'fib'\nthreads = 0"), "0 is below the minimum of 1");
     EXPECT_REFUSED(cells("workloads = 'fib'\nsizes = 1\nSizes = 2"), "sizes is set twice");
     EXPECT_REFUSED(cells("rounds = 3"), "no workloads; choose from sum, fib, flat");
@@ -156,12 +159,33 @@ TEST_F(Plan, RefusesPlansPastTheLimits) {
 }
 
 TEST_F(Plan, FlagsOverrideSweepsWhichOverrideTheFile) {
-    Experiment experiment = read("schedulers = 'serial'\nsizes = 5\n[[sweep]]\nworkloads = "
-                                 "'sum'\n[[sweep]]\nworkloads = 'fib'\nsizes = 6");
-    EXPECT_THAT(cells(experiment),
+    const std::string toml = "schedulers = 'serial'\nsizes = 5\n[[sweep]]\nworkloads = "
+                             "'sum'\n[[sweep]]\nworkloads = 'fib'\nsizes = 6";
+    EXPECT_THAT(cells(toml),
                 ElementsAre("sum size=5 serial threads=1", "fib size=6 serial threads=1"));
-    experiment.override_with({{{"FIB", "--workload"}}, {{"sizes", {"7", "--sizes"}}}, {}});
-    EXPECT_THAT(cells(experiment), ElementsAre("fib size=7 serial threads=1"));
+    EXPECT_THAT(cells(read(toml, {{"--workload", {"FIB"}}, {"--sizes", {"7"}}})),
+                ElementsAre("fib size=7 serial threads=1"));
+}
+
+TEST_F(Plan, RefusesSettingsThatWouldDoNothing) {
+    for (const char *flag : {"--cflags", "--libs", "--source"})
+        EXPECT_REFUSED(read("workloads = 'sum'", {{flag, {"x"}}}),
+                       std::string(flag) + " only applies");
+    EXPECT_REFUSED(read("workloads = 'sum'\ncflags = '-O0'"), "only applies to a workload in a C");
+    EXPECT_NO_THROW(read("workloads = 'sum, a.c'\ncflags = '-O0'", {{"--workload", {"sum"}}}));
+    EXPECT_REFUSED(cells(read("workloads = 'fib'", {{"--thresholds", {"4"}}})),
+                   "--thresholds: none of the workloads has a threshold");
+    EXPECT_NO_THROW(cells("workloads = 'fib, sum'\nthresholds = 4"));
+}
+
+TEST_F(Plan, RefusesADeeplyDottedKeyButNoOtherDots) {
+    std::string bare, quoted;
+    for (int part = 0; part < 50'000; ++part) bare += "a.", quoted += "'#,='.";
+    for (const std::string &line : {bare + "a = 1", "[" + bare + "a]", "x = {" + quoted + "a = 1}"})
+        EXPECT_REFUSED(read("title = \"\"\"a \\\" \"b\"\"\"\"\n" + line),
+                       "line 2: a key has more than");
+    EXPECT_EQ(read("workloads = 'sum' # " + bare + "\ntitle = \"\\\"" + bare + "\"").title,
+              '"' + bare);
 }
 
 TEST_F(Plan, ShardsSplitTheCellsButNoComparison) {

@@ -15,18 +15,18 @@ namespace {
 
 using namespace forkwise;
 
-constexpr int cores = 6;
+constexpr Cpus cpus = {6, 3, 3};
 
 void require(bool condition) {
     if (!condition) std::abort();
 }
 
 void try_integers(std::string_view text) {
-    const std::vector<std::int64_t> values = parse_integers(text, cores);
+    const std::vector<std::int64_t> values = parse_integers(text, cpus);
     require(!values.empty() && values.size() <= most_list_values);
     require(std::set(values.begin(), values.end()).size() == values.size());
     for (std::int64_t value : {values.front(), values.back()})
-        require(parse_integer(std::to_string(value), cores) == value);
+        require(parse_integer(std::to_string(value), cpus) == value);
 }
 
 void try_seconds(std::string_view text) {

@@ -2,6 +2,7 @@
 
 #include "synthetic_run.hpp"
 
+#include "plan/settings.hpp"
 #include "report/report.hpp"
 
 #include <gmock/gmock.h>
@@ -224,7 +225,7 @@ TEST(ForkCounts, StandBesideTheTasksRecorded) {
 }
 
 TEST(Findings, SurviveSweepsThatDoNotFitThem) {
-    for (const std::string &finding : report::finding_names()) {
+    for (const std::string &finding : finding_names()) {
         for (const char *scheduler : {"serial", "steal", "central"}) {
             auto run = empty_run(1);
             Sweep &sweep = add_sweep(run, finding, {"tree", {5}, {0}, {scheduler}, {2}});

@@ -111,7 +111,7 @@ Ratio Analysis::headline(const Result *candidate, const Result *baseline) {
 
 bool Analysis::threshold_is_duration(const std::string &workload) const {
     const auto info = run_.workloads.find(workload);
-    return info != run_.workloads.end() && info->second.threshold_unit.rfind("ns", 0) == 0;
+    return info != run_.workloads.end() && info->second.threshold_is_duration();
 }
 
 double Analysis::task_ns(const Result &result) const {

@@ -1,11 +1,12 @@
-#include "advice/compare.hpp"
+#include "report/verdict.hpp"
+
 #include "stats/format.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 
-namespace forkwise::advice {
+namespace forkwise::report {
 namespace {
 
 using State = ComparedCell::State;
@@ -99,8 +100,8 @@ std::string table(std::vector<ComparedCell> cells) {
 
 } // namespace
 
-std::string describe(const Comparison &comparison, const std::string &base,
-                     const std::string &head) {
+std::string verdict_text(const Comparison &comparison, const std::string &base,
+                         const std::string &head) {
     std::string text = fmt::format("## Base {} against head {}\n\n{}\n{}\n\n", code(base),
                                    code(head), headline(comparison), sensitivity(comparison));
     for (const auto &[scheduler, reason] : comparison.missing)
@@ -108,4 +109,4 @@ std::string describe(const Comparison &comparison, const std::string &base,
     return text + table(comparison.cells);
 }
 
-} // namespace forkwise::advice
+} // namespace forkwise::report

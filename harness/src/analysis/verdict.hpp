@@ -1,16 +1,25 @@
 // Decides whether a head is slower than its base. docs/compare.md explains the rules.
 #pragma once
 
-#include "driver/session.hpp"
+#include "results/run.hpp"
 #include "stats/stats.hpp"
 
-namespace forkwise::advice {
+#include <array>
+#include <cmath>
+
+namespace forkwise {
 
 /// The chance of a false alarm, over all cells and all looks at them.
 inline constexpr double strict_alpha = 0.001;
 
 /// A comparison that could have missed a slowdown of more than this is too noisy to pass.
 inline constexpr double blind_limit = 0.15;
+
+inline constexpr std::array compared_arms = {Arm::base, Arm::head, Arm::control};
+
+/// The confirming rounds after which the suspects are judged. A cell that is decided drops out,
+/// which leaves the rest of the budget to the others. Each look pays its share of the alpha.
+inline constexpr std::array looks = {24, 48, 96, 192, 384, 768};
 
 struct ComparedCell {
     enum class State { open, not_slower, faster, slower, failed, skipped };
@@ -21,6 +30,7 @@ struct ComparedCell {
     stats::Estimate ratio = {NAN, NAN, NAN, 0}; ///< Head over base, at 95%, in its latest phase.
     Phase phase = Phase::screen;
     std::string trouble = {}; ///< Why it failed or was skipped.
+    bool is_suspect = false;  ///< Further rounds could still change its state.
 };
 
 struct Comparison {
@@ -34,14 +44,10 @@ struct Comparison {
     double sensitivity = stats::minimum_margin;
 };
 
-/// Replaces each cell by its base, its head, and a control that repeats the base.
-void add_arms(std::vector<Sweep> &sweeps);
+CellKey with_arm(CellKey key, Arm arm);
 
-/// Screens every cell, and confirms the suspects on fresh rounds, within the run's budget.
-Comparison compare(Session &session);
+/// What the run's samples say so far. It replays each look, so a stored run gives the verdict that
+/// it gave when it was measured.
+Comparison judge_comparison(const Run &run);
 
-/// The verdict and a table, as Markdown that also reads well as plain text.
-std::string describe(const Comparison &comparison, const std::string &base,
-                     const std::string &head);
-
-} // namespace forkwise::advice
+} // namespace forkwise

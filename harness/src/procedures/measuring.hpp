@@ -1,8 +1,8 @@
-// The steps before and after the measuring that run, tune and compare share.
+// The steps before and after the measuring that the procedures share.
 #pragma once
 
-#include "cli/command.hpp"
 #include "driver/session.hpp"
+#include "procedures/procedures.hpp"
 
 namespace forkwise {
 
@@ -10,13 +10,11 @@ namespace forkwise {
 fs::path unused_folder(const std::string &name);
 
 /// Claims the folder of --out, or else a new one under results/.
-FolderLock claim_folder(const Arguments &arguments, const Run &run);
+FolderLock claim_folder(const Settings &settings, const Run &run);
 
-/// Waits for other runs on the same CPUs, unless --no-lock is given.
-Descriptor claim_cpus(const Arguments &arguments);
-
-/// Starts a session and passes it to `measure`. If that stops early, says where the samples are.
-void measure_run(const Arguments &arguments, Run &run, FolderLock lock, Sampler sampler,
+/// Waits for the CPUs, starts a session and passes it to `measure`. If that stops early, says where
+/// the samples are.
+void measure_run(const Settings &settings, Run &run, FolderLock lock, Sampler sampler,
                  const std::function<void(Session &)> &measure);
 
 /// Writes the report from the run's files, and returns its text.

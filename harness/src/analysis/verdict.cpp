@@ -1,51 +1,38 @@
-#include "advice/compare.hpp"
+#include "analysis/verdict.hpp"
 
 #include "stats/cells.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 
-namespace forkwise::advice {
+namespace forkwise {
 namespace {
 
 using State = ComparedCell::State;
 
-constexpr std::array arms = {Arm::base, Arm::head, Arm::control};
-constexpr double screening_share = 0.4;
-
-/// The confirming rounds after which the suspects are judged. A cell that is decided drops out,
-/// which leaves the rest of the budget to the others. Each look pays its share of the alpha.
-constexpr std::array looks = {24, 48, 96, 192, 384, 768};
-
-CellKey with_arm(CellKey key, Arm arm) {
-    key.arm = arm;
-    return key;
-}
-
-class Comparer {
+class Judge {
 public:
-    explicit Comparer(Session &session) : session_(session), run_(session.run()) {
+    explicit Judge(const Run &run) : run_(run) {
         result_.missing = run_.missing;
         for (std::size_t i = 0; i < run_.sweeps.size(); ++i)
-            for (const CellKey &key : keys_of(run_.sweeps[i]))
-                if (key.arm == Arm::base) result_.cells.push_back({i, with_arm(key, Arm::none)});
+            for (const Cell &cell : run_.sweeps[i].cells) {
+                if (cell.key.arm == Arm::base)
+                    result_.cells.push_back({i, with_arm(cell.key, Arm::none)});
+                for (const Sample &sample : cell.samples)
+                    if (sample.phase == Phase::confirm)
+                        confirmed_ = std::max(confirmed_, sample.round);
+            }
     }
 
-    Comparison compare() {
+    Comparison judge() {
         screen();
         const double alpha = stats::corrected_alpha(
             strict_alpha, looks.size() * std::max<std::size_t>(1, count(State::open)));
-        int done = 0;
         for (int look : looks) {
-            if (count(State::open) == 0) break;
-            Stage stage = stage_of_open_cells("confirming", Phase::confirm, look);
-            stage.first_round = done + 1;
-            stage.deadline_s = session_.budget_mark(1);
-            done = session_.measure(stage);
+            if (look_ >= confirmed_) break;
+            look_ = look;
             judge_suspects(alpha);
-            if (done < look) break;
         }
         conclude();
         return result_;
@@ -53,12 +40,17 @@ public:
 
 private:
     const Cell &arm(const ComparedCell &cell, Arm which) const {
-        return *run_.sweeps[cell.sweep].find(with_arm(cell.key, which));
+        static const Cell absent = {}; // Only from a run that was edited.
+        const Cell *found = run_.sweeps[cell.sweep].find(with_arm(cell.key, which));
+        return found ? *found : absent;
     }
 
     stats::Estimate ratio(const ComparedCell &cell, Arm which, Phase phase,
                           double alpha = stats::default_alpha) const {
-        return stats::time_ratio(arm(cell, which), arm(cell, Arm::base), phase, alpha);
+        stats::Series times = stats::times(arm(cell, which), phase);
+        while (phase == Phase::confirm && !times.empty() && times.back().round > look_)
+            times.pop_back();
+        return stats::estimate_ratio(times, stats::times(arm(cell, Arm::base), phase), alpha);
     }
 
     std::size_t count(State state) const {
@@ -66,20 +58,9 @@ private:
                              [&](const ComparedCell &cell) { return cell.state == state; });
     }
 
-    Stage stage_of_open_cells(const std::string &name, Phase phase, std::optional<int> last_round) {
-        Stage stage = {name, phase, {}};
-        for (Sweep &sweep : run_.sweeps)
-            stage.batches.push_back({&sweep, {}, last_round.value_or(sweep.rounds)});
-        for (const ComparedCell &cell : result_.cells)
-            for (Arm which : arms)
-                if (cell.state == State::open)
-                    stage.batches[cell.sweep].keys.push_back(with_arm(cell.key, which));
-        return stage;
-    }
-
     /// A cell passes without times only if neither side has them, for a reason that is no failure.
     void note_trouble(ComparedCell &cell) const {
-        for (Arm which : arms) {
+        for (Arm which : compared_arms) {
             const Cell &measured = arm(cell, which);
             const Status status = stats::status_of(measured);
             if (status == Status::ok || cell.state == State::failed) continue;
@@ -100,10 +81,6 @@ private:
     }
 
     void screen() {
-        Stage stage = stage_of_open_cells("screening", Phase::screen, std::nullopt);
-        stage.deadline_s = session_.budget_mark(screening_share);
-        stage.needs_a_round = true;
-        session_.measure(stage);
         for (ComparedCell &cell : result_.cells) {
             cell.ratio = ratio(cell, Arm::head, Phase::screen);
             if (is_cleared(cell.ratio) && !looks_faster(cell.ratio)) cell.state = State::not_slower;
@@ -144,6 +121,7 @@ private:
         using Outcome = Comparison::Outcome;
         for (ComparedCell &cell : result_.cells) {
             if (cell.state != State::open) continue;
+            cell.is_suspect = true;
             const double possible = cell.ratio.bounded() ? cell.ratio.high - 1 : HUGE_VAL;
             result_.sensitivity = std::max(result_.sensitivity, possible);
             if (is_cleared(cell.ratio)) cell.state = State::not_slower;
@@ -157,26 +135,21 @@ private:
             result_.outcome = Outcome::too_noisy;
     }
 
-    Session &session_;
-    Run &run_;
+    const Run &run_;
+    int confirmed_ = 0; ///< The last confirming round of any cell.
+    int look_ = 0;      ///< The last one that counts so far.
     Comparison result_;
 };
 
 } // namespace
 
-void add_arms(std::vector<Sweep> &sweeps) {
-    for (Sweep &sweep : sweeps) {
-        std::vector<Cell> cells;
-        for (const Cell &cell : sweep.cells)
-            for (Arm arm : arms)
-                if (cell.key.arm == Arm::none)
-                    cells.push_back({with_arm(cell.key, arm), cell.may_starve});
-        sweep.cells = std::move(cells);
-    }
+CellKey with_arm(CellKey key, Arm arm) {
+    key.arm = arm;
+    return key;
 }
 
-Comparison compare(Session &session) {
-    return Comparer(session).compare();
+Comparison judge_comparison(const Run &run) {
+    return Judge(run).judge();
 }
 
-} // namespace forkwise::advice
+} // namespace forkwise

@@ -1,8 +1,7 @@
 #include "advice/tune.hpp"
-#include "cli/measuring.hpp"
-#include "cli/planning.hpp"
 #include "plan/expand.hpp"
-#include "support/process.hpp"
+#include "procedures/measuring.hpp"
+#include "procedures/planning.hpp"
 
 #include <fmt/core.h>
 
@@ -50,23 +49,26 @@ advice::SearchSpace space_of(const Sweep &sweep, const Workload &workload, const
     return space;
 }
 
-Exit tune(const Arguments &arguments) {
-    catch_stop_signals();
-    Experiment experiment = experiment_from(arguments);
-    experiment.values.try_emplace("budget", Setting{"60", "budget"});
+} // namespace
+
+Exit tune(Settings settings) {
     CellRunner runner(Installation::own());
-    add_workload_files(experiment, runner);
-    const CellKey job = expand(experiment, runner.catalog()).at(0).cells.at(0).key;
+    add_workload_files(settings, runner);
+    const CellKey job = expand(settings, runner.catalog()).at(0).cells.at(0).key;
     const Workload workload = runner.catalog().workload(job.workload);
-    set_default(experiment, "thresholds", advice::thresholds_to_search(workload, job.size));
-    if (workload.only_forks) set_default(experiment, "schedulers", "central, steal, adaptive");
-    Run run = plan_run("tune", arguments, experiment, runner);
+    SweepSettings &sweep = settings.sweeps.at(0);
+    if (sweep.thresholds.values.empty() && workload.has_threshold())
+        sweep.thresholds.values =
+            parse_integers(advice::thresholds_to_search(workload, job.size), {});
+    if (sweep.schedulers.values.empty() && workload.only_forks)
+        sweep.schedulers.values = {"central", "steal", "adaptive"};
+    Run run = plan_run("tune", settings, runner);
     const advice::SearchSpace space = space_of(run.sweeps.at(0), workload, runner.catalog());
     advice::prepare_tuning(run, space);
 
     advice::Tuning tuning;
     auto sampler = [&](const Request &request) { return runner.ask(request); };
-    measure_run(arguments, run, claim_folder(arguments, run), sampler,
+    measure_run(settings, run, claim_folder(settings, run), sampler,
                 [&](Session &session) { tuning = advice::tune(session, space); });
     const std::string text = advice::describe(tuning, workload);
     fmt::print("{}", text);
@@ -74,15 +76,6 @@ Exit tune(const Arguments &arguments) {
     report_on(run);
     const Exit status = conclude(run);
     return tuning.finalists.empty() ? Exit::failed : status;
-}
-
-} // namespace
-
-Command tune_command() {
-    return {"tune", "Find the scheduler, threads and threshold for one workload",
-            planning_options({{"--budget", "SECONDS", "The time for the search (60)"},
-                              {"--sample-ms", "MS", "The least time that a sample measures (20)"}}),
-            tune};
 }
 
 } // namespace forkwise

@@ -1,8 +1,6 @@
-#include "cli/measuring.hpp"
-#include "cli/planning.hpp"
-#include "plan/expand.hpp"
 #include "report/profile.hpp"
-#include "support/process.hpp"
+#include "procedures/measuring.hpp"
+#include "procedures/planning.hpp"
 #include "support/text.hpp"
 
 #include <fmt/core.h>
@@ -58,27 +56,19 @@ std::vector<report::Profile> take_profiles(const Run &run, const std::vector<Cel
     return profiles;
 }
 
-Experiment experiment_to_profile(const Arguments &arguments) {
-    Experiment experiment = experiment_from(arguments);
-    set_default(experiment, "schedulers", "steal");
-    set_default(experiment, "rounds", "6");
-    std::string &schedulers = experiment.sweeps.at(0).values.at("schedulers").text;
-    schedulers += fmt::format(",{}", serial_scheduler);
-    return experiment;
-}
+} // namespace
 
-Exit profile(const Arguments &arguments) {
-    catch_stop_signals();
-    const Experiment experiment = experiment_to_profile(arguments);
+Exit profile(Settings settings) {
+    settings.sweeps.at(0).schedulers.values.emplace_back(serial_scheduler);
     CellRunner runner(Installation::own());
-    add_workload_files(experiment, runner);
-    Run run = plan_run("profile", arguments, experiment, runner);
+    add_workload_files(settings, runner);
+    Run run = plan_run("profile", settings, runner);
     Sweep &sweep = run.sweeps.at(0);
     const std::vector<CellKey> keys = cells_to_profile(sweep, runner.catalog());
 
     std::vector<report::Profile> profiles;
     const auto sampler = [&](const Request &request) { return runner.ask(request); };
-    measure_run(arguments, run, claim_folder(arguments, run), sampler, [&](Session &session) {
+    measure_run(settings, run, claim_folder(settings, run), sampler, [&](Session &session) {
         session.measure({"timing", Phase::screen, {{&sweep, keys_of(sweep), sweep.rounds}}});
         profiles = take_profiles(run, keys, runner);
     });
@@ -87,13 +77,6 @@ Exit profile(const Arguments &arguments) {
     const Exit status = conclude(run);
     const auto failed = [](const report::Profile &one) { return one.json.empty(); };
     return std::any_of(profiles.begin(), profiles.end(), failed) ? Exit::failed : status;
-}
-
-} // namespace
-
-Command profile_command() {
-    return {"profile", "Show why a workload scales as it does: work, span, workers and a timeline",
-            planning_options({{"--rounds", "N", "Timed samples for each cell (6)"}}), profile};
 }
 
 } // namespace forkwise

@@ -5,7 +5,7 @@ if(EXISTS "${SOURCE}/.git")
                   OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
 endif()
 file(CONFIGURE OUTPUT "${OUTPUT}" CONTENT [[
-#include "cli/version.hpp"
+#include "procedures/version.hpp"
 
 const char *const forkwise::own_version = "@VERSION@";
 const char *const forkwise::own_commit = "@COMMIT@";

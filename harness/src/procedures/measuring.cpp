@@ -1,4 +1,4 @@
-#include "cli/measuring.hpp"
+#include "procedures/measuring.hpp"
 
 #include "driver/cpu_lock.hpp"
 #include "report/report.hpp"
@@ -47,19 +47,13 @@ fs::path unused_folder(const std::string &name) {
     return folder;
 }
 
-FolderLock claim_folder(const Arguments &arguments, const Run &run) {
-    if (arguments.one("--out") == "") throw InputError("--out: the folder's name is empty");
-    return FolderLock::for_new_run(arguments.has("--out") ? fs::path(*arguments.one("--out"))
-                                                          : unused_folder(folder_name(run)));
+FolderLock claim_folder(const Settings &settings, const Run &run) {
+    return FolderLock::for_new_run(settings.out ? *settings.out : unused_folder(folder_name(run)));
 }
 
-Descriptor claim_cpus(const Arguments &arguments) {
-    return arguments.has("--no-lock") ? Descriptor() : lock_cpus();
-}
-
-void measure_run(const Arguments &arguments, Run &run, FolderLock lock, Sampler sampler,
+void measure_run(const Settings &settings, Run &run, FolderLock lock, Sampler sampler,
                  const std::function<void(Session &)> &measure) {
-    const Descriptor cpus = claim_cpus(arguments);
+    const Descriptor cpus = settings.lock_cpus ? lock_cpus() : Descriptor();
     for (const std::string &warning : run.machine.warnings)
         fmt::print(stderr, "Warning: {}\n", warning);
     Session session(run, std::move(lock), std::move(sampler));
@@ -76,18 +70,25 @@ std::string report_on(const Run &run) {
 }
 
 Exit conclude(const Run &run) {
-    std::size_t cells = 0, failed = 0, unsupported = 0;
-    const Sample *refusal = nullptr;
+    std::size_t cells = 0, failed = 0, timed = 0;
+    const Sample *untimed = nullptr;
     for (const Sweep &sweep : run.sweeps)
         for (const Cell &cell : sweep.cells) {
             ++cells;
             if (cell.failure()) ++failed;
-            if (!cell.samples.empty() && cell.samples[0].status == Status::unsupported)
-                ++unsupported, refusal = cell.samples.data();
+            const auto other =
+                std::find_if(cell.samples.begin(), cell.samples.end(),
+                             [](const Sample &sample) { return sample.status != Status::ok; });
+            if (other != cell.samples.end())
+                untimed = &*other;
+            else if (!cell.samples.empty())
+                ++timed;
         }
     fmt::print("\nThe results are in {}\n", run.folder.string());
     std::fflush(stdout);
-    if (refusal && unsupported == cells) throw RunError("no cell could run: " + refusal->message);
+    if (failed == 0 && timed == 0 && untimed)
+        throw RunError(fmt::format("no cell could run: {} ({})", untimed->message,
+                                   to_string(untimed->status)));
     if (failed == 0) return Exit::done;
     fmt::print(stderr, "forkwise: {} of {} cells failed; the report lists them\n", failed, cells);
     return Exit::failed;

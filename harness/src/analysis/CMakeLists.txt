@@ -1,0 +1,3 @@
+forkwise_part(analysis
+  SOURCES verdict.cpp
+  USES forkwise_plan forkwise_stats)

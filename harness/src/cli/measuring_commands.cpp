@@ -1,0 +1,127 @@
+// The flags of run, tune and profile, and their way into the settings.
+#include "cli/command.hpp"
+#include "driver/cell_runner.hpp"
+#include "results/run_json.hpp"
+#include "support/process.hpp"
+
+#include <algorithm>
+
+namespace forkwise {
+namespace {
+
+bool chooses_cells(const Arguments &arguments) {
+    return std::any_of(arguments.given.begin(), arguments.given.end(), [](const auto &given) {
+        const std::string &name = given.first;
+        return name != "--resume" && name != "--out" && name != "--no-lock" && name != "--budget" &&
+               name != "--timeout";
+    });
+}
+
+/// In `--resume DIR` the folder stands where the experiment would.
+void take_resumed_folder(Arguments &arguments) {
+    if (arguments.has("--dry-run")) throw InputError("--resume and --dry-run do not go together");
+    if (arguments.has("--out")) return;
+    if (!arguments.has("experiment"))
+        throw InputError("--resume needs the run's folder: --resume DIR");
+    arguments.given["--out"] = arguments.all("experiment");
+    arguments.given.erase("experiment");
+}
+
+Exit call_run(Arguments arguments) {
+    catch_stop_signals();
+    const bool resumes = arguments.has("--resume");
+    if (resumes) take_resumed_folder(arguments);
+    if (resumes && !chooses_cells(arguments)) {
+        Settings as_stored;
+        as_stored.sweeps.clear();
+        apply_flags(arguments.given, as_stored);
+        return resume_run(as_stored);
+    }
+    const Settings settings = settings_from(arguments, {}, "bench");
+    if (arguments.has("--dry-run")) return print_plan(settings);
+    // A job that may be requeued passes --resume from its first start on.
+    return resumes && fs::exists(settings.out.value_or("") / run_file_name)
+               ? resume_run(settings)
+               : run_experiment(settings);
+}
+
+Exit call_tune(const Arguments &arguments) {
+    catch_stop_signals();
+    Settings defaults;
+    defaults.budget_s = 60;
+    return tune(settings_from(arguments, defaults));
+}
+
+Exit call_profile(const Arguments &arguments) {
+    catch_stop_signals();
+    Settings defaults;
+    defaults.sweeps[0].schedulers.values = {"steal"};
+    defaults.sweeps[0].rounds = 6;
+    return profile(settings_from(arguments, defaults));
+}
+
+} // namespace
+
+std::vector<Option> planning_options(const std::vector<Option> &more) {
+    using Count = Option::Count;
+    std::vector<Option> options = {
+        {"--workload", "NAME|FILE.c", "Built-in workloads, or your own", Count::any},
+        {"--sizes", "LIST", "Input sizes, such as 10000,1e6", Count::any},
+        {"--thresholds", "LIST", "Sizes at which a task stops splitting, such as 2..64k:x4",
+         Count::any},
+        {"--schedulers", "LIST", "Names from `forkwise list`", Count::any},
+        {"--threads", "LIST", "Thread counts, such as 1,2 or 1..cores:x2", Count::any},
+        {"--pin", "LIST", "Any of compact, spread and none", Count::any},
+        {"--param", "NAME=LIST", "A further axis", Count::any},
+        {"--source", "FILE", "A further source file of your workload", Count::any},
+        {"--cflags", "FLAGS", "Compiler flags for your workload", Count::any},
+        {"--libs", "FLAGS", "Linker flags for your workload, such as -lz", Count::any},
+        {"--timeout", "SECONDS", "Kill a sample after this long (60)"},
+        {"--seed", "N", "Fix the order of cells and the workloads' inputs"},
+        {"--out", "DIR", "A new or empty folder for the results (results/DATE-NAME)"},
+        {"--no-lock", "", "Do not wait for other runs on the same CPUs"},
+    };
+    options.insert(options.end(), more.begin(), more.end());
+    return options;
+}
+
+Settings settings_from(const Arguments &arguments, Settings defaults, const std::string &fallback) {
+    defaults.command = arguments.words;
+    defaults.cpus = cpus_of(CellRunner(Installation::own()).machine());
+    const std::string experiment =
+        arguments.one("experiment").value_or(arguments.has("--workload") ? "" : fallback);
+    return read_settings(std::move(defaults), experiment, arguments.given);
+}
+
+Command run_command() {
+    return {
+        "run", "Measure an experiment and write its report",
+        planning_options({
+            {"experiment", "NAME|FILE.toml", "The experiment (bench, unless --workload is given)"},
+            {"--sweep", "LIST", "Only these sweeps of the experiment", Option::Count::any},
+            {"--rounds", "N", "Samples for each cell (10)"},
+            {"--confirm-rounds", "N", "Fresh rounds for the headlines"},
+            {"--sample-ms", "MS", "The least time that a sample measures (20)"},
+            {"--budget", "SECONDS", "Start no round that would end later than this"},
+            {"--peer", "NAME=EXECUTABLE[:SCHEDULER]",
+             "Add a scheduler from another cell executable", Option::Count::any},
+            {"--shard", "I/N", "Only part I, from 1, of N"},
+            {"--resume", "", "Continue the run in a folder: --resume DIR"},
+            {"--dry-run", "", "Show the plan and its time, and measure nothing"},
+        }),
+        call_run};
+}
+
+Command tune_command() {
+    return {"tune", "Find the scheduler, threads and threshold for one workload",
+            planning_options({{"--budget", "SECONDS", "The time for the search (60)"},
+                              {"--sample-ms", "MS", "The least time that a sample measures (20)"}}),
+            call_tune};
+}
+
+Command profile_command() {
+    return {"profile", "Show why a workload scales as it does: work, span, workers and a timeline",
+            planning_options({{"--rounds", "N", "Timed samples for each cell (6)"}}), call_profile};
+}
+
+} // namespace forkwise

@@ -1,0 +1,86 @@
+#include "procedures/compare.hpp"
+
+#include "analysis/verdict.hpp"
+#include "procedures/measuring.hpp"
+#include "procedures/planning.hpp"
+#include "report/verdict.hpp"
+#include "support/text.hpp"
+
+#include <fmt/core.h>
+
+namespace forkwise {
+namespace {
+
+constexpr double screening_share = 0.4;
+
+Exit exit_status(Comparison::Outcome outcome) {
+    using Outcome = Comparison::Outcome;
+    if (outcome == Outcome::passed) return Exit::done;
+    if (outcome == Outcome::regression) return Exit::regression;
+    return outcome == Outcome::too_noisy ? Exit::too_noisy : Exit::failed;
+}
+
+} // namespace
+
+void add_arms(std::vector<Sweep> &sweeps) {
+    for (Sweep &sweep : sweeps) {
+        std::vector<Cell> cells;
+        for (const Cell &cell : sweep.cells)
+            for (Arm arm : compared_arms)
+                if (cell.key.arm == Arm::none)
+                    cells.push_back({with_arm(cell.key, arm), cell.may_starve});
+        sweep.cells = std::move(cells);
+    }
+}
+
+void measure_arms(Session &session) {
+    Run &run = session.run();
+    Stage screening = {"screening", Phase::screen, {}};
+    screening.deadline_s = session.budget_mark(screening_share);
+    screening.needs_a_round = true;
+    for (Sweep &sweep : run.sweeps)
+        screening.batches.push_back({&sweep, keys_of(sweep), sweep.rounds});
+    session.measure(screening);
+
+    int done = 0;
+    for (int look : looks) {
+        Stage stage = {"confirming", Phase::confirm, {}, done + 1, session.budget_mark(1)};
+        for (const ComparedCell &cell : judge_comparison(run).cells)
+            for (Arm arm : compared_arms)
+                if (cell.is_suspect)
+                    stage.batches.push_back(
+                        {&run.sweeps[cell.sweep], {with_arm(cell.key, arm)}, look});
+        if (stage.batches.empty() || (done = session.measure(stage)) < look) break;
+    }
+}
+
+Exit compare(const Settings &settings, const Revision &base, const Revision &head) {
+    for (const Revision *side : {&base, &head})
+        if (side->is_only_workload_files() && settings.workload_files().empty())
+            throw InputError(fmt::format(
+                "{} is not a version of forkwise itself, so name your code with --workload FILE.c",
+                in_quotes(side->label())));
+    CellRunner base_runner(base.build()), head_runner(head.build());
+    for (const fs::path &file : settings.workload_files()) {
+        const ModuleSource source = {file, settings.source_options, {}};
+        const std::string name = head_runner.add_workload(source, head.version_of(source)).name;
+        base_runner.add_workload(source, base.version_of(source), name);
+    }
+    Run run = plan_run("compare", settings, head_runner);
+    run.sides = {{"base", {base.label()}}, {"head", {head.label()}}};
+    add_arms(run.sweeps);
+
+    auto sampler = [&](const Request &request) {
+        return (request.key.arm == Arm::head ? head_runner : base_runner).ask(request);
+    };
+    measure_run(settings, run, claim_folder(settings, run), sampler, measure_arms);
+    const Comparison comparison = judge_comparison(run);
+    const std::string verdict = report::verdict_text(comparison, base.label(), head.label());
+    fmt::print("{}", verdict);
+    write_file(run.folder / "verdict.md", verdict);
+    report_on(run);
+    conclude(run);
+    return exit_status(comparison.outcome);
+}
+
+} // namespace forkwise

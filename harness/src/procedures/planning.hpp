@@ -1,0 +1,15 @@
+// The way from settings to a plan, which all the procedures share.
+#pragma once
+
+#include "driver/cell_runner.hpp"
+#include "plan/settings.hpp"
+
+namespace forkwise {
+
+/// Compiles the users' C files.
+void add_workload_files(const Settings &settings, CellRunner &runner);
+
+/// A run without samples. The cells of schedulers that are missing are left out of it.
+Run plan_run(const std::string &kind, const Settings &settings, CellRunner &runner);
+
+} // namespace forkwise
