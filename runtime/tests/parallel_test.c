@@ -90,6 +90,28 @@ POOL_TEST(a_fixed_grain_repeats_floating_point_exactly) {
     CHECK_OK(fw_pool_destroy(pool));
 }
 
+/* The accumulator's first word counts indices, and the context is its alignment. */
+static void count_aligned(void *alignment, size_t begin, size_t end, void *count) {
+    CHECK_EQUAL((uintptr_t)count % *(size_t *)alignment, 0);
+    *(size_t *)count += end - begin;
+}
+
+static void add_aligned(void *alignment, void *left, const void *right) {
+    CHECK_EQUAL((uintptr_t)right % *(size_t *)alignment, 0);
+    count_aligned(alignment, 0, *(const size_t *)right, left);
+}
+
+POOL_TEST(accumulators_are_aligned_as_the_callers_is) {
+    fw_pool *pool = create_pool(options);
+    for (size_t alignment = sizeof(size_t); alignment <= FW_MAX_ACCUMULATOR; alignment *= 2) {
+        _Alignas(FW_MAX_ACCUMULATOR) size_t count[FW_MAX_ACCUMULATOR / sizeof(size_t)] = {0};
+        const fw_reducer reducer = {alignment, count_aligned, add_aligned};
+        CHECK_OK(fw_reduce(pool, 0, 1000, 3, &reducer, &alignment, count));
+        CHECK_EQUAL(count[0], 1000);
+    }
+    CHECK_OK(fw_pool_destroy(pool));
+}
+
 static void meet_the_others(void *arrived, size_t begin, size_t end) {
     CHECK_EQUAL(end - begin, 1);
     increment(arrived);

@@ -8,7 +8,7 @@
 /* As a grain: the runtime chooses, from the time that the first indices take. */
 #define FW_AUTO_GRAIN ((size_t)0)
 
-/* The largest accumulator, in bytes. Its alignment is that of max_align_t. */
+/* The largest accumulator, in bytes. Its type may have any alignment. */
 #define FW_MAX_ACCUMULATOR 1024
 
 typedef void fw_range_function(void *context, size_t begin, size_t end);

@@ -1,6 +1,7 @@
 /* Parallel loops: a binary tree of forks over the range, below a root that chooses the grain. */
 #include <forkwise/parallel.h>
 
+#include "base/callback.h"
 #include "base/stopwatch.h"
 #include "pool/service.h"
 
@@ -31,18 +32,29 @@ typedef struct loop {
     const fw_reducer *reducer;
     void *context;
     const void *identity;
-    size_t size; /* of an accumulator */
+    size_t size, alignment; /* of an accumulator */
     size_t grain;
     size_t threads;
 } loop;
 
-#define ACCUMULATOR(name, size) max_align_t name[(size) / sizeof(max_align_t) + 1]
+/* Declares `name`, which points to room on the stack for one of the loop's accumulators. */
+#define ACCUMULATOR(name, self)                                  \
+    unsigned char name##_room[(self)->size + (self)->alignment]; \
+    void *(name) = name##_room + (-(uintptr_t)name##_room & ((self)->alignment - 1))
+
+/* The accumulator's type is unknown, but its alignment is no stricter than that of the caller's own
+ * accumulator, and no larger than its size. */
+static size_t alignment_like(const void *result, size_t size) {
+    size_t alignment = _Alignof(max_align_t);
+    while (2 * alignment <= size && (uintptr_t)result % (2 * alignment) == 0) alignment *= 2;
+    return alignment;
+}
 
 static void run_leaf(const loop *self, size_t begin, size_t end, void *accumulator) {
     if (self->body)
-        self->body(self->context, begin, end);
+        FW_CALLBACK(self->body(self->context, begin, end));
     else
-        self->reducer->fold(self->context, begin, end, accumulator);
+        FW_CALLBACK(self->reducer->fold(self->context, begin, end, accumulator));
 }
 
 FW_VOID_TASK(split, (const loop *, self), (size_t, begin), (size_t, end), (void *, accumulator)) {
@@ -51,13 +63,13 @@ FW_VOID_TASK(split, (const loop *, self), (size_t, begin), (size_t, end), (void 
         return;
     }
     size_t middle = begin + (end - begin) / 2;
-    ACCUMULATOR(later, self->size);
+    ACCUMULATOR(later, self);
     if (self->reducer) memcpy(later, self->identity, self->size);
     FW_HANDLE(split) right;
     FW_FORK(right, split, self, middle, end, later);
     FW_CALL(split, self, begin, middle, accumulator);
     FW_JOIN(right, split);
-    if (self->reducer) self->reducer->combine(self->context, accumulator, later);
+    if (self->reducer) FW_CALLBACK(self->reducer->combine(self->context, accumulator, later));
 }
 
 /* --- Choosing the grain --- */
@@ -144,20 +156,20 @@ static fw_status run_loop(fw_pool *pool, loop *self, size_t begin, size_t end, v
 fw_status fw_for(fw_pool *pool, size_t begin, size_t end, size_t grain, fw_range_function *body,
                  void *context) {
     if (!body) return FW_NULL_ARGUMENT;
-    return run_loop(pool, &(loop){.body = body, .context = context, .grain = grain}, begin, end,
-                    NULL);
+    loop self = {.body = body, .context = context, .alignment = 1, .grain = grain};
+    return run_loop(pool, &self, begin, end, NULL);
 }
 
 fw_status fw_reduce(fw_pool *pool, size_t begin, size_t end, size_t grain,
                     const fw_reducer *reducer, void *context, void *result) {
     if (!reducer || !reducer->fold || !reducer->combine || !result) return FW_NULL_ARGUMENT;
     if (reducer->size == 0 || reducer->size > FW_MAX_ACCUMULATOR) return FW_BAD_ACCUMULATOR;
-    ACCUMULATOR(identity, reducer->size);
-    memcpy(identity, result, reducer->size);
     loop self = {.reducer = reducer,
                  .context = context,
-                 .identity = identity,
                  .size = reducer->size,
+                 .alignment = alignment_like(result, reducer->size),
                  .grain = grain};
+    unsigned char identity[reducer->size];
+    self.identity = memcpy(identity, result, reducer->size);
     return run_loop(pool, &self, begin, end, result);
 }
