@@ -12,9 +12,10 @@ fail() {
     exit 1
 }
 
-# expect_failure PATTERN COMMAND...: the command fails, and what it prints matches the pattern.
+# expect_failure PATTERN COMMAND...: the command fails, and what it prints matches the pattern. That
+# is then in $output.
 expect_failure() {
-    local pattern=$1 output
+    local pattern=$1
     shift
     if output=$("$@" 2>&1); then fail "this should not have worked: $*"; fi
     grep -qE -- "$pattern" <<<"$output" || fail "$* did not say \"$pattern\", but:"$'\n'"$output"

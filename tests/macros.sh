@@ -17,6 +17,8 @@ check_rejections() {
     while read -r case pattern; do
         [[ $case != CXX_* || ${compiler[0]} == *++ ]] || continue
         expect_failure "error: .*($pattern)" compile -fsyntax-only -D"$case" rejected.c
+        [[ $case != *TYPE_* || $(grep -c 'error: ' <<<"$output") == 1 ]] ||
+            fail "${compiler[0]} gives more than one error for $case:"$'\n'"$(grep 'error: ' <<<"$output")"
     done < <(sed -nE 's|^#ifdef ([A-Z_]+) +/\* (.*) \*/$|\1 \2|p' rejected.c)
 }
 
@@ -34,6 +36,16 @@ check_misuses() {
     done
 }
 
+check_exceptions() {
+    local place scheduler
+    build -O1 thrown.cpp
+    for place in $("$scratch/program"); do
+        for scheduler in 1 2 3 4; do
+            expect_failure "what\(\): +bad input" "$scratch/program" "$scheduler" "$place"
+        done
+    done
+}
+
 for words in "gcc -xc -std=c11" "clang -xc -std=c11" "g++ -xc++ -std=c++17" "clang++ -xc++ -std=c++17"; do
     read -ra compiler <<<"$words"
     if ! command -v "${compiler[0]}" >/dev/null; then
@@ -45,5 +57,6 @@ for words in "gcc -xc -std=c11" "clang -xc -std=c11" "g++ -xc++ -std=c++17" "cla
     "$scratch/program"
     check_rejections
     check_misuses
+    [[ ${compiler[0]} != *++ ]] || check_exceptions
     echo "ok $words"
 done

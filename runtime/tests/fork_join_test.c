@@ -122,6 +122,57 @@ POOL_TEST(join_all_waits_for_the_rest) {
     CHECK_OK(fw_pool_destroy(pool));
 }
 
+/* Joins the forks whose bit is set in `joined`, and forgets the others. */
+FW_TASK(int, forgets_some, (int, depth), (unsigned, joined), (atomic_int *, visits)) {
+    increment(visits);
+    if (depth == 0) return 0;
+    FW_HANDLE(forgets_some) children[3];
+    for (int i = 0; i < 3; i++) FW_FORK(children[i], forgets_some, depth - 1, joined, visits);
+    for (int i = 0; i < 3; i++)
+        if (joined >> i & 1) CHECK_EQUAL(FW_JOIN(children[i], forgets_some), depth - 1);
+    return depth;
+}
+
+/* Here the compiler can count the forks. */
+FW_VOID_TASK(forgets_one, (int, depth), (atomic_int *, visits)) {
+    increment(visits);
+    if (depth == 0) return;
+    FW_HANDLE(forgets_one) first, second;
+    FW_FORK(first, forgets_one, depth - 1, visits);
+    if (depth == 1) return;
+    FW_FORK(second, forgets_one, depth - 1, visits);
+    if (depth % 2)
+        FW_JOIN(first, forgets_one);
+    else
+        FW_JOIN(second, forgets_one);
+}
+
+FW_VOID_TASK(forgets_all, (int, count), (atomic_int *, visits)) {
+    FW_HANDLE(call) handle;
+    for (int i = 0; i < count; i++) FW_FORK(handle, call, increment, visits);
+}
+
+FW_VOID_TASK(calls_the_forgetful) {
+    for (unsigned joined = 0; joined < 8; joined++) {
+        atomic_int visits = 0;
+        CHECK_EQUAL(FW_CALL(forgets_some, 8, joined, &visits), 8);
+        CHECK_EQUAL(visits, 9841);
+    }
+    atomic_int visits = 0;
+    FW_CALL(forgets_one, 14, &visits);
+    CHECK_EQUAL(visits, 24575);
+    visits = 0;
+    FW_CALL(forgets_all, 150000, &visits); /* more than there are records */
+    CHECK_EQUAL(visits, 150000);
+}
+
+POOL_TEST(a_task_that_returns_joins_the_forks_that_it_left) {
+    fw_pool *pool = create_pool(options);
+    CHECK_OK(FW_RUN(pool, NULL, calls_the_forgetful));
+    CHECK_EQUAL(run_fib(pool, 15), 610);
+    CHECK_OK(fw_pool_destroy(pool));
+}
+
 static long count_through_a_function(int depth);
 
 FW_TASK(long, through_a_function, (int, depth)) {

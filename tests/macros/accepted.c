@@ -5,6 +5,10 @@
 #include <assert.h>
 #include <string.h>
 
+#ifdef __cplusplus
+#include <functional>
+#endif
+
 /* Each argument is a digit of the result, so none can be lost or swapped. */
 FW_TASK(int, none) {
     return 9;
@@ -74,6 +78,59 @@ FW_VOID_TASK(copies_structs_up_to_the_limit) {
     for (size_t i = 0; i < sizeof value; i++) assert(value.bytes[i] == sizeof value - 1 - i);
 }
 
+typedef int triple[3];
+typedef int unary(int);
+typedef float quad __attribute__((vector_size(16)));
+
+static int negated(int value) {
+    return -value;
+}
+
+FW_TASK(quad, scaled, (triple, factors), (unary, adjust), (const char *__restrict, text),
+        (quad, lanes)) {
+    factors[0] = (int)strlen(text);
+    return lanes * (float)adjust(factors[2]);
+}
+
+FW_VOID_TASK(passes_arrays_and_functions_as_a_call_does) {
+    triple factors = {0, 0, -3};
+    quad lanes = {1, 2, 3, 4};
+    FW_HANDLE(scaled) handle;
+    FW_FORK(handle, scaled, factors, negated, "four", lanes);
+    lanes = FW_JOIN(handle, scaled);
+    assert(factors[0] == 4 && (int)lanes[0] == 3 && (int)lanes[3] == 12);
+}
+
+#ifdef __cplusplus
+/* Trivially copyable, but otherwise as awkward as a class can be. */
+class awkward {
+public:
+    explicit awkward(int value = 7) : held(value) {}
+    void operator&() const = delete;
+    int get() const { return held; }
+
+private:
+    int held;
+};
+
+FW_TASK(awkward, added, (awkward, first), (std::reference_wrapper<const int>, second)) {
+    try {
+        throw first.get() + second;
+    } catch (int sum) {
+        return awkward(sum);
+    }
+}
+
+FW_VOID_TASK(takes_classes) {
+    const int second = 2;
+    FW_HANDLE(added) handle;
+    FW_FORK(handle, added, awkward(), std::cref(second));
+    assert(FW_JOIN(handle, added).get() == 9);
+}
+#else
+FW_VOID_TASK(takes_classes) {}
+#endif
+
 static int counted(int *evaluations) {
     return ++*evaluations;
 }
@@ -118,6 +175,8 @@ FW_VOID_TASK(all) {
         FW_FORK(arities, takes_zero_to_eight_arguments);
         FW_FORK(structs, copies_structs_up_to_the_limit);
         FW_FORK(evaluations, evaluates_once);
+        FW_CALL(passes_arrays_and_functions_as_a_call_does);
+        FW_CALL(takes_classes);
         assert(FW_CALL(is_even, round) == (round % 2 == 0));
         FW_JOIN_ALL();
     }

@@ -14,24 +14,67 @@ typedef struct overaligned {
     FW_ALIGNED(2 * FW_TASK_ALIGNMENT) char byte;
 } overaligned;
 
-#ifdef LARGE_ARGUMENT /* must fit */
-FW_DECLARE_VOID_TASK(task, (too_large, value));
+/* A type that a task cannot have gets one error, however much the task is used. */
+#define USE(result, parameter, variable)              \
+    FW_TASK(result, task, (parameter, value)) {       \
+        FW_HANDLE(task) handle;                       \
+        FW_FORK(handle, task, variable());            \
+        (void)value, (void)FW_CALL(task, variable()); \
+        return FW_JOIN(handle, task);                 \
+    }                                                 \
+    fw_status use(fw_pool *pool) {                    \
+        return FW_RUN(pool, NULL, task, variable());  \
+    }
+
+int number(void);
+
+#ifdef TYPE_LARGE_ARGUMENT /* must fit */
+too_large large(void);
+USE(int, too_large, large)
 #endif
-#ifdef LARGE_TOGETHER /* must fit */
+#ifdef TYPE_LARGE_TOGETHER /* must fit */
 FW_DECLARE_VOID_TASK(task, (largest, value), (char, more));
 #endif
-#ifdef LARGE_RESULT /* must fit */
-FW_DECLARE_TASK(too_large, task);
+#ifdef TYPE_LARGE_RESULT /* must fit */
+USE(too_large, int, number)
 #endif
-#ifdef OVERALIGNED_ARGUMENT /* must fit */
-FW_DECLARE_VOID_TASK(task, (overaligned, value));
+#ifdef TYPE_OVERALIGNED /* aligned to at most 16 */
+overaligned wide(void);
+USE(overaligned, overaligned, wide)
+#endif
+#ifdef TYPE_OVERALIGNED_RESULT /* aligned to at most 16 */
+USE(overaligned, int, number)
 #endif
 
-#ifdef CXX_NOT_COPYABLE /* trivially copyable */
+#ifdef __cplusplus
 struct owner {
+    owner(owner &&);
     ~owner();
 };
-FW_DECLARE_VOID_TASK(task, (owner, value));
+owner owned();
+
+struct never_empty {
+    explicit never_empty(int);
+};
+#endif
+
+#ifdef CXX_TYPE_REFERENCE /* a reference */
+USE(int, const int &, number)
+#endif
+#ifdef CXX_TYPE_RVALUE_REFERENCE /* a reference */
+USE(int, owner &&, owned)
+#endif
+#ifdef CXX_TYPE_REFERENCE_RESULT /* a reference */
+USE(int &, int, number)
+#endif
+#ifdef CXX_TYPE_NOT_COPYABLE /* trivially copyable */
+USE(int, owner, owned)
+#endif
+#ifdef CXX_TYPE_NOT_COPYABLE_RESULT /* trivially copyable */
+USE(owner, int, number)
+#endif
+#ifdef CXX_TYPE_NO_DEFAULT_RESULT /* default constructible */
+USE(never_empty, int, number)
 #endif
 
 FW_DECLARE_TASK(long, first, (int *, numbers));

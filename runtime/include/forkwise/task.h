@@ -9,8 +9,9 @@
  *     }
  *
  * A fork permits parallelism and promises neither concurrency nor order: a program must be correct
- * when each fork runs at once as a call. No exception or longjmp may leave a task. Define
- * FW_CHECKED before including this header to have misused handles reported. */
+ * when each fork runs at once as a call. No longjmp may leave a task, and an exception that does
+ * ends the program. Define FW_CHECKED before including this header to have misused handles
+ * reported. */
 #ifndef FORKWISE_TASK_H
 #define FORKWISE_TASK_H
 
@@ -36,7 +37,8 @@
 #define FW_DEFINE_VOID_TASK(...) FW_DEFINE_AS_(, FW_VOID_, void, __VA_ARGS__)
 
 /* The type of a handle. Each is joined exactly once, by the task that forked it, in any order. It
- * may be copied or moved until then. */
+ * may be copied or moved until then. Forks that are left when a task returns are joined then, but
+ * after the end of its local variables. */
 #define FW_HANDLE(name) name##_fw_handle
 
 /* FW_FORK(handle, name, arguments...), in a task. Never blocks and never fails. Writes before it

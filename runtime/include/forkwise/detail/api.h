@@ -8,8 +8,10 @@
 
 #ifdef __cplusplus
 #define FW_EXTERN extern "C"
+#define FW_NOEXCEPT noexcept
 #else
 #define FW_EXTERN extern
+#define FW_NOEXCEPT
 #endif
 
 #define FW_API FW_EXTERN __attribute__((visibility("default")))

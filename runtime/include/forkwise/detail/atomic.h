@@ -17,10 +17,12 @@
 #define FW_VOLATILE_(atomic) (*(volatile __typeof__(*(atomic)) *)(atomic))
 #define fw_load(atomic, order) \
     ((order) == FW_RELAXED ? FW_VOLATILE_(atomic) : __atomic_load_n(atomic, order))
-#define fw_store(atomic, value, order)                                              \
-    ((order) == FW_SEQ_CST ? __atomic_store_n(atomic, value, order)                 \
-                           : ((order) == FW_RELEASE ? fw_light_barrier() : (void)0, \
-                              (void)(FW_VOLATILE_(atomic) = (value))))
+#define fw_store(atomic, value, order)                                                \
+    ((order) == FW_SEQ_CST ? __atomic_store_n(atomic, value, order) : __extension__({ \
+        if ((order) == FW_RELEASE) fw_light_barrier();                                \
+        FW_VOLATILE_(atomic) = (value);                                               \
+        (void)0; /* C++20 deprecates using the assignment's value */                  \
+    }))
 #else
 #define fw_load(atomic, order) __atomic_load_n(atomic, order)
 #define fw_store(atomic, value, order) __atomic_store_n(atomic, value, order)

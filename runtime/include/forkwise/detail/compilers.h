@@ -5,17 +5,29 @@
 #ifdef __clang__
 
 /* clang never inlines a function into itself, so each copy has its body inlined once by hand. */
-#define FW_UNROLLED_(function) ((void (*)(void))(function))
+#define FW_IF_UNROLLED_(unrolled, otherwise) unrolled
+#define FW_NEEDS_SIMPLE_EXIT_ 0
+#define FW_TRUSTING_HANDLES_(...) __VA_ARGS__
 #define FW_READ_VALUE_(type, handle) type fw_value_ = (handle)->value
 
 #else
 
-#define FW_UNROLLED_(function) NULL
+#define FW_IF_UNROLLED_(unrolled, otherwise) otherwise
 
-/* A handle's value is read only where it was written. gcc cannot tell, and would warn in the task's
- * own code; the copy and the empty statement move its doubt into this file, where warnings are
- * off. */
+/* gcc inlines a task's early return into its callers, which halves the cost of a leaf. It does so
+ * only if the test for forgotten joins reads a single variable, and has been inlined twice. */
+#define FW_NEEDS_SIMPLE_EXIT_ 1
+
+/* A handle's value is read only where it was written, and writing it in every fork would cost time.
+ * gcc cannot tell, and would warn in the task's own code. The copy and the empty statement move its
+ * doubt into the join, where the warning is off: up to gcc 12 because this is a system header, and
+ * from gcc 13 by the pragma. */
+#if __GNUC__ < 13
 #pragma GCC system_header
+#endif
+#define FW_TRUSTING_HANDLES_(...)                                                              \
+    _Pragma("GCC diagnostic push") _Pragma("GCC diagnostic ignored \"-Wmaybe-uninitialized\"") \
+        __VA_ARGS__ _Pragma("GCC diagnostic pop")
 #define FW_READ_VALUE_(type, handle)  \
     type fw_value_ = (handle)->value; \
     __asm__("" : "+g"(fw_value_))

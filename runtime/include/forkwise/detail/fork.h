@@ -5,6 +5,7 @@
 
 #include <forkwise/detail/api.h>
 #include <forkwise/detail/atomic.h>
+#include <forkwise/detail/compilers.h>
 
 /* The room for a task's arguments, and then for its result. */
 #define FW_MAX_TASK_BYTES 112
@@ -50,32 +51,34 @@ typedef struct fw_frame {
     void (*unrolled)(void); /* what its calls to itself go to; or NULL */
     fw_record *after_hole;  /* just above its latest hole; NULL while it has none */
     unsigned forks;
+    int64_t unjoined;
     bool is_wanted; /* plain copy: another worker wants work, so calls record */
     struct fw_ledger *ledger;
 } fw_frame;
 
 /* Returns NULL; or, if the records ran out, runs the task in place and returns a stand-in. */
-FW_API fw_record *fw_fork_slow(fw_record *record);
+FW_API fw_record *fw_fork_slow(fw_record *record) FW_NOEXCEPT;
 
 typedef enum fw_join_outcome { FW_CALL_IT, FW_IN_RECORD, FW_IN_HANDLE } fw_join_outcome;
 
 /* `top` is the top before this join. */
-FW_API fw_join_outcome fw_join_slow(fw_record *record, fw_record *base, fw_record *top);
+FW_API fw_join_outcome fw_join_slow(fw_record *record, fw_record *base, fw_record *top) FW_NOEXCEPT;
 
 /* Frees the holes directly below `top`, and returns the new top. */
-FW_API fw_record *fw_trim_holes(fw_record *base, fw_record *top);
+FW_API fw_record *fw_trim_holes(fw_record *base, fw_record *top) FW_NOEXCEPT;
 
-FW_API void fw_join_all(fw_record *base);
+FW_API void fw_join_all(fw_record *base) FW_NOEXCEPT;
 
 /* The top of this thread's stack, for a plain frame that has met its guard at `depth`. */
-FW_API fw_record *fw_leave_plain(uint64_t depth);
+FW_API fw_record *fw_leave_plain(uint64_t depth) FW_NOEXCEPT;
 
 /* Joins a fork that the plain copy recorded; the result is then in the record or the handle. */
-FW_API fw_join_outcome fw_join_late(fw_record *record, fw_record *base);
+FW_API fw_join_outcome fw_join_late(fw_record *record, fw_record *base) FW_NOEXCEPT;
 
 /* True only where the compiler can see that no fork came before, so never inside a loop. */
 FW_ALWAYS_INLINE bool fw_count_fork(fw_frame *frame) {
     unsigned earlier = frame->forks++;
+    frame->unjoined++;
     return __builtin_constant_p(earlier) && earlier == 0;
 }
 
@@ -136,6 +139,37 @@ FW_ALWAYS_INLINE fw_join_outcome fw_join_record(fw_frame *frame, fw_record **joi
 FW_ALWAYS_INLINE void fw_join_frame(fw_frame *frame) {
     if (frame->base) fw_join_all(frame->base);
     frame->top = frame->base;
+    frame->unjoined = 0;
+}
+
+/* --- Forks that a task returns without joining --- */
+
+static __attribute__((cold, noinline, unused)) void fw_join_forgotten(fw_record *base) FW_NOEXCEPT {
+    fw_join_all(base);
+}
+
+FW_ALWAYS_INLINE bool fw_is_provably_joined(const fw_frame *frame) {
+    return __builtin_constant_p(frame->unjoined) && frame->unjoined == 0;
+}
+
+FW_ALWAYS_INLINE void fw_after_plain_join(fw_frame *frame) {
+    if (FW_NEEDS_SIMPLE_EXIT_ && fw_is_provably_joined(frame)) frame->base = NULL;
+}
+
+/* `top` is the one that a recording copy started with. */
+FW_ALWAYS_INLINE bool fw_may_have_forks(const fw_frame *frame, fw_record *top, bool is_plain) {
+    if (FW_NEEDS_SIMPLE_EXIT_) return is_plain ? frame->base != NULL : frame->unjoined != 0;
+    if (fw_is_provably_joined(frame)) return false;
+    return is_plain ? frame->base != NULL : fw_load(&top->task, FW_RELAXED) != FW_RECORD_FREE;
+}
+
+/* Where the compiler can pair each fork with a join this is no code, and elsewhere one test. The
+ * barrier rules out a tail call, which would put the join's frame where the task's variables were.
+ */
+FW_ALWAYS_INLINE void fw_leave_frame(const fw_frame *frame, fw_record *top, bool is_plain) {
+    if (!fw_may_have_forks(frame, top, is_plain)) return;
+    fw_join_forgotten(is_plain ? frame->base : top);
+    __asm__ volatile("");
 }
 
 #endif

@@ -12,10 +12,16 @@
 
 /* --- What differs between a task with a result and one without --- */
 
-#define FW_STORED_FW_VALUE_(type) type
-#define FW_STORED_FW_VOID_(type) char
-#define FW_SIZE_FW_VALUE_(type) sizeof(type)
-#define FW_SIZE_FW_VOID_(type) 0
+#define FW_RESULT_TYPES_FW_VALUE_(type, name)                         \
+    typedef FW_RESULT_TYPE_(type) name##_fw_result, name##_fw_stored; \
+    typedef FW_TARGET_TYPE_(type) name##_fw_target;                   \
+    enum { name##_fw_result_size = sizeof(name##_fw_stored) };
+#define FW_RESULT_TYPES_FW_VOID_(type, name)         \
+    typedef void name##_fw_result, name##_fw_target; \
+    typedef char name##_fw_stored;                   \
+    enum { name##_fw_result_size = 0 };
+#define FW_FAULTS_FW_VALUE_(type) FW_FAULTS_OF_RESULT_(type)
+#define FW_FAULTS_FW_VOID_(type) 0
 #define FW_ASSIGN_FW_VALUE_(target, value) ((target) = (value))
 #define FW_ASSIGN_FW_VOID_(target, value) (value)
 #define FW_RETURN_FW_VALUE_(value) return value
@@ -37,26 +43,28 @@
          ? (__typeof__(&name##copy))fw_frame_->unrolled        \
          : name##copy)
 
-#define FW_TYPES_(KIND, type, name, ...)                           \
-    typedef struct __attribute__((may_alias)) {                    \
-        FW_FIELDS_(__VA_ARGS__)                                    \
-    } name##_fw_args;                                              \
-    typedef struct __attribute__((may_alias)) {                    \
-        FW_STORED_##KIND(type) value;                              \
-    } name##_fw_box;                                               \
-    typedef type name##_fw_result;                                 \
-    enum { name##_fw_result_size = FW_SIZE_##KIND(type) };         \
-    typedef struct {                                               \
-        fw_record *record;                                         \
-        FW_STORED_##KIND(type) value; /* if the fork was a call */ \
-        FW_IF_CHECKED_(fw_ticket ticket;)                          \
-    } name##_fw_handle;                                            \
-    FW_FITS_(name##_fw_args) FW_FITS_(name##_fw_box)
+#define FW_TYPES_(KIND, type, name, ...)                                                      \
+    FW_RESULT_TYPES_##KIND(type, name) typedef struct __attribute__((may_alias)) {            \
+        FW_FIELDS_(__VA_ARGS__)                                                               \
+    } name##_fw_args;                                                                         \
+    typedef struct __attribute__((may_alias)) {                                               \
+        name##_fw_stored value;                                                               \
+    } name##_fw_box;                                                                          \
+    typedef struct {                                                                          \
+        fw_record *record;                                                                    \
+        name##_fw_stored value; /* if the fork was a call */                                  \
+        FW_IF_CHECKED_(fw_ticket ticket;)                                                     \
+    } name##_fw_handle;                                                                       \
+    FW_COPIES_AS_BYTES_(name,                                                                 \
+                        FW_FAULTS_##KIND(type) FW_EACH_(FW_FAULTS_OF_ARGUMENT_, __VA_ARGS__)) \
+    FW_FITS_(name##_fw_args, name##_fw_box)
 
-#define FW_PROTOTYPES_(linkage, type, name, ...)                                      \
-    linkage type name##_fw_recording(FW_PARAMETERS_(__VA_ARGS__) fw_record *fw_top_); \
-    linkage type name##_fw_plain(FW_PARAMETERS_(__VA_ARGS__) uint64_t fw_depth_);     \
-    linkage void name##_fw_thunk(fw_record *fw_record_, fw_record *fw_top_);
+#define FW_PROTOTYPES_(linkage, name, ...)                                                       \
+    linkage name##_fw_result name##_fw_recording(FW_PARAMETERS_(__VA_ARGS__) fw_record *fw_top_) \
+        FW_NOEXCEPT;                                                                             \
+    linkage name##_fw_result name##_fw_plain(FW_PARAMETERS_(__VA_ARGS__) uint64_t fw_depth_)     \
+        FW_NOEXCEPT;                                                                             \
+    linkage void name##_fw_thunk(fw_record *fw_record_, fw_record *fw_top_) FW_NOEXCEPT;
 
 /* Pack and unpack serve the record that FW_RUN or FW_SUBMIT hands to the library. */
 #define FW_PACKING_(name, ...)                                                                    \
@@ -69,25 +77,27 @@
         name##_fw_store(FW_ARGUMENTS_(__VA_ARGS__) fw_record_);                                   \
         fw_record_->task = (uintptr_t)name##_fw_thunk;                                            \
     }                                                                                             \
-    FW_ALWAYS_INLINE void name##_fw_unpack(name##_fw_result *fw_result_, fw_record *fw_record_) { \
-        if (fw_result_) __builtin_memcpy(fw_result_, fw_record_->payload, name##_fw_result_size); \
+    FW_ALWAYS_INLINE void name##_fw_unpack(name##_fw_target *fw_result_, fw_record *fw_record_) { \
+        if (fw_result_)                                                                           \
+            __builtin_memcpy((void *)fw_result_, fw_record_->payload, name##_fw_result_size);     \
     }
 
 /* A late call or fork leads from the plain copy back to the recording one. */
-#define FW_CALLING_(KIND, type, name, ...)                                                     \
-    FW_OUT_OF_LINE_ type name##_fw_call_late(FW_PARAMETERS_(__VA_ARGS__) uint64_t fw_depth_) { \
-        FW_RETURN_##KIND(                                                                      \
-            name##_fw_recording(FW_ARGUMENTS_(__VA_ARGS__) fw_leave_plain(fw_depth_)));        \
-    }                                                                                          \
-    FW_ALWAYS_INLINE type name##_fw_call(FW_PARAMETERS_(__VA_ARGS__) fw_frame *fw_frame_,      \
-                                         bool fw_plain_) {                                     \
-        if (!fw_plain_)                                                                        \
-            FW_RETURN_##KIND(                                                                  \
-                FW_COPY_OF_(name, _fw_recording)(FW_ARGUMENTS_(__VA_ARGS__) fw_frame_->top));  \
-        if (FW_UNLIKELY(fw_frame_->is_wanted))                                                 \
-            FW_RETURN_##KIND(name##_fw_call_late(FW_ARGUMENTS_(__VA_ARGS__) 0));               \
-        FW_RETURN_##KIND(                                                                      \
-            FW_COPY_OF_(name, _fw_plain)(FW_ARGUMENTS_(__VA_ARGS__) fw_frame_->depth));        \
+#define FW_CALLING_(KIND, name, ...)                                                          \
+    FW_OUT_OF_LINE_ name##_fw_result name##_fw_call_late(FW_PARAMETERS_(__VA_ARGS__)          \
+                                                             uint64_t fw_depth_) {            \
+        FW_RETURN_##KIND(                                                                     \
+            name##_fw_recording(FW_ARGUMENTS_(__VA_ARGS__) fw_leave_plain(fw_depth_)));       \
+    }                                                                                         \
+    FW_ALWAYS_INLINE name##_fw_result name##_fw_call(                                         \
+        FW_PARAMETERS_(__VA_ARGS__) fw_frame *fw_frame_, bool fw_plain_) {                    \
+        if (!fw_plain_)                                                                       \
+            FW_RETURN_##KIND(                                                                 \
+                FW_COPY_OF_(name, _fw_recording)(FW_ARGUMENTS_(__VA_ARGS__) fw_frame_->top)); \
+        if (FW_UNLIKELY(fw_frame_->is_wanted))                                                \
+            FW_RETURN_##KIND(name##_fw_call_late(FW_ARGUMENTS_(__VA_ARGS__) 0));              \
+        FW_RETURN_##KIND(                                                                     \
+            FW_COPY_OF_(name, _fw_plain)(FW_ARGUMENTS_(__VA_ARGS__) fw_frame_->depth));       \
     }
 
 #define FW_RECORDING_(name, ...)                                                              \
@@ -136,64 +146,69 @@
         FW_IF_CHECKED_(fw_handle_->ticket = fw_ledger_fork(&fw_frame_->ledger);)                \
     }
 
-#define FW_JOINING_(KIND, type, name, ...)                                                        \
-    FW_ALWAYS_INLINE type name##_fw_join(const name##_fw_handle *fw_handle_, fw_frame *fw_frame_, \
-                                         bool fw_plain_) {                                        \
-        FW_IF_CHECKED_(fw_ledger_join(fw_frame_->ledger, fw_handle_->ticket, #name);)             \
-        fw_record *fw_record_ = fw_handle_->record;                                               \
-        if (fw_plain_) {                                                                          \
-            if (FW_UNLIKELY(fw_frame_->base && fw_record_) &&                                     \
-                fw_join_late(fw_record_, fw_frame_->base) == FW_IN_RECORD)                        \
-                FW_RETURN_##KIND(FW_RESULT_OF_(name, fw_record_));                                \
-            FW_RETURN_##KIND(fw_handle_->value);                                                  \
-        }                                                                                         \
-        fw_join_outcome fw_outcome_ = fw_join_record(fw_frame_, &fw_record_);                     \
-        const name##_fw_args *fw_args_ __attribute__((unused)) = FW_ARGS_OF_(name, fw_record_);   \
-        if (FW_LIKELY(fw_outcome_ == FW_CALL_IT))                                                 \
-            FW_RETURN_##KIND(                                                                     \
-                FW_COPY_OF_(name, _fw_recording)(FW_LOADS_(__VA_ARGS__) fw_frame_->top));         \
-        if (fw_outcome_ == FW_IN_RECORD) FW_RETURN_##KIND(FW_RESULT_OF_(name, fw_record_));       \
-        FW_READ_VALUE_(FW_STORED_##KIND(type), fw_handle_);                                       \
-        FW_RETURN_##KIND(fw_value_);                                                              \
+#define FW_JOINING_(KIND, name, ...)                                                            \
+    FW_ALWAYS_INLINE name##_fw_result name##_fw_join(const name##_fw_handle *fw_handle_,        \
+                                                     fw_frame *fw_frame_, bool fw_plain_) {     \
+        FW_IF_CHECKED_(fw_ledger_join(fw_frame_->ledger, fw_handle_->ticket, #name);)           \
+        fw_record *fw_record_ = fw_handle_->record;                                             \
+        fw_frame_->unjoined--;                                                                  \
+        if (fw_plain_) {                                                                        \
+            fw_record *fw_base_ = fw_frame_->base;                                              \
+            fw_after_plain_join(fw_frame_);                                                     \
+            if (FW_UNLIKELY(fw_base_ && fw_record_) &&                                          \
+                fw_join_late(fw_record_, fw_base_) == FW_IN_RECORD)                             \
+                FW_RETURN_##KIND(FW_RESULT_OF_(name, fw_record_));                              \
+            FW_RETURN_##KIND(fw_handle_->value);                                                \
+        }                                                                                       \
+        fw_join_outcome fw_outcome_ = fw_join_record(fw_frame_, &fw_record_);                   \
+        const name##_fw_args *fw_args_ __attribute__((unused)) = FW_ARGS_OF_(name, fw_record_); \
+        if (FW_LIKELY(fw_outcome_ == FW_CALL_IT))                                               \
+            FW_RETURN_##KIND(                                                                   \
+                FW_COPY_OF_(name, _fw_recording)(FW_LOADS_(__VA_ARGS__) fw_frame_->top));       \
+        if (fw_outcome_ == FW_IN_RECORD) FW_RETURN_##KIND(FW_RESULT_OF_(name, fw_record_));     \
+        FW_READ_VALUE_(name##_fw_stored, fw_handle_);                                           \
+        FW_RETURN_##KIND(fw_value_);                                                            \
     }
 
-#define FW_DECLARE_(linkage, KIND, type, name, ...)  \
-    FW_TYPES_(KIND, type, name, __VA_ARGS__)         \
-    FW_PROTOTYPES_(linkage, type, name, __VA_ARGS__) \
-    FW_PACKING_(name, __VA_ARGS__)                   \
-    FW_CALLING_(KIND, type, name, __VA_ARGS__)       \
-    FW_RECORDING_(name, __VA_ARGS__)                 \
-    FW_FORKING_(KIND, name, __VA_ARGS__)             \
-    FW_JOINING_(KIND, type, name, __VA_ARGS__)
+#define FW_DECLARE_(linkage, KIND, type, name, ...) \
+    FW_TYPES_(KIND, type, name, __VA_ARGS__)        \
+    FW_PROTOTYPES_(linkage, name, __VA_ARGS__)      \
+    FW_PACKING_(name, __VA_ARGS__)                  \
+    FW_CALLING_(KIND, name, __VA_ARGS__)            \
+    FW_RECORDING_(name, __VA_ARGS__)                \
+    FW_FORKING_(KIND, name, __VA_ARGS__)            \
+    FW_TRUSTING_HANDLES_(FW_JOINING_(KIND, name, __VA_ARGS__))
 
 /* --- Defining a task --- */
 
-#define FW_BODY_(type, name, ...)                                                            \
-    FW_ALWAYS_INLINE type name##_fw_body(FW_PARAMETERS_(__VA_ARGS__) __attribute__((unused)) \
-                                         fw_frame *fw_frame_,                                \
+#define FW_BODY_(type, name, ...)                                                                \
+    FW_ALWAYS_INLINE type name##_fw_body(FW_OWN_PARAMETERS_(__VA_ARGS__) __attribute__((unused)) \
+                                         fw_frame *fw_frame_,                                    \
                                          __attribute__((unused)) bool fw_plain_)
 
-#define FW_RUN_BODY_(KIND, name, top, depth, plain, unrolled, ...)                           \
-    fw_frame fw_frame_ = {top, top, depth, name##_fw_thunk, unrolled, NULL, 0, false, NULL}; \
-    name##_fw_box fw_result_;                                                                \
-    FW_ASSIGN_##KIND(fw_result_.value,                                                       \
-                     name##_fw_body(FW_ARGUMENTS_(__VA_ARGS__) & fw_frame_, plain));         \
-    FW_IF_CHECKED_(fw_ledger_close(fw_frame_.ledger, #name);)                                \
+#define FW_RUN_BODY_(KIND, name, top, depth, plain, unrolled, ...)                              \
+    fw_frame fw_frame_ = {top, top, depth, name##_fw_thunk, unrolled, NULL, 0, 0, false, NULL}; \
+    name##_fw_box fw_result_;                                                                   \
+    FW_ASSIGN_##KIND(fw_result_.value,                                                          \
+                     name##_fw_body(FW_ARGUMENTS_(__VA_ARGS__) & fw_frame_, plain));            \
+    FW_IF_CHECKED_(fw_ledger_close(fw_frame_.ledger, #name);)                                   \
+    fw_leave_frame(&fw_frame_, top, plain);                                                     \
     FW_RETURN_##KIND(fw_result_.value)
 
-#define FW_COPIES_(linkage, KIND, type, name, recording, plain, UNROLL, ...)           \
-    linkage type name##recording(FW_PARAMETERS_(__VA_ARGS__) fw_record *fw_top_) {     \
-        FW_RUN_BODY_(KIND, name, fw_top_, 0, false, UNROLL(name##_fw_inner_recording), \
-                     __VA_ARGS__);                                                     \
-    }                                                                                  \
-    linkage type name##plain(FW_PARAMETERS_(__VA_ARGS__) uint64_t fw_depth_) {         \
-        FW_RUN_BODY_(KIND, name, NULL, fw_depth_, true, UNROLL(name##_fw_inner_plain), \
-                     __VA_ARGS__);                                                     \
+/* A copy is an inner function, always inlined, and the outer one that callers see. */
+#define FW_COPY_(linkage, KIND, name, copy, type, last, top, depth, plain, ...)                 \
+    FW_ALWAYS_INLINE name##_fw_result name##copy##_inner(FW_PARAMETERS_(__VA_ARGS__) type last) \
+        FW_NOEXCEPT {                                                                           \
+        FW_RUN_BODY_(KIND, name, top, depth, plain, NULL, __VA_ARGS__);                         \
+    }                                                                                           \
+    linkage name##_fw_result name##copy(FW_PARAMETERS_(__VA_ARGS__) type last) FW_NOEXCEPT {    \
+        FW_IF_UNROLLED_(FW_RUN_BODY_(KIND, name, top, depth, plain,                             \
+                                     (void (*)(void))name##copy##_inner, __VA_ARGS__),          \
+                        FW_RETURN_##KIND(name##copy##_inner(FW_ARGUMENTS_(__VA_ARGS__) last))); \
     }
-#define FW_NOT_UNROLLED_(function) NULL
 
 #define FW_THUNK_(linkage, KIND, name, ...)                                                     \
-    linkage void name##_fw_thunk(fw_record *fw_record_, fw_record *fw_top_) {                   \
+    linkage void name##_fw_thunk(fw_record *fw_record_, fw_record *fw_top_) FW_NOEXCEPT {       \
         const name##_fw_args *fw_args_ __attribute__((unused)) = FW_ARGS_OF_(name, fw_record_); \
         FW_ASSIGN_##KIND(                                                                       \
             FW_RESULT_OF_(name, fw_record_),                                                    \
@@ -201,12 +216,13 @@
                     : name##_fw_plain(FW_LOADS_(__VA_ARGS__) fw_this_guards.entry_depth));      \
     }
 
-#define FW_DEFINE_(linkage, KIND, type, name, ...)                                             \
-    FW_BODY_(type, name, __VA_ARGS__);                                                         \
-    FW_COPIES_(FW_ALWAYS_INLINE, KIND, type, name, _fw_inner_recording, _fw_inner_plain,       \
-               FW_NOT_UNROLLED_, __VA_ARGS__)                                                  \
-    FW_COPIES_(linkage, KIND, type, name, _fw_recording, _fw_plain, FW_UNROLLED_, __VA_ARGS__) \
-    FW_THUNK_(linkage, KIND, name, __VA_ARGS__)                                                \
+#define FW_DEFINE_(linkage, KIND, type, name, ...)                                        \
+    FW_BODY_(type, name, __VA_ARGS__);                                                    \
+    FW_COPY_(linkage, KIND, name, _fw_recording, fw_record *, fw_top_, fw_top_, 0, false, \
+             __VA_ARGS__)                                                                 \
+    FW_COPY_(linkage, KIND, name, _fw_plain, uint64_t, fw_depth_, NULL, fw_depth_, true,  \
+             __VA_ARGS__)                                                                 \
+    FW_THUNK_(linkage, KIND, name, __VA_ARGS__)                                           \
     FW_BODY_(type, name, __VA_ARGS__)
 
 /* These expand the name before it is pasted. */

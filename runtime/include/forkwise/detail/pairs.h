@@ -2,6 +2,8 @@
 #ifndef FORKWISE_DETAIL_PAIRS_H
 #define FORKWISE_DETAIL_PAIRS_H
 
+#include <forkwise/detail/type_checks.h>
+
 #define FW_PASTE_(a, b) FW_PASTE_NOW_(a, b)
 #define FW_PASTE_NOW_(a, b) a##b
 #define FW_NAME_(...) FW_FIRST_(__VA_ARGS__, ~)
@@ -25,20 +27,26 @@
 /* Each list ends in a comma, so every generated function takes one more argument after the task's.
  */
 #define FW_PARAMETERS_(...) FW_EACH_(FW_PARAMETER_, __VA_ARGS__)
-#define FW_PARAMETER_(type, name) type name,
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): a declaration */
+#define FW_PARAMETER_(type, name) FW_PARAMETER_TYPE_(type) name,
+#define FW_OWN_PARAMETERS_(...) \
+    FW_EACH_(FW_OWN_PARAMETER_, __VA_ARGS__) /* as the user wrote them */
+#define FW_OWN_PARAMETER_(type, name) type name,
 #define FW_ARGUMENTS_(...) FW_EACH_(FW_ARGUMENT_, __VA_ARGS__)
 #define FW_ARGUMENT_(type, name) name,
 #define FW_LOADS_(...) FW_EACH_(FW_LOAD_, __VA_ARGS__)
 #define FW_LOAD_(type, name) fw_args_->name,
 #define FW_STORES_(...) FW_EACH_(FW_STORE_, __VA_ARGS__)
 /* The barrier keeps the stores apart: gathered into one vector store, they reach the join later. */
-#define FW_STORE_(type, name)                                                                  \
-    __builtin_memcpy(fw_record_->payload + offsetof(fw_layout_, name), &(name), sizeof(type)); \
+#define FW_STORE_(type, name)                                                             \
+    __builtin_memcpy(fw_record_->payload + offsetof(fw_layout_, name), FW_ADDRESS_(name), \
+                     sizeof(FW_ARGUMENT_TYPE_(type)));                                    \
     __atomic_signal_fence(__ATOMIC_SEQ_CST);
 
 /* A struct cannot be empty. */
 #define FW_FIELDS_(...) \
     FW_EACH_(FW_FIELD_, __VA_ARGS__) FW_TENTH_(__VA_ARGS__, , , , , , , , , char fw_none_;, ~)
-#define FW_FIELD_(type, name) type name;
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): a declaration */
+#define FW_FIELD_(type, name) FW_ARGUMENT_TYPE_(type) name;
 
 #endif
