@@ -6,8 +6,8 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(hwloc REQUIRED IMPORTED_TARGET GLOBAL hwloc>=2.4)
 
 forkwise_part(cell
-  SOURCES describe.cpp machine.cpp parameters.cpp placement.cpp registry.cpp runtime.cpp serve.cpp
-          timing.cpp topology.cpp trial.cpp
+  SOURCES activity.cpp describe.cpp machine.cpp parameters.cpp placement.cpp registry.cpp
+          runtime.cpp serve.cpp timing.cpp topology.cpp trial.cpp
   USES forkwise_workload_interface nlohmann_json::nlohmann_json benchmark::benchmark
        PkgConfig::hwloc ${CMAKE_DL_LIBS})
 get_property(flags GLOBAL PROPERTY FORKWISE_WORKLOAD_FLAGS)

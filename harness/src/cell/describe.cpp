@@ -2,7 +2,10 @@
 
 #include "cell/parameters.hpp"
 
+#include <link.h>
 #include <nlohmann/json.hpp>
+
+#include <cstring>
 
 namespace forkwise::cell {
 namespace {
@@ -51,6 +54,18 @@ json module_flags() {
             {"traced_module", json::array({"-include", "forkwise/stand_in/traced.h"})}};
 }
 
+/// The shared objects in this process, a user's workload and all that it brought along included.
+std::vector<std::string> loaded_libraries() {
+    std::vector<std::string> paths;
+    auto add = [](dl_phdr_info *library, size_t, void *list) {
+        if (std::strchr(library->dlpi_name, '/') != nullptr)
+            static_cast<std::vector<std::string> *>(list)->emplace_back(library->dlpi_name);
+        return 0;
+    };
+    dl_iterate_phdr(add, &paths);
+    return paths;
+}
+
 } // namespace
 
 json describe(const Runtime &runtime) {
@@ -61,6 +76,7 @@ json describe(const Runtime &runtime) {
             {"version", runtime.version()},
             {"compiler", FORKWISE_WORKLOAD_COMPILER},
             {"flags", FORKWISE_WORKLOAD_FLAGS},
+            {"libraries", loaded_libraries()},
             {"module_flags", module_flags()},
             {"parameters", describe_parameters(common_parameters())},
             {"workloads", offered}};

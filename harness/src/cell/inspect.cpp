@@ -26,7 +26,7 @@ json count(PoolRuntime &runtime, Request request) {
     Trial trial(workload, request);
     uint64_t recorded = 0;
     runtime.count_forks = true;
-    with_threads(runtime, trial, [&] {
+    with_threads(runtime, trial, [&](Placement &) {
         // An adaptive pool learns from its first run, as it does in a sample's warm-up.
         for (int run = 0; run < 2; run++) {
             uint64_t before = runtime.counts().forks_recorded;
@@ -78,10 +78,11 @@ ObservedRun observe(const PoolRuntime &runtime, Trial &trial) {
     return run;
 }
 
-/// The run of median length: the first is cold, and any one may have been disturbed.
+/// The run of median length: any one may have been disturbed.
 ObservedRun typical_run(PoolRuntime &runtime, Trial &trial) {
     std::vector<ObservedRun> runs;
-    with_threads(runtime, trial, [&] {
+    with_threads(runtime, trial, [&](Placement &placement) {
+        first_run(trial, placement);
         int64_t deadline = fw_now() + profiling_budget;
         do runs.push_back(observe(runtime, trial));
         while (runs.size() < most_profiled_runs && fw_now() < deadline);
@@ -111,10 +112,19 @@ json describe_run(const ObservedRun &run, const Timeline &timeline) {
               {"peak_rss_kb", peak_rss_kb()}}}};
 }
 
-void add_shape(json &reply, const Request &request) {
-    Trial traced(find_workload(request.workload, FW_BUILD_TRACED), request);
-    Trial calls(find_workload(request.workload, FW_BUILD_CALLS), request);
-    Shape shape = measure_shape(traced, calls);
+/// Comes first, and frees nothing until the profile is done. What malloc has once been given back
+/// it keeps at hand, so code that allocates would run faster here than in any timed sample.
+struct SerialRuns {
+    explicit SerialRuns(const Request &request)
+        : traced(find_workload(request.workload, FW_BUILD_TRACED), request),
+          calls(find_workload(request.workload, FW_BUILD_CALLS), request),
+          shape(measure_shape(traced, calls)) {}
+
+    Trial traced, calls;
+    Shape shape;
+};
+
+void add_shape(json &reply, const Shape &shape) {
     reply["work_ns"] = shape.work_ns;
     reply["span_ns"] = shape.span_ns;
     reply["counters"]["forks_written"] = shape.forks;
@@ -125,16 +135,15 @@ json profile(PoolRuntime &runtime, Request request, const std::string &trace_pat
     if (request.scheduler.rfind("serial", 0) == 0)
         throw unsupported("a profile needs a pool: central, steal, fifo or adaptive");
     fw_workload workload = runtime.select(request);
+    std::optional<SerialRuns> serial;
+    if (workload.style == FW_FORK_JOIN) serial.emplace(request);
     Timeline timeline(request.threads);
     runtime.timeline = &timeline;
-    json reply;
-    {
-        Trial trial(workload, request);
-        ObservedRun run = typical_run(runtime, trial);
-        reply = describe_run(run, timeline);
-        if (!trace_path.empty()) timeline.write(trace_path, run.when, run.queue);
-    }
-    if (workload.style == FW_FORK_JOIN) add_shape(reply, request);
+    Trial trial(workload, request);
+    ObservedRun run = typical_run(runtime, trial);
+    json reply = describe_run(run, timeline);
+    if (!trace_path.empty()) timeline.write(trace_path, run.when, run.queue);
+    if (serial) add_shape(reply, serial->shape);
     return reply;
 }
 

@@ -37,11 +37,36 @@ bool throttled() {
     return false;
 }
 
-std::string cpu_model(hwloc_topology_t topology) {
-    for (hwloc_obj_t object = hwloc_get_obj_by_type(topology, HWLOC_OBJ_PU, 0); object != nullptr;
-         object = object->parent)
-        if (const char *model = hwloc_obj_get_info_by_name(object, "CPUModel")) return model;
-    return "unknown";
+/// What hwloc knows under that name about a CPU or what it is part of; empty if nothing.
+std::string info_about(hwloc_obj_t cpu, const char *name) {
+    for (hwloc_obj_t object = cpu; object != nullptr; object = object->parent)
+        if (const char *value = hwloc_obj_get_info_by_name(object, name)) return value;
+    return "";
+}
+
+/// The numbers by which a processor's maker tells designs apart, on x86 and then on Arm.
+std::string cpu_id(hwloc_obj_t cpu) {
+    std::vector<std::string> parts;
+    for (const char *name : {"CPUVendor", "CPUFamilyNumber", "CPUModelNumber", "CPUImplementer",
+                             "CPUPart", "CPUVariant"})
+        if (std::string value = info_about(cpu, name); !value.empty()) parts.push_back(value);
+    return fmt::format("{}", fmt::join(parts, " "));
+}
+
+/// Most Arm processors have numbers and no name.
+std::string cpu_model(hwloc_obj_t cpu) {
+    if (std::string name = info_about(cpu, "CPUModel"); !name.empty()) return name;
+    const std::string maker = info_about(cpu, "CPUImplementer"), part = info_about(cpu, "CPUPart");
+    return part.empty() ? "unknown" : fmt::format("Arm implementer {} part {}", maker, part);
+}
+
+/// A package keeps its place for its memory, though the process has none of its CPUs.
+int packages_with_cpus(hwloc_topology_t topology) {
+    int count = 0;
+    for (hwloc_obj_t package = nullptr;
+         (package = hwloc_get_next_obj_by_type(topology, HWLOC_OBJ_PACKAGE, package)) != nullptr;)
+        count += hwloc_bitmap_iszero(package->cpuset) == 0;
+    return std::max(1, count);
 }
 
 std::string caches(hwloc_topology_t topology) {
@@ -84,12 +109,14 @@ json machine_facts() {
     int cores = hwloc_get_nbobjs_by_type(raw, HWLOC_OBJ_CORE);
     std::string governor = line_after(
         fmt::format("/sys/devices/system/cpu/cpu{}/cpufreq/scaling_governor", cpus.front()), "");
+    hwloc_obj_t first_cpu = hwloc_get_obj_by_type(raw, HWLOC_OBJ_PU, 0);
     utsname system{};
     uname(&system);
 
     json facts = {
-        {"cpu_model", cpu_model(raw)},
-        {"packages", std::max(1, hwloc_get_nbobjs_by_type(raw, HWLOC_OBJ_PACKAGE))},
+        {"cpu_model", cpu_model(first_cpu)},
+        {"cpu_id", cpu_id(first_cpu)},
+        {"packages", packages_with_cpus(raw)},
         {"cores", cores > 0 ? static_cast<size_t>(cores) : cpus.size()},
         {"core_kinds", std::max(1, hwloc_cpukinds_get_nr(raw, 0))},
         {"cpus", cpus},

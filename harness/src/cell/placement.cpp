@@ -5,18 +5,21 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 #include <hwloc.h>
-#include <hwloc/glibc-sched.h>
+#include <unistd.h>
+
+#include <algorithm>
 
 namespace forkwise::cell {
 namespace {
 
-/// Asks the kernel itself: hwloc reports success for bindings that it only pretends to make.
-std::string affinity_of_this_thread(hwloc_topology_t topology) {
-    std::vector<cpu_set_t> mask(16); // 16,384 CPUs, more than Linux allows
-    size_t bytes = mask.size() * sizeof(cpu_set_t);
-    if (sched_getaffinity(0, bytes, mask.data()) != 0) return "?";
+std::set<unsigned> as_set(const std::vector<unsigned> &cpus) {
+    return {cpus.begin(), cpus.end()};
+}
+
+/// "0-3,8"
+std::string as_list(const std::set<unsigned> &cpus) {
     hwloc_bitmap_t set = hwloc_bitmap_alloc();
-    hwloc_cpuset_from_glibc_sched_affinity(topology, set, mask.data(), bytes);
+    for (unsigned cpu : cpus) hwloc_bitmap_set(set, cpu);
     std::string text(hwloc_bitmap_list_snprintf(nullptr, 0, set), ' ');
     hwloc_bitmap_list_snprintf(text.data(), text.size() + 1, set);
     hwloc_bitmap_free(set);
@@ -39,7 +42,13 @@ Placement::Placement(Topology topology, Pinning pinning, unsigned threads, unsig
 }
 
 std::vector<unsigned> Placement::cpus_of_seat(unsigned seat) const {
-    return seat < pinned_seats_ ? std::vector{cpus_[seat]} : cpus_;
+    if (seat >= pinned_seats_) return cpus_;
+    return shared_ ? cpus_inside() : std::vector{cpus_[seat]};
+}
+
+std::vector<unsigned> Placement::cpus_inside() const {
+    if (pinned_seats_ == 0) return cpus_;
+    return {cpus_.begin(), cpus_.begin() + pinned_seats_};
 }
 
 std::vector<unsigned> Placement::cpus_outside() const {
@@ -55,15 +64,58 @@ std::vector<unsigned> Placement::distances() const {
     return matrix;
 }
 
+void Placement::seat_thread(pid_t thread, unsigned seat) {
+    seats_[thread] = seat;
+    topology_.bind(cpus_of_seat(seat), thread);
+    const std::set<unsigned> affinity = affinity_of(thread);
+    if (seat < seen_.size() && !affinity.empty()) seen_[seat] = as_list(affinity);
+}
+
 void Placement::take_seat(unsigned seat) {
-    topology_.bind_this_thread(cpus_of_seat(seat));
-    std::string affinity = affinity_of_this_thread(topology_.get());
     std::lock_guard lock(mutex_);
-    if (seat < seen_.size()) seen_[seat] = affinity;
+    seat_thread(gettid(), seat);
 }
 
 void Placement::stay_outside() const {
-    topology_.bind_this_thread(cpus_outside());
+    topology_.bind(cpus_outside());
+}
+
+void Placement::share_seats(bool shared) {
+    std::lock_guard lock(mutex_);
+    if (pinned_seats_ == 0) return;
+    shared_ = shared;
+    const std::set<unsigned> inside = as_set(cpus_inside());
+    for (const auto &[id, thread] : all_threads()) {
+        const bool inherited_a_pin = thread.cpus.size() == 1 && inside.count(*thread.cpus.begin());
+        if (seats_.count(id) != 0)
+            seat_thread(id, seats_[id]);
+        else if (shared && inherited_a_pin)
+            topology_.bind(cpus_inside(), id);
+    }
+}
+
+bool Placement::has_strangers(const Activity &activity) const {
+    std::lock_guard lock(mutex_);
+    auto is_stranger = [&](const auto &thread) {
+        return thread.first != gettid() && seats_.count(thread.first) == 0 &&
+               thread.second.ran_ns > 0;
+    };
+    return activity.departed_ns > 0 ||
+           std::any_of(activity.threads.begin(), activity.threads.end(), is_stranger);
+}
+
+void Placement::verify() const {
+    std::lock_guard lock(mutex_);
+    for (const auto &[id, thread] : all_threads()) {
+        const auto seat = seats_.find(id);
+        if (seat == seats_.end() || seat->second >= pinned_seats_) continue;
+        if (const std::set<unsigned> asked = as_set(cpus_of_seat(seat->second));
+            thread.cpus != asked)
+            throw Failure("misplaced",
+                          fmt::format("worker {} was put on CPU {}, but is on {}; if the code or "
+                                      "the system places threads itself, use --pin none",
+                                      seat->second, as_list(asked), as_list(thread.cpus)));
+    }
 }
 
 std::string Placement::read_back() const {

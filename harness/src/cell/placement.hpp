@@ -1,5 +1,6 @@
 #pragma once
 
+#include "cell/activity.hpp"
 #include "cell/topology.hpp"
 
 #include <mutex>
@@ -19,21 +20,37 @@ public:
     std::vector<unsigned> cpus_of_seat(unsigned seat) const;
     /// The CPUs for threads that only submit: those no worker has, or else all.
     std::vector<unsigned> cpus_outside() const;
+    /// The CPUs of all seats together.
+    std::vector<unsigned> cpus_inside() const;
     /// Seat by seat, row by row; empty when nothing is pinned.
     std::vector<unsigned> distances() const;
 
-    /// Binds the calling thread, and records where the kernel then says it may run. Any thread.
+    /// Binds the calling thread. Any thread may call it.
     void take_seat(unsigned seat);
     void stay_outside() const;
 
-    /// What was recorded, seat by seat: "0;1", or "0-3;0-3". "-" is a seat that was never taken.
+    /// Lets every seat use the CPUs of all seats, or pins each again. A thread inherits its
+    /// creator's CPUs, so code that starts threads of its own must run with the seats shared.
+    void share_seats(bool shared);
+    bool seats_are_shared() const { return shared_; }
+    /// Whether threads other than the caller and the seated ones took part.
+    bool has_strangers(const Activity &activity) const;
+
+    /// Where the kernel says that each seat's thread may run: "0;1", or "0-3;0-3". "-" is a seat
+    /// that was never taken.
     std::string read_back() const;
+    /// Throws a misplaced Failure if a pinned thread is not where it was put.
+    void verify() const;
 
 private:
+    void seat_thread(pid_t thread, unsigned seat);
+
     Topology topology_;
     std::vector<unsigned> cpus_;
     unsigned pinned_seats_;
-    mutable std::mutex mutex_; // guards seen_
+    mutable std::mutex mutex_; // guards the rest; only the thread that starts runs writes shared_
+    bool shared_ = false;
+    std::map<pid_t, unsigned> seats_;
     std::vector<std::string> seen_;
 };
 

@@ -19,6 +19,7 @@ struct Request {
     std::map<std::string, std::string> params;
     uint64_t seed = 1;
     double min_time_ms = 20;
+    bool is_users_code = false; ///< It may do anything, such as start threads of its own.
 };
 
 using Counters = std::map<std::string, double>;

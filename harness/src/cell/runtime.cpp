@@ -1,10 +1,35 @@
 #include "cell/runtime.hpp"
 
-namespace forkwise::cell {
+#include "cell/timing.hpp"
 
-std::string with_threads(Runtime &runtime, Trial &trial, const std::function<void()> &body) {
-    Placement placement(Topology::of_this_process(), parse_pinning(trial.request.pin),
-                        trial.threads, fw_usable_cpus());
+namespace forkwise::cell {
+namespace {
+
+/// The CPUs of the process, from before any of its threads was bound.
+struct Given {
+    Topology topology = Topology::of_this_process();
+    unsigned usable_cpus = fw_usable_cpus();
+};
+
+const Given &given() {
+    static const Given cpus;
+    return cpus;
+}
+
+Placement placement_for(unsigned threads, const std::string &pin) {
+    return {given().topology, parse_pinning(pin), threads, given().usable_cpus};
+}
+
+} // namespace
+
+void confine_to_workers_cpus(unsigned threads, const std::string &pin) {
+    given().topology.bind(placement_for(threads, pin).cpus_inside());
+}
+
+std::string with_threads(Runtime &runtime, Trial &trial,
+                         const std::function<void(Placement &)> &body) {
+    Placement placement = placement_for(trial.threads, trial.request.pin);
+    given().topology.bind(given().topology.cpus(Pinning::compact));
     std::exception_ptr failure; // carried by hand: it cannot unwind through another runtime
     runtime.host(trial, placement, [&] {
         try {
@@ -12,13 +37,23 @@ std::string with_threads(Runtime &runtime, Trial &trial, const std::function<voi
                 placement.take_seat(0);
             else
                 placement.stay_outside();
-            body();
+            body(placement);
+            placement.verify();
         } catch (...) {
             failure = std::current_exception();
         }
     });
     if (failure) std::rethrow_exception(failure);
     return placement.read_back();
+}
+
+double first_run(Trial &trial, Placement &placement) {
+    if (!trial.request.is_users_code) return static_cast<double>(run_once(trial).length());
+    placement.share_seats(true);
+    const ActivityWatch watch;
+    const Interval when = run_once(trial);
+    placement.share_seats(placement.has_strangers(watch.so_far()));
+    return static_cast<double>(when.length());
 }
 
 } // namespace forkwise::cell

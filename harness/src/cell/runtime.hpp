@@ -42,8 +42,17 @@ public:
 /// The whole of a cell's main(): reads the request in argv[1] and replies on file descriptor 3.
 int serve(int argc, char **argv, Runtime &runtime);
 
+/// Keeps the caller, until with_threads, to the CPUs that the workers will have. A library that is
+/// loaded or set up meanwhile sizes its own threads for those, and starts them there.
+void confine_to_workers_cpus(unsigned threads, const std::string &pin);
+
 /// Places the threads and calls `body` inside runtime.host(), passing on what it throws. Returns
-/// where the threads ran.
-std::string with_threads(Runtime &runtime, Trial &trial, const std::function<void()> &body);
+/// where the threads ran, and throws a misplaced Failure if that is not where they were put.
+std::string with_threads(Runtime &runtime, Trial &trial,
+                         const std::function<void(Placement &)> &body);
+
+/// A run that is no part of any measurement, since much code sets itself up on first use. If it
+/// starts threads of its own, the seats stay shared. Returns how long it took, in ns.
+double first_run(Trial &trial, Placement &placement);
 
 } // namespace forkwise::cell

@@ -22,12 +22,19 @@ using nlohmann::json;
 constexpr int reply_descriptor = 3;
 constexpr fw_integers thread_counts = {1, 1, 4096};
 
+unsigned threads_in(const json &fields) {
+    return static_cast<unsigned>(
+        within(thread_counts, "threads", fields.value("threads", int64_t{1})));
+}
+
 /// The name of the user's workload if the request brings one, else of the built-in one it asks for.
 std::string load_workload(const json &fields) {
     std::vector<std::string> paths;
     for (const char *build : {"module", "calls_module", "traced_module"})
         if (std::string path = fields.value(build, ""); !path.empty()) paths.push_back(path);
-    return paths.empty() ? fields.value("workload", "") : load_modules(paths);
+    if (paths.empty()) return fields.value("workload", "");
+    confine_to_workers_cpus(threads_in(fields), fields.value("pin", Request().pin));
+    return load_modules(paths);
 }
 
 Request read_request(const json &fields, const std::string &workload, const Runtime &runtime) {
@@ -40,8 +47,8 @@ Request read_request(const json &fields, const std::string &workload, const Runt
                                       fmt::join(schedulers, ", ")));
     if (fields.contains("size")) request.size = fields["size"].get<int64_t>();
     if (fields.contains("threshold")) request.threshold = fields["threshold"].get<int64_t>();
-    request.threads = static_cast<unsigned>(
-        within(thread_counts, "threads", fields.value("threads", int64_t{1})));
+    request.threads = threads_in(fields);
+    request.is_users_code = fields.contains("module");
     request.pin = fields.value("pin", request.pin);
     request.params = fields.value("params", request.params);
     request.seed = fields.value("seed", request.seed);
@@ -49,12 +56,28 @@ Request read_request(const json &fields, const std::string &workload, const Runt
     return request;
 }
 
+Timing take_sample(Runtime &runtime, Trial &trial, Placement &placement) {
+    const bool cold = trial.request.min_time_ms <= 0;
+    const double first_run_ns = cold ? 0 : first_run(trial, placement);
+    auto time = [&] {
+        return time_trial(trial, first_run_ns, runtime.warm_up_ms(),
+                          [&] { return runtime.totals(); });
+    };
+    Timing timing = time();
+    if (cold || !trial.request.is_users_code || placement.seats_are_shared() ||
+        !placement.has_strangers(timing.activity))
+        return timing;
+    placement.share_seats(true); // It started its threads only after the first run.
+    return time();
+}
+
 json run(Runtime &runtime, Request request) {
     fw_workload workload = runtime.select(request);
     Trial trial(workload, request);
     Timing timing;
-    std::string placement = with_threads(runtime, trial, [&] {
-        timing = time_trial(trial, runtime.warm_up_ms(), [&] { return runtime.totals(); });
+    std::string placement = with_threads(runtime, trial, [&](Placement &seats) {
+        timing = take_sample(runtime, trial, seats);
+        if (seats.seats_are_shared()) timing.counters["own_threads"] = 1;
         timing.counters["peak_rss_kb"] = peak_rss_kb();
         if (workload.report) workload.report(&trial);
         if (trial.answer != trial.expected) throw wrong("the run for the report went wrong");
@@ -64,6 +87,9 @@ json run(Runtime &runtime, Request request) {
     return {{"wall_ns", timing.wall_ns},
             {"cpu_ns", timing.cpu_ns},
             {"iterations", timing.iterations},
+            {"verified", trial.is_verified()},
+            {"waited_ns", timing.activity.waited_ns() / static_cast<double>(timing.iterations)},
+            {"disturbed", timing.activity.disturbed()},
             {"placement", placement},
             {"counters", timing.counters}};
 }

@@ -20,7 +20,9 @@ class Tracer {
 public:
     using Clock = int64_t (*)();
     /// It remembers the lengths of the first `memory` strands.
-    Tracer(Clock clock, size_t memory) : clock_(clock), memory_(memory) {}
+    Tracer(Clock clock, size_t memory) : clock_(clock), memory_(memory) {
+        shortest_.reserve(memory); // Growing it would change the heap that the workload uses.
+    }
 
     /// One run. Each strand counts as the shortest it has been in this tracer's runs, less
     /// `overhead_ns`: a span is a maximum, so it would otherwise pick up the worst interrupt.

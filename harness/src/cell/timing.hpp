@@ -1,5 +1,6 @@
 #pragma once
 
+#include "cell/activity.hpp"
 #include "cell/trial.hpp"
 
 #include <functional>
@@ -19,12 +20,14 @@ struct Timing {
     double cpu_ns = 0;
     int64_t iterations = 0;
     Counters counters;
+    Activity activity; ///< Of all the runs together, and the untimed steps between them.
 };
 
-/// Runs the trial for at least `warm_up_ms`, then times it for about the request's min_time_ms.
-/// A min_time_ms of 0 asks for one cold run. Every run is verified. `totals` gives running counts,
-/// such as steals.
-Timing time_trial(Trial &trial, double warm_up_ms, const std::function<Counters()> &totals);
+/// Warms up for at least `warm_up_ms`, then times runs for at least the request's min_time_ms, or
+/// one run if that is 0. Every run is verified. `first_run_ns` is how long the run before took, and
+/// `totals` gives running counts, such as steals.
+Timing time_trial(Trial &trial, double first_run_ns, double warm_up_ms,
+                  const std::function<Counters()> &totals);
 
 /// One verified run, outside Google Benchmark. Returns when the timed part took place.
 Interval run_once(Trial &trial);

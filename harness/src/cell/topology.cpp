@@ -3,6 +3,7 @@
 #include "cell/request.hpp"
 
 #include <hwloc.h>
+#include <hwloc/linux.h>
 
 #include <algorithm>
 #include <utility>
@@ -78,11 +79,10 @@ unsigned Topology::distance(unsigned cpu, unsigned other) const {
     return first->depth - hwloc_get_common_ancestor_obj(get(), first, second)->depth;
 }
 
-void Topology::bind_this_thread(const std::vector<unsigned> &allowed) const {
-    hwloc_bitmap_t set = hwloc_bitmap_alloc();
-    for (unsigned cpu : allowed) hwloc_bitmap_set(set, cpu);
-    hwloc_set_cpubind(get(), set, HWLOC_CPUBIND_THREAD);
-    hwloc_bitmap_free(set);
+void Topology::bind(const std::vector<unsigned> &allowed, pid_t thread) const {
+    const Bitmap set(hwloc_bitmap_alloc(), hwloc_bitmap_free);
+    for (unsigned cpu : allowed) hwloc_bitmap_set(set.get(), cpu);
+    hwloc_linux_set_tid_cpubind(get(), thread, set.get());
 }
 
 } // namespace forkwise::cell

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <sys/types.h>
+
 #include <memory>
 #include <vector>
 
@@ -24,13 +26,13 @@ public:
     /// 0 for a CPU and itself; the larger, the less the two share.
     unsigned distance(unsigned cpu, unsigned other) const;
 
-    /// Lets the calling thread run on `allowed` only. This may fail softly.
-    void bind_this_thread(const std::vector<unsigned> &allowed) const;
+    /// Lets a thread, by default the caller, run on `allowed` only. This may fail softly.
+    void bind(const std::vector<unsigned> &allowed, pid_t thread = 0) const;
 
     hwloc_topology *get() const { return topology_.get(); }
 
 private:
-    std::unique_ptr<hwloc_topology, void (*)(hwloc_topology *)> topology_;
+    std::shared_ptr<hwloc_topology> topology_;
 };
 
 } // namespace forkwise::cell

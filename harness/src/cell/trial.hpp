@@ -31,6 +31,8 @@ public:
         if (status != FW_OK || answer != expected) fail(status);
     }
     void check();
+    /// An expected answer of 0 proves nothing, since a run that does nothing gives it too.
+    bool is_verified() const { return workload.check != nullptr || expected != 0; }
 
     /// Throws the Failure for a run that ended with `status`, or with FW_OK and a wrong answer.
     [[noreturn]] void fail(fw_status status) const;

@@ -1,5 +1,5 @@
 # Users' workloads, each in the three builds that the command makes of one.
-foreach(source faulty.c ${PROJECT_SOURCE_DIR}/workloads/templates/workload.c)
+foreach(source faulty.c habits.c ${PROJECT_SOURCE_DIR}/workloads/templates/workload.c)
   cmake_path(GET source STEM stem)
   foreach(build parallel calls traced)
     set(module test_${stem}_${build})
@@ -17,7 +17,7 @@ target_link_libraries(test_shapes PRIVATE forkwise_workload_flags)
 target_compile_options(test_shapes PRIVATE "SHELL:-include forkwise/stand_in/traced.h")
 
 forkwise_test(cell
-  SOURCES kernels_test.cpp placement_test.cpp profile_test.cpp protocol_test.cpp
+  SOURCES activity_test.cpp kernels_test.cpp placement_test.cpp profile_test.cpp protocol_test.cpp
   USES test_shapes forkwise_workload_support forkwise_pool_cell forkwise_support forkwise_objects)
 target_include_directories(cell_tests PRIVATE ${PROJECT_SOURCE_DIR}/workloads)
 target_compile_definitions(cell_tests PRIVATE

@@ -95,7 +95,7 @@ TEST(Placement, RecordsWhatTheKernelSaysAndNotWhatWasAsked) {
     unsigned last = Topology::of_this_process().cpus(Pinning::compact).back();
     Placement pretended(synthetic("core:2 pu:1(indexes=9000,9001)"), Pinning::compact, 2, 2);
     std::thread([&] {
-        Topology::of_this_process().bind_this_thread({last});
+        Topology::of_this_process().bind({last});
         pretended.take_seat(1);
     }).join();
     EXPECT_EQ(pretended.read_back(), "-;" + std::to_string(last));

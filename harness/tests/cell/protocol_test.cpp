@@ -179,6 +179,62 @@ TEST(Cell, VerifiesEveryRun) {
     EXPECT_THAT(with_fault("memory"), HasSubstr("unsupported: not enough memory"));
 }
 
+json with_habit(const std::string &habit, json request = json::object()) {
+    request["params"]["habit"] = habit;
+    return ask(with_module(request, "habits"));
+}
+
+TEST(Cell, SaysWhenNothingVerifiedTheRuns) {
+    EXPECT_EQ(with_habit("none")["verified"], true);
+    EXPECT_EQ(with_habit("expect-zero")["verified"], false);
+    EXPECT_EQ(ask(small_run("quicksort", "steal"))["verified"], true);
+}
+
+TEST(Cell, NeverTakesASlowFirstRunForTheSample) {
+    const json reply = with_habit("slow-start", {{"min_time_ms", 2}});
+    EXPECT_GE(reply["counters"]["runs"], reply["iterations"].get<int>() + 2);
+}
+
+TEST(Cell, TimesAtLeastTheLengthAskedFor) {
+    for (const char *workload : {"fib", "sum", "tree", "round-trip"}) {
+        json request = small_run(workload, "steal");
+        request["min_time_ms"] = 5;
+        const json reply = ask(request);
+        EXPECT_GE(reply["wall_ns"].get<double>() * reply["iterations"].get<double>(), 4.999e6);
+    }
+}
+
+TEST(Cell, ChargesOneThreadNoMoreCpuThanTimeWhenItPausesBetweenRuns) {
+    const json reply = ask({{"workload", "quicksort"}, {"size", 2}, {"scheduler", "serial"}});
+    EXPECT_LE(reply["cpu_ns"], reply["wall_ns"]);
+}
+
+class OnTwoCpus : public testing::Test {
+    void SetUp() override {
+        if (ask({{"op", "machine"}})["usable_cpus"] < 2) GTEST_SKIP() << "needs two CPUs";
+    }
+};
+
+TEST_F(OnTwoCpus, AWorkloadsOwnThreadsGetAllTheCellsCpusAndNoMore) {
+    for (const char *habit : {"threads", "late-threads"})
+        for (int threads : {1, 2}) {
+            const json counters =
+                with_habit(habit, {{"threads", threads}, {"min_time_ms", 50}})["counters"];
+            EXPECT_EQ(counters["cpus_of_thread"], threads) << habit;
+            EXPECT_EQ(counters["cpus_at_setup"], threads) << habit;
+        }
+}
+
+TEST_F(OnTwoCpus, AWorkloadWithoutThreadsIsPinned) {
+    EXPECT_THAT(with_habit("none", {{"threads", 2}})["placement"].get<std::string>(),
+                testing::MatchesRegex("[0-9]+;[0-9]+"));
+}
+
+TEST_F(OnTwoCpus, AWorkloadThatMovesItsThreadFailsUnlessNothingIsPinned) {
+    EXPECT_THAT(outcome(with_habit("move")), testing::StartsWith("misplaced: worker 0 was put"));
+    EXPECT_EQ(outcome(with_habit("move", {{"pin", "none"}})), "ok: ");
+}
+
 TEST(Cell, StaysWithinTheCpusItWasGiven) {
     std::string last =
         std::to_string(cell::Topology::of_this_process().cpus(cell::Pinning::compact).back());
