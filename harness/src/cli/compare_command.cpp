@@ -8,7 +8,8 @@ namespace {
 Exit call_compare(Arguments arguments) {
     catch_stop_signals();
     if (arguments.one("base") == "") throw InputError("the base's name is empty");
-    const Revision base(*arguments.one("base")), head(arguments.one("head").value_or(""));
+    const std::string build = arguments.one("--build").value_or("");
+    const Revision base(*arguments.one("base"), build), head(arguments.one("head").value_or(""), build);
     if (const auto &file = head.workload_file() ? head.workload_file() : base.workload_file()) {
         if (!base.workload_file() || !head.workload_file() || arguments.has("--workload"))
             throw InputError("to compare two C files, give both and no --workload");
@@ -36,6 +37,7 @@ Command compare_command() {
             {"base", "BASE", "A git ref, a build folder or a C file", Option::Count::required},
             {"head", "HEAD", "The same (this build, and your files as they are)"},
             {"--experiment", "NAME|FILE.toml", "The cells (compare, unless --workload is given)"},
+            {"--build", "COMMAND", "A shell command that builds your project, run in a checkout of each ref"},
             {"--rounds", "N", "Screening rounds (16)"},
             {"--sample-ms", "MS", "The least time that a sample measures (20)"},
             {"--budget", "SECONDS", "The time for measuring, builds aside (60)"},

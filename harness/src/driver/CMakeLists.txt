@@ -1,4 +1,4 @@
 forkwise_part(driver
-  SOURCES cell_runner.cpp cpu_lock.cpp modules.cpp order.cpp progress.cpp protocol.cpp
-          revision.cpp session.cpp
+  SOURCES cell_runner.cpp checkout.cpp compiler_flags.cpp cpu_lock.cpp environment.cpp modules.cpp
+          neighbours.cpp order.cpp progress.cpp protocol.cpp revision.cpp session.cpp sides.cpp
   USES forkwise_plan)

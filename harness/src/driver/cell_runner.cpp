@@ -1,10 +1,13 @@
 #include "driver/cell_runner.hpp"
 
+#include "driver/neighbours.hpp"
 #include "support/text.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cstdio>
+#include <set>
 
 namespace forkwise {
 namespace {
@@ -34,14 +37,40 @@ std::vector<std::string> selecting_arguments(const ModuleSource &source) {
     return words;
 }
 
-Workload describe_module(const fs::path &executable, const Module &module, const fs::path &file) {
+Description describe_module(const fs::path &executable, const Module &module,
+                            const fs::path &file) {
     try {
-        const Description description = ask_description(executable, module);
+        Description description = ask_description(executable, module);
         if (description.workloads.empty()) throw RunError("it has no FW_WORKLOAD");
-        return description.workloads[0];
+        return description;
     } catch (const RunError &error) {
         throw InputError(fmt::format("cannot load {}: {}", file.string(), error.what()));
     }
+}
+
+std::string digest_of_files(const std::vector<std::string> &files) {
+    constexpr std::size_t largest_mb = 4096;
+    std::string digests;
+    for (const std::string &file : files) digests += digest(read_file(file, largest_mb));
+    return digest(digests);
+}
+
+/// Whether a placement such as "0;0-1;-" has fewer CPUs than threads. Any other text has not.
+bool is_crowded(const std::string &placement) {
+    constexpr unsigned most_cpus = 16384;
+    std::set<unsigned> cpus;
+    std::size_t threads = 0;
+    for (const std::string &seat : split(placement, ';')) {
+        if (seat == "-") continue;
+        ++threads;
+        for (const std::string &range : split(seat, ',')) {
+            unsigned first = 0, last = 0;
+            if (std::sscanf(range.c_str(), "%5u-%5u", &first, &last) < 1) return false;
+            for (unsigned cpu = first; cpu <= std::min(std::max(first, last), most_cpus); ++cpu)
+                cpus.insert(cpu);
+        }
+    }
+    return cpus.size() < threads;
 }
 
 } // namespace
@@ -49,12 +78,11 @@ Workload describe_module(const fs::path &executable, const Module &module, const
 CellRunner::CellRunner(Installation installation)
     : installation_(std::move(installation)),
       own_executable_(installation_.cells() / "forkwise-cell"),
-      machine_(ask_machine(own_executable_)) {
-    const Description own = ask_description(own_executable_);
-    module_flags_ = own.module_flags;
-    catalog_ = {machine_.usable_cpus, own.workloads, own.common_parameters, own.schedulers, {}};
-    for (const std::string &name : own.schedulers)
-        servers_[name] = {own_executable_, name, own.build, ""};
+      machine_(ask_machine(own_executable_)), own_(ask_description(own_executable_)) {
+    catalog_ = {machine_.usable_cpus, own_.workloads, own_.common_parameters, own_.schedulers, {}};
+    catalog_.common_parameters.push_back(busy_neighbours_parameter());
+    for (const std::string &name : own_.schedulers)
+        servers_[name] = {own_executable_, name, own_.build, ""};
     for (const KnownPeer &peer : known_peers) catalog_.peer_schedulers.emplace_back(peer.scheduler);
 }
 
@@ -96,16 +124,38 @@ std::string CellRunner::unused_name(const std::string &own, const fs::path &file
 
 const Workload &CellRunner::add_workload(const ModuleSource &source, const ModuleSource &version,
                                          const std::string &name) {
-    if (!module_folder_) module_folder_.emplace();
-    const Module module = compile_module(version, module_flags_, installation_.headers(),
-                                         module_folder_->path() / std::to_string(modules_.size()));
-    Workload workload = describe_module(own_executable_, module, version.file);
+    if (!compiler_) compiler_.emplace(own_.module_flags, installation_.headers());
+    UsersWorkload added = {version, compiler_->compile(version), {}};
+    const Description description = describe_module(own_executable_, added.module, version.file);
+    for (const std::string &library : description.libraries) {
+        auto is_it = [&](const auto &built) { return built.second == library; };
+        if (std::count(own_.libraries.begin(), own_.libraries.end(), library) == 0 &&
+            std::none_of(added.module.begin(), added.module.end(), is_it))
+            added.libraries.push_back(library);
+    }
+    Workload workload = description.workloads[0];
     workload.name = name.empty() ? unused_name(workload.name, source.file) : name;
     workload.file = source.file;
     workload.info.arguments = selecting_arguments(source);
-    workload.info.digest = digest(read_file(module.at("module")));
-    modules_[workload.name] = module;
+    std::vector<std::string> code = added.libraries;
+    code.push_back(added.module.at("module"));
+    workload.info.digest = digest_of_files(code);
+    compiler_->describe(source, workload.info);
+    users_workloads_[workload.name] = std::move(added);
     return catalog_.workloads.emplace_back(workload);
+}
+
+std::vector<fs::path> CellRunner::inputs_of(const std::string &workload) {
+    const UsersWorkload &added = users_workloads_.at(workload);
+    std::vector<fs::path> inputs = compiler_->inputs_of(added.source);
+    inputs.insert(inputs.end(), added.libraries.begin(), added.libraries.end());
+    return inputs;
+}
+
+std::string CellRunner::digest() const {
+    std::string digests = digest_of_files({own_executable_});
+    for (const Workload &workload : catalog_.workloads) digests += workload.info.digest;
+    return forkwise::digest(digests);
 }
 
 void CellRunner::find_peer(const std::string &scheduler) {
@@ -138,11 +188,31 @@ Reply CellRunner::ask(Request request) {
         return reply;
     }
     request.key.scheduler = chosen.scheduler;
-    auto module = modules_.find(request.key.workload);
-    if (module == modules_.end()) return forkwise::ask(chosen.executable, request, {});
-    // A peer that loads no modules must not take the name for one of its own workloads.
-    request.key.workload = fmt::format("{} (a C file)", request.key.workload);
-    return forkwise::ask(chosen.executable, request, module->second);
+    Module module;
+    if (const auto added = users_workloads_.find(request.key.workload);
+        added != users_workloads_.end()) {
+        module = added->second.module;
+        // A peer that loads no modules must not take the name for one of its own workloads.
+        request.key.workload = fmt::format("{} (a C file)", request.key.workload);
+    }
+    const BusyNeighbours neighbours(request.key);
+    Reply reply = forkwise::ask(chosen.executable, request, module);
+    if (neighbours.any()) reply.sample.disturbed = false;
+    // A cell cannot tell that it was started with fewer CPUs than the run has.
+    if (Sample &sample = reply.sample; sample.status == Status::ok &&
+                                       request.key.threads <= machine_.usable_cpus &&
+                                       is_crowded(sample.placement)) {
+        sample = {sample.phase,
+                  sample.round,
+                  Status::misplaced,
+                  0,
+                  0,
+                  0,
+                  sample.elapsed_s,
+                  sample.placement,
+                  "its threads had to share CPUs: " + sample.placement};
+    }
+    return reply;
 }
 
 } // namespace forkwise

@@ -27,6 +27,12 @@ public:
     const Workload &add_workload(const ModuleSource &source, const ModuleSource &version,
                                  const std::string &name = "");
 
+    /// The files that an added workload was built from, and the libraries that it loads.
+    std::vector<fs::path> inputs_of(const std::string &workload);
+
+    /// Of all the code that this build's own schedulers run, the added workloads included.
+    std::string digest() const;
+
     struct Server {
         fs::path executable;
         std::string scheduler; ///< What the executable calls it.
@@ -41,6 +47,12 @@ public:
     Reply ask(Request request);
 
 private:
+    struct UsersWorkload {
+        ModuleSource source;
+        Module module;
+        std::vector<std::string> libraries; ///< Those that the cell does not load anyway.
+    };
+
     std::string unused_name(const std::string &own, const fs::path &file) const;
     void find_peer(const std::string &scheduler);
 
@@ -49,9 +61,9 @@ private:
     Machine machine_;
     Catalog catalog_;
     std::map<std::string, Server> servers_;
-    ModuleFlags module_flags_;
-    std::optional<ScratchFolder> module_folder_;
-    std::map<std::string, Module> modules_; ///< By workload.
+    Description own_;
+    std::optional<ModuleCompiler> compiler_;
+    std::map<std::string, UsersWorkload> users_workloads_;
 };
 
 } // namespace forkwise

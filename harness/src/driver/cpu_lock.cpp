@@ -1,6 +1,7 @@
 #include "driver/cpu_lock.hpp"
 
 #include "support/process.hpp"
+#include "support/text.hpp"
 
 #include <fmt/format.h>
 
@@ -26,7 +27,8 @@ bool take(const Descriptor &file, int cpu) {
 } // namespace
 
 Descriptor lock_cpus() {
-    const fs::path path = fs::temp_directory_path() / fmt::format("forkwise-{}.lock", getuid());
+    const fs::path path = fs::temp_directory_path() /
+                          fmt::format("forkwise-{}-{}.lock", getuid(), digest(host_name()));
     Descriptor file(open(path.c_str(), O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0600));
     if (!file) throw_file_error("open the lock", path);
 

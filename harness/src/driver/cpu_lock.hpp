@@ -4,8 +4,9 @@
 
 namespace forkwise {
 
-/// Waits until no other run of this user measures on any CPU that this process may use, and keeps
-/// others out until the descriptor is closed. Runs on disjoint CPUs do not wait for each other.
+/// Waits until no other run of this user and host measures on any CPU that this process may use,
+/// and keeps others out until the descriptor is closed. Runs on disjoint CPUs do not wait for each
+/// other.
 Descriptor lock_cpus();
 
 } // namespace forkwise

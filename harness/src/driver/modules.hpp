@@ -1,6 +1,7 @@
 #pragma once
 
-#include "plan/experiment.hpp"
+#include "plan/settings.hpp"
+#include "results/run.hpp"
 #include "support/files.hpp"
 
 namespace forkwise {
@@ -18,9 +19,29 @@ struct ModuleSource {
     fs::path folder; ///< Where the compiler runs, for relative paths in the flags.
 };
 
-/// Compiles with $CC or cc into a new folder, and passes warnings on to standard error. Throws
-/// InputError with all that the compiler said, or RunError if there is no compiler.
-Module compile_module(const ModuleSource &source, ModuleFlags flags, const fs::path &headers,
-                      const fs::path &output_folder);
+/// Compiles users' workloads with $CC or cc, for one build of forkwise. Its calls throw InputError
+/// with all that the compiler said, or RunError if there is no compiler.
+class ModuleCompiler {
+public:
+    ModuleCompiler(ModuleFlags flags, fs::path headers)
+        : flags_(std::move(flags)), headers_(std::move(headers)) {}
+
+    /// Passes warnings on to standard error. The module lasts as long as this.
+    Module compile(const ModuleSource &source);
+
+    /// Every file that the compiler and the linker read for it, but for forkwise's own headers.
+    std::vector<fs::path> inputs_of(const ModuleSource &source);
+
+    /// Records the compiler's version, and the flags that decide the code's speed.
+    void describe(const ModuleSource &source, WorkloadInfo &info) const;
+
+private:
+    std::string run(const ModuleSource &source, const std::vector<std::string> &arguments) const;
+
+    ModuleFlags flags_;
+    fs::path headers_;
+    ScratchFolder scratch_;
+    int compiled_ = 0;
+};
 
 } // namespace forkwise

@@ -1,5 +1,6 @@
 #include "driver/protocol.hpp"
 
+#include "driver/environment.hpp"
 #include "support/process.hpp"
 #include "support/text.hpp"
 
@@ -23,7 +24,7 @@ std::string dump(const Json &json) {
 
 Completion send(const fs::path &executable, Json request, const Module &module, double timeout_s) {
     for (const auto &[field, path] : module) request[field] = path;
-    return run_process({{executable, dump(request)}, {}, timeout_s});
+    return run_process({{executable, dump(request)}, {}, timeout_s, cell_environment()});
 }
 
 /// The end of the text, on one line.
@@ -123,7 +124,14 @@ Reply reply_in(const Completion &child, bool timed) {
     sample.wall_ns = json.at("wall_ns");
     sample.cpu_ns = json.value("cpu_ns", 0.0);
     sample.iterations = std::max<std::int64_t>(0, json.value<std::int64_t>("iterations", 0));
-    return sample.wall_ns > 0 ? reply : failed(Status::crashed, "reported no time", child);
+    sample.verified = json.value("verified", true);
+    sample.disturbed = json.value("disturbed", false);
+    if (json.value("waited_ns", Json()).is_number()) sample.waited_ns = json["waited_ns"];
+    auto is_possible = [](double time) { return !(time < 0 || time > longest_ns); };
+    if (sample.wall_ns < shortest_ns || !is_possible(sample.wall_ns) ||
+        !is_possible(sample.cpu_ns) || !is_possible(sample.waited_ns))
+        return failed(Status::crashed, "reported no possible time", child);
+    return reply;
 }
 
 Reply interpret(const Completion &child, const Request &request) {
@@ -152,6 +160,7 @@ Description ask_description(const fs::path &executable, const Module &module) {
             description.workloads.push_back(workload_in(workload));
         description.common_parameters = parameters_in(json);
         description.module_flags = json.value("module_flags", ModuleFlags());
+        description.libraries = json.value("libraries", description.libraries);
         return description;
     });
 }
@@ -165,6 +174,8 @@ Machine ask_machine(const fs::path &executable) {
         for (const auto &fact : json.items())
             if (fact.key() != "warnings" && fact.key() != "status")
                 machine.facts[fact.key()] = fact_text(fact.value());
+        machine.host = digest(host_name());
+        note_environment(machine);
         return machine;
     });
 }

@@ -14,6 +14,7 @@ struct Description {
     std::vector<Workload> workloads;
     std::vector<Parameter> common_parameters;
     ModuleFlags module_flags;
+    std::vector<std::string> libraries; ///< The shared objects that it has loaded.
 };
 
 /// Throws RunError if the executable gives no answer.

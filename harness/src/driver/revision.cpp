@@ -1,5 +1,6 @@
 #include "driver/revision.hpp"
 
+#include "driver/compiler_flags.hpp"
 #include "support/process.hpp"
 #include "support/text.hpp"
 
@@ -10,23 +11,35 @@
 namespace forkwise {
 namespace {
 
-std::string run_tool(const std::vector<std::string> &command, const fs::path &folder = {}) {
-    const Completion tool = run_process({command, folder});
-    if (tool.succeeded()) return std::string(trim(tool.output));
-    throw RunError(std::string(
-        trim(fmt::format("`{}` {}\n{}", shell_command(command), tool.ending(), tool.output))));
-}
-
 bool has_cells(const Installation &installation) {
     return fs::exists(installation.cells() / "forkwise-cell");
 }
 
+/// Any word may be asked about, so one that is too long for a path is no error.
+bool is_there(const fs::path &path) {
+    std::error_code not_a_path;
+    return fs::exists(path, not_a_path);
+}
+
+std::string shown(const fs::path &path) {
+    return path.lexically_proximate(fs::current_path());
+}
+
+/// The first string in a file's FW_WORKLOAD, which is its name; empty if it has none.
+std::string workload_name_in(const fs::path &file) {
+    const std::string text = fs::is_regular_file(file) ? read_file(file) : "";
+    const std::size_t start = text.find('"', text.rfind("FW_WORKLOAD"));
+    return start == std::string::npos ? "" : text.substr(start, text.find('"', start + 1) - start);
+}
+
 } // namespace
 
-Revision::Revision(std::string name) : name_(std::move(name)) {
-    if (name_.empty()) return;
+Revision::Revision(std::string name, std::string build_command)
+    : name_(std::move(name)), build_command_(std::move(build_command)) {
+    if (!build_command_.empty()) checkout_.emplace(name_);
+    if (name_.empty() || checkout_) return;
     const fs::path path = fs::weakly_canonical(fs::absolute(name_));
-    if (fs::is_regular_file(path) && path.extension() == ".c") {
+    if (fs::is_regular_file(path) && WorkloadChoice{path, ""}.is_file()) {
         workload_file_ = path;
         return;
     }
@@ -36,67 +49,143 @@ Revision::Revision(std::string name) : name_(std::move(name)) {
             installation_ = candidate;
             return;
         }
-    check_out();
-}
-
-/// Exports the ref's files, which leaves the repository and its working tree untouched.
-void Revision::check_out() {
-    const Completion found = run_process(
-        {{"git", "rev-parse", "--quiet", "--verify", "--end-of-options", name_ + "^{commit}"}});
-    if (!found.succeeded())
-        throw InputError(fmt::format(
-            "{} is not a build of forkwise, a C file or a git ref here{}", in_quotes(name_),
-            found.end == Completion::End::exited ? "" : "; git " + found.ending()));
-    commit_ = split(trim(found.output), '\n').back(); // Warnings come first.
-    repository_ = run_tool({"git", "rev-parse", "--show-toplevel"});
-    scratch_.emplace();
-    const fs::path archive = scratch_->path() / "tree.tar";
-    make_folder(tree());
-    run_tool({"git", "archive", "--output", archive, commit_}, repository_);
-    run_tool({"tar", "-xf", archive}, tree());
+    checkout_.emplace(name_);
 }
 
 std::string Revision::label() const {
-    if (name_.empty()) return "this build";
-    return commit_.empty() ? name_ : fmt::format("{} ({:.12})", name_, commit_);
+    if (name_.empty()) return checkout_ ? "the working tree" : "this build";
+    return checkout_ ? fmt::format("{} ({:.12})", name_, commit()) : name_;
 }
 
 bool Revision::is_forkwise_tree() const {
-    return scratch_ && fs::exists(tree() / "workloads/include/forkwise/workload.h");
+    return checkout_ && fs::exists(checkout_->tree() / "workloads/include/forkwise/workload.h");
 }
 
 bool Revision::is_only_workload_files() const {
-    return workload_file_ || (scratch_ && !is_forkwise_tree());
+    return workload_file_ || (checkout_ && !is_forkwise_tree());
+}
+
+void Revision::run_build_command() const {
+    constexpr double longest_build_s = 24 * 3600;
+    constexpr std::size_t shown_bytes = 4000;
+    const Completion built =
+        run_process({{"/bin/sh", "-c", build_command_}, checkout_->folder(), longest_build_s});
+    if (built.succeeded()) return;
+    const std::string_view output = trim(built.output);
+    throw RunError(fmt::format("--build {} for {}:\n{}\n{}", built.ending(), label(),
+                               output.substr(output.size() - std::min(output.size(), shown_bytes)),
+                               build_hint()));
 }
 
 Installation Revision::build() const {
+    if (!build_command_.empty() || is_forkwise_tree()) fmt::print(stderr, "Building {}\n", label());
+    if (!build_command_.empty()) run_build_command();
     if (!is_forkwise_tree()) return installation_;
-    fmt::print(stderr, "Building {}\n", name_);
-    const fs::path folder = scratch_->path() / "build";
-    run_tool({"cmake", "-S", tree(), "-B", folder, "-DCMAKE_BUILD_TYPE=Release",
-              "-DFORKWISE_TESTS=OFF"});
-    run_tool({"cmake", "--build", folder, "--target", "forkwise-cell", "--parallel",
-              std::to_string(std::max(1U, std::thread::hardware_concurrency()))});
+    const fs::path folder = checkout_->build_folder();
+    run_tool({{"cmake", "-S", checkout_->tree(), "-B", folder, "-DCMAKE_BUILD_TYPE=Release",
+               "-DFORKWISE_TESTS=OFF"}});
+    run_tool({{"cmake", "--build", folder, "--target", "forkwise-cell", "--parallel",
+               std::to_string(std::max(1U, std::thread::hardware_concurrency()))}});
     return {folder};
 }
 
-/// A path outside the repository is the same on both sides.
-fs::path Revision::in_tree(const fs::path &path) const {
-    const fs::path relative = fs::relative(path, repository_);
-    if (relative.empty() || *relative.begin() == "..") return path;
-    if (!fs::exists(tree() / relative))
-        throw InputError(fmt::format("{} has no {}", in_quotes(name_), relative.string()));
-    return tree() / relative;
+fs::path Revision::locate(const fs::path &file) const {
+    return checkout_ ? checkout_->renamed_counterpart(file) : file;
 }
 
-ModuleSource Revision::version_of(ModuleSource source) const {
-    source.file = workload_file_.value_or(source.file);
-    if (!scratch_) return source;
-    source.file = in_tree(source.file);
-    for (fs::path &further : source.options.sources) further = in_tree(further);
-    source.folder = tree() / fs::relative(fs::current_path(), repository_);
-    make_folder(source.folder);
-    return source;
+fs::path Revision::workload_in(const fs::path &file, const Revision &other,
+                               std::vector<std::string> &notes) const {
+    fs::path own = workload_file_.value_or(locate(file));
+    const fs::path theirs = fs::exists(other.locate(file)) ? other.locate(file) : file;
+    if (!checkout_ || fs::exists(own)) return own;
+    if (!fs::is_regular_file(theirs)) throw InputError("there is no file " + file.string());
+    // git misses a rename that is not staged, or that came with many edits.
+    if (const std::string name = workload_name_in(theirs); !name.empty())
+        for (const fs::path &gone : checkout_->deleted_since())
+            if (WorkloadChoice{gone, ""}.is_file() && workload_name_in(gone) == name) return gone;
+
+    notes.push_back(fmt::format("{} has no {}, so it runs the newer file with its own headers and "
+                                "sources. A change inside that file is not measured.",
+                                subject(), shown(file)));
+    make_folder(own.parent_path());
+    write_file(own, read_file(theirs));
+    return own;
+}
+
+void Revision::refuse_untracked(const fs::path &path) const {
+    throw InputError(fmt::format(
+        "{} is not in {}, so that side would measure the working tree's; make it with --build, "
+        "give its sources with --source, or move it out of the repository if both sides share it",
+        shown(fs::absolute(path).lexically_normal()), subject()));
+}
+
+std::string Revision::translate(const std::string &flags) const {
+    return shell_command(with_paths_replaced(split_words(flags), [&](const std::string &word) {
+        if (!is_there(word) && !is_there(checkout_->folder() / word) && word[0] != '/') return word;
+        const fs::path own = checkout_->counterpart(word);
+        if (!is_there(own) && checkout_->is_untracked(word)) refuse_untracked(word);
+        const bool reads_alike = is_there(own) && is_there(checkout_->folder() / word) &&
+                                 fs::equivalent(own, checkout_->folder() / word);
+        return reads_alike ? word : own.string();
+    }));
+}
+
+/// The linker would go on to the system's library of that name.
+void Revision::require_tracked_libraries(const std::string &flags) const {
+    for (const std::string &library : library_candidates(split_words(flags)))
+        if (checkout_->is_untracked(library) && !fs::exists(checkout_->counterpart(library)))
+            refuse_untracked(library);
+}
+
+ModuleSource Revision::version_of(const ModuleSource &source, const Revision &other,
+                                  std::vector<std::string> &notes) const {
+    ModuleSource own = source;
+    own.file = workload_in(source.file, other, notes);
+    own.options.sources.clear();
+    for (const fs::path &file : source.options.sources) {
+        const bool they_have_it = fs::exists(other.locate(file));
+        if (fs::exists(locate(file)))
+            own.options.sources.push_back(locate(file));
+        else if (checkout_ && fs::exists(file) && (!they_have_it || checkout_->is_ignored(file)))
+            refuse_untracked(file);
+        else if (they_have_it)
+            notes.push_back(fmt::format("{} has no {}, and is built without it.",
+                                        subject(), shown(file)));
+        else
+            throw InputError("there is no file " + file.string());
+    }
+    if (!checkout_) return own;
+
+    require_tracked_libraries(source.options.cflags + " " + source.options.libs);
+    own.folder = checkout_->folder();
+    own.options.libs = translate(source.options.libs);
+    // Without where its sources were, the same code compiles to the same bytes.
+    own.options.cflags =
+        translate(source.options.cflags) + " " +
+        shell_command({fmt::format("-ffile-prefix-map={}={}", checkout_->tree().string(),
+                                   checkout_->repository().string())});
+    return own;
+}
+
+void Revision::require_own(const fs::path &input) const {
+    if (checkout_ && checkout_->is_in_working_tree(input))
+        throw InputError(fmt::format(
+            "it would use {} from the working tree; name it by a relative path in --cflags or "
+            "--libs, not through the environment, a link or an absolute #include",
+            shown(fs::canonical(input))));
+}
+
+std::string Revision::build_hint() const {
+    if (!checkout_) return "";
+    if (!checkout_->absent_submodules().empty())
+        return fmt::format("This clone lacks the submodule {}; run `git submodule update --init "
+                           "--recursive`.",
+                           join(checkout_->absent_submodules()));
+    if (!build_command_.empty()) return "A checkout has only the files that git tracks.";
+    return fmt::format("A checkout has only the files that git tracks. If one was renamed, `git add` it; "
+                       "if one is generated, make it with --build; and if the workload needs code "
+                       "that is newer than {}, leave it out of this comparison.",
+                       name_);
 }
 
 } // namespace forkwise

@@ -10,6 +10,15 @@
 namespace forkwise {
 namespace {
 
+constexpr int most_retakes = 2;
+/// Retakes may cost this long, and beyond that this share of all the time so far.
+constexpr double free_retakes_s = 1, retake_share = 0.2;
+
+/// Whether its latest sample stayed disturbed. Then the machine is busy for longer than a retake.
+bool is_still_disturbed(const Cell &cell) {
+    return !cell.samples.empty() && cell.samples.back().disturbed;
+}
+
 bool can_run(const Cell &cell) {
     // Nothing follows a sample that is not ok, so it is the last of its phase.
     for (Phase phase : {Phase::screen, Phase::confirm, Phase::count}) {
@@ -49,7 +58,7 @@ Round plan_round(const Stage &stage, int number) {
 
 double guess_sample_s(const Sweep &sweep, const CellKey &key) {
     constexpr double start_s = 0.02, jvm_start_s = 1;
-    constexpr double calibration = 2; // Google Benchmark first tries shorter runs.
+    constexpr double calibration = 1.6; // The first run and the warm-up come on top.
     const bool is_java = key.scheduler.rfind("java", 0) == 0;
     return (is_java ? jvm_start_s : start_s) + calibration * sweep.sample_ms / 1000;
 }
@@ -91,17 +100,37 @@ double Session::expected_s(const Slot &slot, Phase phase) const {
     const std::vector<Sample> &samples = slot.cell->samples;
     for (auto sample = samples.rbegin(); sample != samples.rend() && count < recent; ++sample)
         if ((sample->phase == Phase::count) == (phase == Phase::count))
-            total_s += sample->elapsed_s, ++count;
+            total_s += sample->elapsed_s / (1 + sample->retakes), ++count;
     if (count > 0) return total_s / double(count);
     return guess_sample_s(*slot.sweep, slot.cell->key) *
            (guessed_s_ > 0 ? sampled_s_ / guessed_s_ : 1);
 }
 
-void Session::take_sample(const Slot &slot, Phase phase, int round, Progress &progress) {
+Reply Session::ask_until_undisturbed(const Request &request, const Cell &cell, double spare_s) {
+    Reply reply = sampler_(request);
+    double dropped_s = 0;
+    int retakes = 0;
+    for (; reply.sample.disturbed && retakes < most_retakes && !is_still_disturbed(cell);
+         ++retakes) {
+        const double cost_s = dropped_s + reply.sample.elapsed_s;
+        if (cost_s > spare_s || retaken_s_ + dropped_s > free_retakes_s + retake_share * spent_s_)
+            break;
+        dropped_s = cost_s;
+        reply = sampler_(request);
+    }
+    retaken_s_ += dropped_s;
+    reply.sample.retakes = retakes;
+    reply.sample.elapsed_s += dropped_s;
+    return reply;
+}
+
+void Session::take_sample(const Slot &slot, Phase phase, int round, double spare_s,
+                          Progress &progress) {
     const CellKey &key = slot.cell->key;
     const bool counts = phase == Phase::count;
-    Reply reply = sampler_(
-        {counts ? "count" : "run", key, run_.seed, slot.sweep->sample_ms, run_.timeout_s, {}});
+    Reply reply = ask_until_undisturbed(
+        {counts ? "count" : "run", key, run_.seed, slot.sweep->sample_ms, run_.timeout_s, {}},
+        *slot.cell, spare_s);
     Sample &sample = reply.sample;
     spent_s_ += sample.elapsed_s;
     if (counts && sample.status == Status::unsupported) return; // It can still be timed.
@@ -145,7 +174,7 @@ int Session::measure(const Stage &stage) {
                 std::max(rest_s, std::min(rest_s + later_s, stage.deadline_s - spent_s()));
             if (!stage.name.empty())
                 progress.show({number, last_round, spent_s() - stage_start_s, left_s});
-            take_sample(slot, stage.phase, number, progress);
+            take_sample(slot, stage.phase, number, stage.deadline_s - spent_s() - rest_s, progress);
         }
     }
     return std::max(last_round, stage.first_round - 1);

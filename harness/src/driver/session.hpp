@@ -39,7 +39,8 @@ public:
 
     /// Runs whole rounds for as long as they fit, and returns the number of the last. It skips
     /// samples that the run already has, and cells that have once not ended ok. Keys that are new
-    /// to their sweep join the plan.
+    /// to their sweep join the plan. A sample that other processes disturbed is taken again while
+    /// there is time to spare.
     int measure(const Stage &stage);
 
     /// The session's clock: the time that all the run's samples took, also those before a resume.
@@ -51,12 +52,14 @@ public:
 private:
     void add_new_cells(const Stage &stage);
     double expected_s(const Slot &slot, Phase phase) const;
-    void take_sample(const Slot &slot, Phase phase, int round, Progress &progress);
+    Reply ask_until_undisturbed(const Request &request, const Cell &cell, double spare_s);
+    void take_sample(const Slot &slot, Phase phase, int round, double spare_s, Progress &progress);
 
     Run &run_;
     RunWriter writer_;
     Sampler sampler_;
     double spent_s_ = 0;
+    double retaken_s_ = 0; ///< The part of that which went on samples that were dropped.
     double sampled_s_ = 0, guessed_s_ = 0; ///< Of the samples so far, to correct further guesses.
 };
 

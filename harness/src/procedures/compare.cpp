@@ -1,12 +1,13 @@
 #include "procedures/compare.hpp"
 
 #include "analysis/verdict.hpp"
+#include "driver/sides.hpp"
 #include "procedures/measuring.hpp"
 #include "procedures/planning.hpp"
 #include "report/verdict.hpp"
 #include "support/text.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace forkwise {
 namespace {
@@ -60,19 +61,12 @@ Exit compare(const Settings &settings, const Revision &base, const Revision &hea
             throw InputError(fmt::format(
                 "{} is not a version of forkwise itself, so name your code with --workload FILE.c",
                 in_quotes(side->label())));
-    CellRunner base_runner(base.build()), head_runner(head.build());
-    for (const fs::path &file : settings.workload_files()) {
-        const ModuleSource source = {file, settings.source_options, {}};
-        const std::string name = head_runner.add_workload(source, head.version_of(source)).name;
-        base_runner.add_workload(source, base.version_of(source), name);
-    }
-    Run run = plan_run("compare", settings, head_runner);
-    run.sides = {{"base", {base.label()}}, {"head", {head.label()}}};
+    Sides sides(base, head, settings);
+    Run run = plan_run("compare", settings, sides.head());
+    sides.describe(run);
     add_arms(run.sweeps);
 
-    auto sampler = [&](const Request &request) {
-        return (request.key.arm == Arm::head ? head_runner : base_runner).ask(request);
-    };
+    auto sampler = [&](const Request &request) { return sides.ask(request); };
     measure_run(settings, run, claim_folder(settings, run), sampler, measure_arms);
     const Comparison comparison = judge_comparison(run);
     const std::string verdict = report::verdict_text(comparison, base.label(), head.label());

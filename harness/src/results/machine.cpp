@@ -1,5 +1,7 @@
 #include "results/machine.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <charconv>
 
@@ -27,13 +29,23 @@ int Machine::sockets() const {
     return count_in(fact(*this, "packages"));
 }
 
-bool Machine::same_kind_as(const Machine &other) const {
-    if (cpu_model != other.cpu_model || usable_cpus != other.usable_cpus) return false;
+std::string Machine::difference_from(const Machine &other) const {
+    if (cpu_model != other.cpu_model || usable_cpus != other.usable_cpus)
+        return fmt::format("{} CPUs of {}, not {} of {}", usable_cpus, cpu_model, other.usable_cpus,
+                           other.cpu_model);
     // A hypervisor gives several generations one name, such as "AMD EPYC".
     for (const char *name : {"cpu_id", "core_kinds", "virtual"})
-        if (fact(*this, name) != fact(other, name)) return false;
-    return cpu_model != "unknown" ||
-           (!host.empty() && host == other.host && fact(*this, "caches") == fact(other, "caches"));
+        if (fact(*this, name) != fact(other, name))
+            return fmt::format("{} '{}', not '{}'", name, fact(*this, name), fact(other, name));
+    if (cpu_model == "unknown" &&
+        (host.empty() || host != other.host || fact(*this, "caches") != fact(other, "caches")))
+        return "another host, whose processor has no name";
+    for (const Machine *one : {this, &other})
+        for (const auto &[name, value] : one->environment)
+            if (const auto &theirs = (one == this ? other : *this).environment;
+                theirs.count(name) == 0 || theirs.at(name) != value)
+                return "another value of " + name;
+    return "";
 }
 
 } // namespace forkwise

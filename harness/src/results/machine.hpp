@@ -19,9 +19,10 @@ struct Machine {
     int physical_cores() const;
     int sockets() const;
 
-    /// Whether times from the two may stand in one table. A processor that does not name itself is
-    /// like no other host's.
-    bool same_kind_as(const Machine &other) const;
+    /// Why times from the two may not stand in one table; empty if they may. A processor that does
+    /// not name itself is like no other host's.
+    std::string difference_from(const Machine &other) const;
+    bool same_kind_as(const Machine &other) const { return difference_from(other).empty(); }
 };
 
 } // namespace forkwise

@@ -5,13 +5,39 @@
 #include <fmt/format.h>
 
 #include <cerrno>
+#include <csignal>
 #include <cstdlib>
 #include <cstring>
 #include <fcntl.h>
+#include <spawn.h>
+#include <sys/utsname.h>
+#include <sys/wait.h>
 #include <unistd.h>
 #include <utility>
 
 namespace forkwise {
+namespace {
+
+/// A shell in a session of its own, which removes the folder when its input ends. Returns an errno.
+int start_janitor(pid_t &janitor, const Descriptor &input, const fs::path &folder) {
+    posix_spawn_file_actions_t files;
+    posix_spawn_file_actions_init(&files);
+    posix_spawn_file_actions_adddup2(&files, input.number(), STDIN_FILENO);
+    for (int output : {STDOUT_FILENO, STDERR_FILENO})
+        posix_spawn_file_actions_addopen(&files, output, "/dev/null", O_WRONLY, 0);
+    posix_spawnattr_t attributes;
+    posix_spawnattr_init(&attributes);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID);
+    const char *words[] = {"sh", "-c", R"(read -r _; command -p rm -rf -- "$0")", folder.c_str(),
+                           nullptr};
+    const int error =
+        posix_spawn(&janitor, "/bin/sh", &files, &attributes, const_cast<char **>(words), environ);
+    posix_spawnattr_destroy(&attributes);
+    posix_spawn_file_actions_destroy(&files);
+    return error;
+}
+
+} // namespace
 
 Descriptor::Descriptor(Descriptor &&other) noexcept : number_(std::exchange(other.number_, -1)) {}
 
@@ -84,11 +110,27 @@ ScratchFolder::ScratchFolder() {
     std::string name = fs::absolute(fs::temp_directory_path() / "forkwise-XXXXXX");
     if (!mkdtemp(name.data())) throw_file_error("create folder", name);
     path_ = name;
+    int ends[2] = {-1, -1};
+    const bool has_pipe = pipe2(ends, O_CLOEXEC) == 0;
+    lifeline_ = Descriptor(ends[1]);
+    if (const int error = has_pipe ? start_janitor(janitor_, Descriptor(ends[0]), path_) : errno) {
+        rmdir(name.c_str());
+        errno = error;
+        throw_file_error("watch over", path_);
+    }
 }
 
 ScratchFolder::~ScratchFolder() {
     std::error_code ignored;
     fs::remove_all(path_, ignored);
+    kill(janitor_, SIGKILL);
+    waitpid(janitor_, nullptr, 0);
+}
+
+std::string host_name() {
+    utsname system = {};
+    uname(&system);
+    return system.nodename;
 }
 
 Installation Installation::own() {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <sys/types.h>
+
 #include <filesystem>
 #include <string>
 #include <string_view>
@@ -38,7 +40,7 @@ void make_folder(const fs::path &path);
 /// Throws a RunError of the form "cannot ACTION PATH: reason", with the reason from errno.
 [[noreturn]] void throw_file_error(std::string_view action, const fs::path &path);
 
-/// A new, private folder that is removed with all it holds.
+/// A new, private folder that is removed with all it holds, even if this process is killed.
 class ScratchFolder {
 public:
     ScratchFolder();
@@ -50,7 +52,12 @@ public:
 
 private:
     fs::path path_;
+    Descriptor lifeline_; ///< The janitor removes the folder once the last copy of this is closed.
+    pid_t janitor_ = 0;
 };
+
+/// Tells this machine from others that share its folders.
+std::string host_name();
 
 /// The parts of a build tree or an installed copy, which have the same shape.
 struct Installation {

@@ -1,6 +1,8 @@
 #include "support/process.hpp"
 
 #include "support/error.hpp"
+#include "support/keeper.hpp"
+#include "support/text.hpp"
 
 #include <fmt/format.h>
 
@@ -11,7 +13,6 @@
 #include <cstring>
 #include <fcntl.h>
 #include <poll.h>
-#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -19,7 +20,7 @@ namespace forkwise {
 namespace {
 
 constexpr int reply_descriptor = 3;
-constexpr std::size_t kept_output_bytes = 4 << 20;
+constexpr std::size_t kept_output_bytes = 4 << 20, kept_reply_bytes = 128 << 20;
 constexpr std::array stop_signals = {SIGINT, SIGTERM, SIGHUP};
 
 volatile std::sig_atomic_t received_stop = 0;
@@ -56,8 +57,9 @@ private:
 struct Capture {
     Descriptor parent_end, child_end;
     std::string text;
+    std::size_t kept_bytes;
 
-    Capture() {
+    explicit Capture(std::size_t most_bytes) : kept_bytes(most_bytes) {
         int ends[2];
         if (pipe2(ends, O_CLOEXEC) != 0) throw_start_error();
         parent_end = Descriptor(ends[0]);
@@ -74,40 +76,23 @@ struct Capture {
         ssize_t count = read(parent_end.number(), block, sizeof block);
         if (count == 0) parent_end = Descriptor();
         if (count > 0) text.append(block, count);
-        if (text.size() > 2 * kept_output_bytes) text.erase(0, text.size() - kept_output_bytes);
+        if (text.size() > 2 * kept_bytes) text.erase(0, text.size() - kept_bytes);
     }
 };
 
 struct Captures {
-    Capture output, reply, start_error;
+    Capture output{kept_output_bytes}, reply{kept_reply_bytes}, report{sizeof(KeeperReport)};
 };
 
-[[noreturn]] void become(const Invocation &invocation, const Captures &captures, pid_t parent) {
-    setpgid(0, 0);
-    prctl(PR_SET_PDEATHSIG, SIGKILL); // Even kill -9 of the parent leaves no child behind.
-    if (getppid() != parent) _exit(EXIT_FAILURE);
-    handle(SIGXFSZ, SIG_DFL);
-    sigset_t none;
-    sigemptyset(&none);
-    sigprocmask(SIG_SETMASK, &none, nullptr);
-
+void redirect(const Invocation &invocation, const Captures &captures) {
+    const int output = captures.output.child_end.number();
+    const int reply = captures.reply.child_end.number();
     dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
-    dup2(captures.output.child_end.number(), STDOUT_FILENO);
-    dup2(captures.output.child_end.number(), STDERR_FILENO);
-    dup2(captures.reply.child_end.number(), reply_descriptor);
-
-    std::vector<char *> words;
-    words.reserve(invocation.arguments.size() + 1);
-    for (const std::string &word : invocation.arguments)
-        words.push_back(const_cast<char *>(word.c_str()));
-    words.push_back(nullptr);
-    if (invocation.folder.empty() || chdir(invocation.folder.c_str()) == 0)
-        execvp(words[0], words.data());
-    dprintf(captures.start_error.child_end.number(), "%d", errno);
-    _exit(EXIT_FAILURE);
+    dup2(invocation.output_is_reply ? reply : output, STDOUT_FILENO);
+    dup2(output, STDERR_FILENO);
+    dup2(reply, reply_descriptor);
 }
 
-/// Leaves the child unreaped, so that its process group's number cannot be reused yet.
 bool has_ended(pid_t child) {
     siginfo_t info = {};
     waitid(P_PID, child, &info, WEXITED | WNOHANG | WNOWAIT);
@@ -149,29 +134,40 @@ Completion run_process(const Invocation &invocation) {
     if (received_stop) throw Interrupted{received_stop};
     Captures captures;
     const pid_t parent = getpid();
-    const pid_t child = fork();
-    if (child < 0) throw_start_error();
-    if (child == 0) become(invocation, captures, parent);
-    setpgid(child, child); // As in the child: whichever runs first, the group exists from here on.
-    const std::array all = {&captures.output, &captures.reply, &captures.start_error};
+    const pid_t keeper = fork();
+    if (keeper < 0) throw_start_error();
+    if (keeper == 0) {
+        redirect(invocation, captures);
+        keep(invocation, parent, captures.report.child_end.number());
+    }
+    const std::array all = {&captures.output, &captures.reply, &captures.report};
     for (Capture *capture : all) capture->child_end = Descriptor();
 
-    const bool in_time = watch(child, captures, invocation.timeout_s);
-    kill(-child, SIGKILL);
-    kill(child, SIGKILL); // In case it left its group.
-    int status = 0;
-    waitpid(child, &status, 0);
+    const bool in_time = watch(keeper, captures, invocation.timeout_s);
+    kill(keeper, SIGTERM);
+    KeeperReport report;
+    waitpid(keeper, &report.wait_status, 0); // This status stands if the keeper was killed.
     if (received_stop) throw Interrupted{received_stop};
     for (Capture *capture : all) capture->read_block();
+    if (captures.report.text.size() == sizeof report)
+        std::memcpy(&report, captures.report.text.data(), sizeof report);
 
     auto ended = [&](Completion::End end, int code) {
-        return Completion{end, code, captures.output.text, captures.reply.text};
+        return Completion{end, code, std::move(captures.output.text),
+                          std::move(captures.reply.text), report.usage};
     };
-    if (!captures.start_error.text.empty())
-        return ended(Completion::End::not_started, std::stoi(captures.start_error.text));
+    const int status = report.wait_status;
+    if (report.start_error != 0) return ended(Completion::End::not_started, report.start_error);
     if (!in_time) return ended(Completion::End::timed_out, 0);
     if (WIFSIGNALED(status)) return ended(Completion::End::signalled, WTERMSIG(status));
     return ended(Completion::End::exited, WEXITSTATUS(status));
+}
+
+Completion run_tool(const Invocation &invocation) {
+    Completion tool = run_process(invocation);
+    if (tool.succeeded()) return tool;
+    throw RunError(std::string(trim(fmt::format("`{}` {}\n{}", shell_command(invocation.arguments),
+                                                tool.ending(), tool.output))));
 }
 
 void catch_stop_signals() {

@@ -10,7 +10,9 @@
 #include <array>
 #include <cctype>
 #include <cmath>
+#include <cstring>
 #include <numeric>
+#include <utility>
 
 namespace forkwise {
 namespace {
@@ -103,6 +105,30 @@ std::string shell_command(const std::vector<std::string> &words) {
     std::vector<std::string> quoted(words.size());
     std::transform(words.begin(), words.end(), quoted.begin(), shell_word);
     return join(quoted, " ");
+}
+
+std::vector<std::string> split_words(std::string_view text) {
+    std::vector<std::string> words;
+    bool in_word = false;
+    char quote = 0;
+    for (std::size_t i = 0; i < text.size(); ++i) {
+        const char letter = text[i], next = i + 1 < text.size() ? text[i + 1] : '\0';
+        if (!quote && std::isspace(static_cast<unsigned char>(letter))) {
+            in_word = false;
+            continue;
+        }
+        if (!std::exchange(in_word, true)) words.emplace_back();
+        const bool escapes = letter == '\\' && next != 0 && quote != '\'' &&
+                             (!quote || std::strchr("\"\\$`", next) != nullptr);
+        if (escapes)
+            words.back() += text[++i];
+        else if (quote ? letter == quote : letter == '"' || letter == '\'')
+            quote = quote ? '\0' : letter;
+        else
+            words.back() += letter;
+    }
+    if (quote) throw InputError(fmt::format("a quote is not closed in {}", in_quotes(text)));
+    return words;
 }
 
 std::size_t choose(std::string_view kind, std::string_view name,

@@ -24,6 +24,10 @@ std::string in_quotes(std::string_view text);
 /// The words as a command line that a POSIX shell reads back as the same words.
 std::string shell_command(const std::vector<std::string> &words);
 
+/// The reverse: splits at blanks, and honours quotes and backslashes as a POSIX shell does, but
+/// expands nothing. Throws InputError if a quote is not closed.
+std::vector<std::string> split_words(std::string_view text);
+
 /// The position of `name` among `choices`, compared as folded names. If it is not there,
 /// throws an InputError that calls it a `kind`, suggests the nearest and lists all.
 std::size_t choose(std::string_view kind, std::string_view name,

@@ -2,7 +2,7 @@ add_executable(fake_cell fake_cell.cpp)
 target_link_libraries(fake_cell PRIVATE nlohmann_json::nlohmann_json)
 target_compile_options(fake_cell PRIVATE -O0)
 
-forkwise_test(command SOURCES run_test.cpp own_code_test.cpp report_test.cpp USES forkwise_results)
+forkwise_test(command SOURCES run_test.cpp own_code_test.cpp sides_test.cpp report_test.cpp USES forkwise_results)
 target_compile_definitions(command_tests PRIVATE
   BUILD_FOLDER="${PROJECT_BINARY_DIR}" FAKE_CELL="$<TARGET_FILE:fake_cell>")
 add_dependencies(command_tests forkwise_command forkwise-cell fake_cell)

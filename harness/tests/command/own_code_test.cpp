@@ -69,6 +69,45 @@ TEST_F(OwnCode, CompilerTroubleComesThrough) {
                 HasSubstr("FW_WORKLOAD"));
 }
 
+TEST_F(OwnCode, AKilledCommandLeavesNoProcessAndNoFolder) {
+    write_workload("nap.c", "#include <stdlib.h>\n#define NAP system(\"setsid sh -c 'echo $$ >draft; "
+                            "mv draft stray; exec sleep 999' & sleep 999\")");
+    output_of("forkwise run --workload nap.c --out out" + quickly + R"(& command=$!
+              until [ -e stray ]; do sleep 0.01; done
+              ls -d forkwise-*/ || exit 1
+              kill -9 $command
+              while ls -d forkwise-*/; do sleep 0.01; done
+              ! kill -0 $(cat stray))");
+}
+
+TEST_F(OwnCode, TheEnvironmentDoesNotChangeACellUnseen) {
+    write_workload("nap.c", "#include <stdlib.h>\n#define NAP (getenv(\"OMP_PROC_BIND\") || "
+                            "!getenv(\"MALLOC_ARENA_MAX\") ? abort(), 0 : 0)");
+    EXPECT_THAT(output_of("OMP_PROC_BIND=true MALLOC_ARENA_MAX=1 forkwise run --workload nap.c "
+                          "--schedulers steal --rounds 1 --out out" + quickly),
+                AllOf(HasSubstr("without OMP_PROC_BIND"), HasSubstr("with MALLOC_ARENA_MAX='1'")));
+    EXPECT_EQ(load_run(scratch.path() / "out").machine.environment.at("MALLOC_ARENA_MAX"), "1");
+}
+
+TEST_F(OwnCode, BusyNeighboursAreNoDisturbanceButMakeItWait) {
+    output_of("taskset -c $(cut -d' ' -f39 /proc/self/stat) forkwise run --workload tree --sizes 1 "
+              "--thresholds 5e7 --schedulers steal --param busy_neighbours=2 --rounds 1 --out out" + quickly);
+    const Sample sample = cells_in("out").at(0).samples.at(0);
+    EXPECT_FALSE(sample.disturbed);
+    if (std::isnan(sample.waited_ns)) GTEST_SKIP() << "this kernel does not count waits";
+    EXPECT_GT(sample.waited_ns, 1e7);
+}
+
+TEST_F(OwnCode, APeerWhoseThreadsShareACpuFails) {
+    write_file(scratch.path() / "peer", R"(#!/bin/sh
+        echo '{"schedulers":["p"],"workloads":[],"status":"ok","wall_ns":5,"placement":"0;0"}' >&3)");
+    output_of("forkwise run --workload fib --threads cores --schedulers steal --rounds 1 --out one");
+    if (cells_in("one").at(0).key.threads < 2) GTEST_SKIP() << "needs two CPUs";
+    EXPECT_THAT(output_of("chmod +x peer; forkwise run --workload fib --peer p=peer --schedulers p "
+                          "--threads 2", 1),
+                HasSubstr("misplaced: its threads had to share CPUs: 0;0"));
+}
+
 TEST_F(OwnCode, ComparesTwoGitRefs) {
     write_workload("nap.c", "#include \"nap.h\"");
     output_of("git init -q . && for nap in 0 15; do echo \"#define NAP $nap\" >nap.h; git add "

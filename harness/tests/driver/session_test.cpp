@@ -59,6 +59,44 @@ TEST_F(Rounds, AFailedCellRunsOnceAndTheOthersGoOn) {
         EXPECT_EQ(cell.samples.size(), cell.key == key_for(2, "b") ? 1U : 6U);
 }
 
+struct Retakes : Rounds {
+    /// Of one cell; `disturbed` is asked about each take, from 1.
+    std::vector<Sample> samples_when(const std::function<bool(int)> &disturbed,
+                                     double deadline_s = HUGE_VAL) {
+        run.sweeps[0].cells.resize(1);
+        Session measuring(run, FolderLock::for_earlier_run(folder.path()), [&](const Request &) {
+            Reply reply;
+            reply.sample.disturbed = disturbed(++takes);
+            reply.sample.wall_ns = reply.sample.disturbed ? 900 : 100;
+            reply.sample.elapsed_s = sample_s;
+            return reply;
+        });
+        measuring.measure(stage(deadline_s));
+        EXPECT_DOUBLE_EQ(measuring.spent_s(), takes * sample_s);
+        return run.sweeps[0].cells[0].samples;
+    }
+
+    int takes = 0;
+};
+
+TEST_F(Retakes, ReplaceASampleThatWasDisturbed) {
+    const std::vector<Sample> samples = samples_when([](int take) { return take == 2 || take == 3; });
+    for (const Sample &sample : samples) EXPECT_EQ(sample.wall_ns, 100);
+    EXPECT_EQ(samples.at(1).retakes, 2);
+    EXPECT_FALSE(run.sweeps[0].cells[0].disturbed());
+}
+
+TEST_F(Retakes, StopOnAMachineThatStaysBusy) {
+    EXPECT_EQ(samples_when([](int) { return true; }).size(), 6U);
+    EXPECT_EQ(takes, 8);
+    EXPECT_TRUE(run.sweeps[0].cells[0].disturbed());
+}
+
+TEST_F(Retakes, KeepToTheBudget) {
+    samples_when([](int take) { return take > 2; }, 3.5 * sample_s);
+    EXPECT_EQ(takes, 3);
+}
+
 TEST_F(Rounds, ResumingFromTheFilesTakesEachSampleOnce) {
     auto interrupted = [&](const CellKey &) {
         return asked.size() == 30 ? throw std::exception() : 100;

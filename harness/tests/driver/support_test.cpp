@@ -30,6 +30,18 @@ TEST(Process, DoesNotWaitForAGrandchildThatHoldsThePipes) {
     EXPECT_TRUE(shell("sleep 1000 & exit 0").succeeded());
 }
 
+TEST(Process, KillsWhatLeftItsSession) {
+    const Completion child =
+        shell("(setsid sh -c 'echo $$; exec sleep 1000 >&-' &) | cat");
+    EXPECT_EQ(kill(std::stoi(child.output), 0), -1);
+}
+
+TEST(Process, GetsItsOwnEnvironment) {
+    const Environment changes = {{"PATH", "/bin"}, {"HOME", std::nullopt}};
+    EXPECT_EQ(run_process({{"sh", "-c", "echo $PATH ${HOME-unset}"}, {}, 60, changes}).output,
+              "/bin unset\n");
+}
+
 TEST(Process, KeepsTheEndOfEndlessOutput) {
     const Completion child = shell("head -c 20000000 /dev/zero; echo last");
     EXPECT_LT(child.output.size(), 9'000'000U);
@@ -40,6 +52,9 @@ TEST(Text, AShellReadsBackEveryWord) {
     const std::vector<std::string> words = {"plain", "",    "a b", "it's", "`id`",
                                             "$HOME", "<|>", "\"",  "*",    "~"};
     EXPECT_EQ(shell("printf '%s\\n' " + shell_command(words)).output, join(words, "\n") + "\n");
+    EXPECT_EQ(split_words(shell_command(words)), words);
+    EXPECT_THAT(split_words(R"( a\ b  "c\"\d"e '\' )"), testing::ElementsAre("a b", R"(c"\de)", "\\"));
+    EXPECT_REFUSED(split_words("it's"), "a quote is not closed");
 }
 
 TEST(Text, ChoosesInAnyCaseAndSuggestsTheNearest) {

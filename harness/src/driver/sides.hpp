@@ -1,0 +1,35 @@
+#pragma once
+
+#include "driver/cell_runner.hpp"
+#include "driver/revision.hpp"
+
+namespace forkwise {
+
+/// The base and the head of a comparison, each built from its own code.
+class Sides {
+public:
+    /// Throws InputError if a side cannot be built from nothing but its own version.
+    Sides(const Revision &base, const Revision &head, const Settings &settings);
+
+    CellRunner &head() { return head_.runner; }
+
+    /// Takes a sample of the head, or for any other arm of the base.
+    Reply ask(const Request &request);
+
+    /// Records what each side runs.
+    void describe(Run &run) const;
+
+private:
+    struct Built {
+        const Revision &revision;
+        CellRunner runner;
+    };
+
+    std::string add_workload(Built &side, const Built &other, const ModuleSource &source,
+                             const std::string &name);
+
+    Built base_, head_;
+    std::vector<std::string> notes_;
+};
+
+} // namespace forkwise
