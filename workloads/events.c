@@ -4,7 +4,7 @@
 #include <semaphore.h>
 #include <stdatomic.h>
 
-enum { CHAINS = 64, MOST_TIMED_HOPS = 200000 };
+enum { MOST_TIMED_HOPS = 200000 };
 
 /* Belongs to the chain's one task in flight. */
 typedef struct chain {
@@ -15,7 +15,8 @@ typedef struct chain {
     fw_status status;
 } chain;
 
-static chain chains[CHAINS];
+static chain *chains;
+static int64_t chain_count;
 static fw_pool *pool;
 static int64_t hop_ns;
 static bool has_run;
@@ -52,10 +53,10 @@ static void start_chain(chain *self) {
 }
 
 static fw_status run_chains(int64_t hops, int64_t *waits, uint64_t *hops_run) {
-    int count = hops < CHAINS ? (int)hops : CHAINS;
+    int count = (int)(hops < chain_count ? hops : chain_count);
     ending.running = count;
     for (int i = 0; i < count; i++) {
-        int64_t length = (hops - i + CHAINS - 1) / CHAINS;
+        int64_t length = (hops - i + chain_count - 1) / chain_count;
         chains[i] = (chain){.hops_left = length, .next_wait = waits};
         if (waits) waits += length;
         start_chain(&chains[i]);
@@ -70,6 +71,8 @@ static fw_status run_chains(int64_t hops, int64_t *waits, uint64_t *hops_run) {
 
 static const char *setup(fw_trial *trial) {
     hop_ns = trial->threshold;
+    chain_count = trial->parameters[0];
+    chains = fw_trial_alloc(trial, (size_t)chain_count, sizeof *chains);
     has_run = false;
     sem_init(&ending.all_ended, 0, 0);
     return expect_size_tasks(trial);
@@ -91,6 +94,9 @@ static void report(fw_trial *trial) {
     if (run_chains(hops, waits, &trial->answer) == FW_OK) report_waits(trial, waits, (size_t)hops);
 }
 
-FW_WORKLOAD(.name = "events", .summary = "64 chains of tasks, each of which submits its successor",
+FW_WORKLOAD(.name = "events", .summary = "chains of tasks, each of which submits its successor",
             .style = FW_SUBMITTING, .size_unit = "hops", .size = {64000, 1, 0}, TASK_DURATION(100),
+            .parameters = {{.name = "chains",
+                            .summary = "how many tasks are in flight",
+                            .integers = {64, 1, 16384}}},
             .setup = setup, .run = run, .serial = work_in_a_loop, .report = report)

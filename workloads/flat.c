@@ -3,19 +3,25 @@
 #include "support/tally.h"
 
 #include <pthread.h>
+#include <semaphore.h>
 
 enum { PRODUCERS, BATCH };
-enum { MOST_PRODUCERS = 64, LARGEST_BATCH = 4096 };
+enum { MOST_PRODUCERS = 1024, LARGEST_BATCH = 4096 };
 
 typedef struct producer {
     _Alignas(128) pthread_t thread;
+    sem_t go;
     const fw_trial *trial;
     int64_t index;
     uint64_t refusals;
     fw_status status;
 } producer;
 
-static producer producers[MOST_PRODUCERS];
+/* The caller is the first producer. The others' threads start in the first run, and stay. */
+static producer *producers;
+static int64_t producer_count, started;
+static sem_t produced;
+static bool stopping;
 static int64_t task_ns;
 
 static void task(void *number) {
@@ -35,8 +41,11 @@ static fw_status submit_batch(producer *self, void *const *numbers, size_t count
 }
 
 /* Submits every producers-th number, downwards, and ends with its own index. */
-static void *produce(void *argument) {
-    producer *self = argument;
+static void produce(producer *self) {
+    /* They wake each other down a tree, so that many start nearly at once. */
+    for (int64_t child = 2 * self->index + 1; child <= 2 * self->index + 2; child++)
+        if (child < producer_count) sem_post(&producers[child].go);
+    self->refusals = 0;
     const int64_t size = self->trial->size, step = self->trial->parameters[PRODUCERS];
     const size_t batch = (size_t)self->trial->parameters[BATCH];
     void *numbers[LARGEST_BATCH];
@@ -49,36 +58,54 @@ static void *produce(void *argument) {
         status = submit_batch(self, numbers, count);
     }
     self->status = status;
-    return NULL;
+}
+
+static void *produce_in_each_run(void *argument) {
+    producer *self = argument;
+    for (;;) {
+        while (sem_wait(&self->go) != 0) continue;
+        if (stopping) return NULL;
+        produce(self);
+        sem_post(&produced);
+    }
 }
 
 static const char *setup(fw_trial *trial) {
     task_ns = trial->threshold;
+    started = 1;
+    stopping = false;
+    producer_count = trial->parameters[PRODUCERS];
+    producers = fw_trial_alloc(trial, (size_t)producer_count, sizeof *producers);
+    for (int64_t i = 0; i < producer_count; i++) {
+        producers[i] = (producer){.trial = trial, .index = i};
+        sem_init(&producers[i].go, 0, 0);
+    }
+    sem_init(&produced, 0, 0);
     return expect_size_tasks(trial);
 }
 
-static void reset(fw_trial *trial) {
-    int count = (int)trial->parameters[PRODUCERS];
-    for (int i = 0; i < count; i++) producers[i] = (producer){.trial = trial, .index = i};
-}
-
-/* The caller is the first producer. */
 static fw_status run(fw_trial *trial) {
-    int count = (int)trial->parameters[PRODUCERS], started = 1;
-    tally_open(trial->size, count);
-    while (started < count &&
-           pthread_create(&producers[started].thread, NULL, produce, &producers[started]) == 0)
-        started++;
+    for (producer *next = &producers[started]; started < producer_count; started++, next++)
+        if (pthread_create(&next->thread, NULL, produce_in_each_run, next) != 0)
+            return FW_NO_THREAD;
+    tally_open(trial->size, (int)producer_count);
     produce(&producers[0]);
-    fw_status status = started == count ? producers[0].status : FW_NO_THREAD;
-    for (int i = 1; i < started; i++) {
-        pthread_join(producers[i].thread, NULL);
-        if (status == FW_OK) status = producers[i].status;
-    }
-    if (status != FW_OK) return status;
+    for (int64_t i = 1; i < producer_count; i++)
+        while (sem_wait(&produced) != 0) continue;
+    for (int64_t i = 0; i < producer_count; i++)
+        if (producers[i].status != FW_OK) return producers[i].status;
     tally_wait();
     trial->answer = (uint64_t)trial->size;
     return FW_OK;
+}
+
+static void teardown(fw_trial *trial) {
+    (void)trial;
+    stopping = true;
+    for (int64_t i = 1; i < started; i++) {
+        sem_post(&producers[i].go);
+        pthread_join(producers[i].thread, NULL);
+    }
 }
 
 static void report(fw_trial *trial) {
@@ -96,5 +123,5 @@ FW_WORKLOAD(.name = "flat",
                            {.name = "batch",
                             .summary = "how many tasks one call submits",
                             .integers = {1, 1, LARGEST_BATCH}}},
-            .setup = setup, .reset = reset, .run = run, .serial = work_in_a_loop,
-            .check = tally_check, .report = report)
+            .setup = setup, .run = run, .serial = work_in_a_loop, .check = tally_check,
+            .report = report, .teardown = teardown)

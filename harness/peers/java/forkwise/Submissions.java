@@ -52,7 +52,28 @@ final class Submissions {
             }
         }
 
-        private static void produce(int index) {
+        /** The caller is the first producer. The others' threads start in the first run, and stay. */
+        private final Semaphore[] go = new Semaphore[PRODUCERS];
+        private final Semaphore produced = new Semaphore(0);
+
+        private void startProducer(int index) {
+            go[index] = new Semaphore(0);
+            Runnable inEachRun = () -> {
+                while (true) {
+                    go[index].acquireUninterruptibly();
+                    produce(index);
+                    produced.release();
+                }
+            };
+            Thread thread = new Thread(null, inEachRun, "producer", 1 << 20);
+            thread.setDaemon(true);
+            thread.start();
+        }
+
+        private void produce(int index) {
+            for (int child = 2 * index + 1; child <= 2 * index + 2 && child < PRODUCERS; child++) {
+                go[child].release();
+            }
             for (int left = (Trial.SIZE - index + PRODUCERS - 1) / PRODUCERS; left-- > 0;) {
                 new Item(index + left * PRODUCERS).submitUntilAccepted();
             }
@@ -60,15 +81,10 @@ final class Submissions {
 
         @Override
         public long run() throws InterruptedException {
+            for (int i = 1; i < PRODUCERS && go[i] == null; i++) startProducer(i);
             Tally.open(Trial.SIZE, PRODUCERS);
-            Thread[] others = new Thread[PRODUCERS - 1];
-            for (int i = 0; i < others.length; i++) {
-                int index = i + 1;
-                others[i] = new Thread(null, () -> produce(index), "producer", 1 << 20);
-                others[i].start();
-            }
             produce(0);
-            for (Thread other : others) other.join();
+            produced.acquire(PRODUCERS - 1);
             Tally.await();
             return Trial.SIZE;
         }
@@ -80,7 +96,7 @@ final class Submissions {
     }
 
     static final class Events implements Workload {
-        private static final int CHAINS = 64, MOST_TIMED_HOPS = 200_000;
+        private static final int CHAINS = Trial.number("chains"), MOST_TIMED_HOPS = 200_000;
 
         /**
          * Its one task in flight is itself. The padding keeps chains off each other's cache lines.
