@@ -1,7 +1,5 @@
 #include "cell/machine.hpp"
 
-#include "cell/topology.hpp"
-
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 #include <forkwise.h>
@@ -100,8 +98,7 @@ std::vector<std::string> warnings_about(const json &facts) {
 
 } // namespace
 
-json machine_facts() {
-    Topology topology = Topology::of_this_process();
+json machine_facts(const Topology &topology) {
     hwloc_topology_t raw = topology.get();
     std::vector<unsigned> cpus = topology.cpus(Pinning::compact);
     std::sort(cpus.begin(), cpus.end());

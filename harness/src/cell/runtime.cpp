@@ -7,29 +7,29 @@ namespace {
 
 /// The CPUs of the process, from before any of its threads was bound.
 struct Given {
-    Topology topology = Topology::of_this_process();
-    unsigned usable_cpus = fw_usable_cpus();
+    Topology topology;
+    unsigned usable_cpus;
 };
-
-const Given &given() {
-    static const Given cpus;
-    return cpus;
-}
+std::optional<Given> given;
 
 Placement placement_for(unsigned threads, const std::string &pin) {
-    return {given().topology, parse_pinning(pin), threads, given().usable_cpus};
+    return {given->topology, parse_pinning(pin), threads, given->usable_cpus};
 }
 
 } // namespace
 
+void note_given_cpus(const Topology &topology) {
+    given = {topology, static_cast<unsigned>(fw_usable_cpus())};
+}
+
 void confine_to_workers_cpus(unsigned threads, const std::string &pin) {
-    given().topology.bind(placement_for(threads, pin).cpus_inside());
+    given->topology.bind(placement_for(threads, pin).cpus_inside());
 }
 
 std::string with_threads(Runtime &runtime, Trial &trial,
                          const std::function<void(Placement &)> &body) {
     Placement placement = placement_for(trial.threads, trial.request.pin);
-    given().topology.bind(given().topology.cpus(Pinning::compact));
+    given->topology.bind(given->topology.cpus(Pinning::compact));
     std::exception_ptr failure; // carried by hand: it cannot unwind through another runtime
     runtime.host(trial, placement, [&] {
         try {

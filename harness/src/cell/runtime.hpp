@@ -42,6 +42,9 @@ public:
 /// The whole of a cell's main(): reads the request in argv[1] and replies on file descriptor 3.
 int serve(int argc, char **argv, Runtime &runtime);
 
+/// Comes before the calls below.
+void note_given_cpus(const Topology &topology);
+
 /// Keeps the caller, until with_threads, to the CPUs that the workers will have. A library that is
 /// loaded or set up meanwhile sizes its own threads for those, and starts them there.
 void confine_to_workers_cpus(unsigned threads, const std::string &pin);

@@ -96,7 +96,13 @@ json run(Runtime &runtime, Request request) {
 
 json perform(Runtime &runtime, const json &fields) {
     std::string operation = fields.value("op", "run");
-    if (operation == "machine") return machine_facts();
+    const std::string saved = fields.value("topology", "");
+    const Topology topology = Topology::of_this_process(operation == "machine" ? "" : saved);
+    if (operation == "machine") {
+        if (!saved.empty()) topology.save(saved);
+        return machine_facts(topology);
+    }
+    note_given_cpus(topology);
     std::string workload = load_workload(fields);
     if (operation == "describe") return describe(runtime);
     Request request = read_request(fields, workload, runtime);

@@ -46,10 +46,12 @@ int speed_rank(hwloc_topology_t topology, hwloc_obj_t cpu) {
 
 Topology::Topology(hwloc_topology *loaded) : topology_(loaded, hwloc_topology_destroy) {}
 
-Topology Topology::of_this_process() {
+Topology Topology::of_this_process(const std::string &saved) {
     hwloc_topology_t raw = nullptr;
     if (hwloc_topology_init(&raw) != 0) throw unsupported("hwloc cannot start");
     Topology topology(raw);
+    if (!saved.empty() && hwloc_topology_set_xml(raw, saved.c_str()) != 0)
+        throw unsupported("hwloc cannot read " + saved);
     hwloc_topology_set_flags(raw, HWLOC_TOPOLOGY_FLAG_IS_THISSYSTEM);
     // hwloc ignores taskset, and its flag to heed it is newer than version 2.4.
     const Bitmap given(hwloc_bitmap_alloc(), hwloc_bitmap_free);
@@ -58,6 +60,11 @@ Topology Topology::of_this_process() {
         hwloc_topology_restrict(raw, given.get(), 0) != 0)
         throw unsupported("hwloc cannot read this machine");
     return topology;
+}
+
+void Topology::save(const std::string &path) const {
+    if (hwloc_topology_export_xml(get(), path.c_str(), 0) != 0)
+        throw unsupported("hwloc cannot write " + path);
 }
 
 std::vector<unsigned> Topology::cpus(Pinning pinning) const {

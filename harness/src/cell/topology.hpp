@@ -3,6 +3,7 @@
 #include <sys/types.h>
 
 #include <memory>
+#include <string>
 #include <vector>
 
 struct hwloc_topology;
@@ -14,8 +15,10 @@ enum class Pinning { compact, spread, none };
 /// The CPUs of a machine, as hwloc sees them. A CPU is named by the kernel's number.
 class Topology {
 public:
-    /// Only the CPUs that this process was given.
-    static Topology of_this_process();
+    /// Only the CPUs that this process was given. Loading what save() wrote spares reading
+    /// thousands of the kernel's files on a large machine.
+    static Topology of_this_process(const std::string &saved = "");
+    void save(const std::string &path) const;
     /// Takes over a loaded topology.
     explicit Topology(hwloc_topology *loaded);
 

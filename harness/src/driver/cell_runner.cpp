@@ -78,7 +78,7 @@ bool is_crowded(const std::string &placement) {
 CellRunner::CellRunner(Installation installation)
     : installation_(std::move(installation)),
       own_executable_(installation_.cells() / "forkwise-cell"),
-      machine_(ask_machine(own_executable_)), own_(ask_description(own_executable_)) {
+      machine_(ask_machine(own_executable_, topology_)), own_(ask_description(own_executable_)) {
     catalog_ = {machine_.usable_cpus, own_.workloads, own_.common_parameters, own_.schedulers, {}};
     catalog_.common_parameters.push_back(busy_neighbours_parameter());
     for (const std::string &name : own_.schedulers)
@@ -188,15 +188,16 @@ Reply CellRunner::ask(Request request) {
         return reply;
     }
     request.key.scheduler = chosen.scheduler;
-    Module module;
+    // A peer from elsewhere may have an hwloc that cannot read ours.
+    Files files = chosen.info.peer.empty() ? topology_ : Files();
     if (const auto added = users_workloads_.find(request.key.workload);
         added != users_workloads_.end()) {
-        module = added->second.module;
+        files.insert(added->second.module.begin(), added->second.module.end());
         // A peer that loads no modules must not take the name for one of its own workloads.
         request.key.workload = fmt::format("{} (a C file)", request.key.workload);
     }
     const BusyNeighbours neighbours(request.key);
-    Reply reply = forkwise::ask(chosen.executable, request, module);
+    Reply reply = forkwise::ask(chosen.executable, request, files);
     if (neighbours.any()) reply.sample.disturbed = false;
     // A cell cannot tell that it was started with fewer CPUs than the run has.
     if (Sample &sample = reply.sample; sample.status == Status::ok &&

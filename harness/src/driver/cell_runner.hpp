@@ -58,6 +58,8 @@ private:
 
     Installation installation_;
     fs::path own_executable_;
+    ScratchFolder scratch_;
+    const Files topology_ = {{"topology", scratch_.path() / "topology.xml"}};
     Machine machine_;
     Catalog catalog_;
     std::map<std::string, Server> servers_;

@@ -22,8 +22,8 @@ std::string dump(const Json &json) {
     return json.dump(-1, ' ', false, Json::error_handler_t::replace);
 }
 
-Completion send(const fs::path &executable, Json request, const Module &module, double timeout_s) {
-    for (const auto &[field, path] : module) request[field] = path;
+Completion send(const fs::path &executable, Json request, const Files &files, double timeout_s) {
+    for (const auto &[field, path] : files) request[field] = path;
     return run_process({{executable, dump(request)}, {}, timeout_s, cell_environment()});
 }
 
@@ -47,9 +47,9 @@ std::string explain(const std::string &cause, const Completion &child) {
 }
 
 template <typename Parser>
-auto question(const fs::path &executable, const char *operation, const Module &module,
+auto question(const fs::path &executable, const char *operation, const Files &files,
               Parser parser) {
-    const Completion child = send(executable, {{"op", operation}}, module, question_timeout_s);
+    const Completion child = send(executable, {{"op", operation}}, files, question_timeout_s);
     const Json reply = Json::parse(child.reply, nullptr, false);
     std::string cause = child.succeeded() ? "did not answer as a cell" : child.ending();
     try {
@@ -150,8 +150,8 @@ Reply interpret(const Completion &child, const Request &request) {
 
 } // namespace
 
-Description ask_description(const fs::path &executable, const Module &module) {
-    return question(executable, "describe", module, [](const Json &json) {
+Description ask_description(const fs::path &executable, const Files &files) {
+    return question(executable, "describe", files, [](const Json &json) {
         Description description;
         json.at("schedulers").get_to(description.schedulers);
         description.build = {json.value("version", ""), json.value("compiler", ""),
@@ -165,8 +165,8 @@ Description ask_description(const fs::path &executable, const Module &module) {
     });
 }
 
-Machine ask_machine(const fs::path &executable) {
-    return question(executable, "machine", {}, [](const Json &json) {
+Machine ask_machine(const fs::path &executable, const Files &files) {
+    return question(executable, "machine", files, [](const Json &json) {
         Machine machine;
         machine.cpu_model = json.value("cpu_model", "");
         machine.usable_cpus = std::max(1, json.at("usable_cpus").get<int>());
@@ -180,7 +180,7 @@ Machine ask_machine(const fs::path &executable) {
     });
 }
 
-Reply ask(const fs::path &executable, const Request &request, const Module &module) {
+Reply ask(const fs::path &executable, const Request &request, const Files &files) {
     const CellKey &key = request.key;
     Json json = {{"op", request.operation},
                  {"workload", key.workload},
@@ -195,7 +195,7 @@ Reply ask(const fs::path &executable, const Request &request, const Module &modu
     if (!request.trace.empty()) json["trace"] = request.trace;
 
     const auto start = std::chrono::steady_clock::now();
-    Reply reply = interpret(send(executable, json, module, request.timeout_s), request);
+    Reply reply = interpret(send(executable, json, files, request.timeout_s), request);
     reply.sample.elapsed_s =
         std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
     return reply;

@@ -8,6 +8,9 @@
 
 namespace forkwise {
 
+/// Files that a request names, by their field: a module's, and the saved topology.
+using Files = std::map<std::string, fs::path>;
+
 struct Description {
     std::vector<std::string> schedulers;
     SchedulerInfo build;
@@ -18,8 +21,8 @@ struct Description {
 };
 
 /// Throws RunError if the executable gives no answer.
-Description ask_description(const fs::path &executable, const Module &module = {});
-Machine ask_machine(const fs::path &executable);
+Description ask_description(const fs::path &executable, const Files &files = {});
+Machine ask_machine(const fs::path &executable, const Files &files = {});
 
 struct Request {
     std::string operation = "run"; ///< run, count or profile.
@@ -37,6 +40,6 @@ struct Reply {
 };
 
 /// A crash, a hang or an answer that makes no sense becomes the reply's status.
-Reply ask(const fs::path &executable, const Request &request, const Module &module);
+Reply ask(const fs::path &executable, const Request &request, const Files &files);
 
 } // namespace forkwise
