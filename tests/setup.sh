@@ -18,7 +18,7 @@ no-header   no/such/header.h
 END
 
 mkdir bin
-for tool in awk dirname env; do ln -s "$(command -v "$tool")" bin/; done
+for tool in awk dirname env grep; do ln -s "$(command -v "$tool")" bin/; done
 stand_in() {
     printf '#!/bin/bash\n%s\n' "$2" >"bin/$1"
     chmod +x "bin/$1"
@@ -52,3 +52,9 @@ INSTALL_PACKAGES=no expect_failure "names: $lacking$" install lacking
 
 stand_in apt-get 'echo "no such package"; exit 100'
 expect_failure "no such package" install lacking
+
+# shellcheck disable=SC2016
+stand_in apt-get '[[ $* != *no-command* ]] && echo "${*: -1}" >>log'
+: >log
+expect_failure "names: no-command$" install lacking
+[[ $(<log) == $'update\nno-sign\nno-header' ]] || fail "one missing package kept the others out: $(<log)"

@@ -30,7 +30,7 @@
         __VA_ARGS__ _Pragma("GCC diagnostic pop")
 #define FW_READ_VALUE_(type, handle)  \
     type fw_value_ = (handle)->value; \
-    __asm__("" : "+g"(fw_value_))
+    __asm__("" : "+r,m"(fw_value_))
 
 #endif
 #endif
