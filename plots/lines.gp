@@ -15,6 +15,13 @@ if (count("shade") > 0) {
     set label text_of("shade", 1) at graph 0.99, graph 0.03 right font ",10" textcolor rgb faint
 }
 
+do for [b=1:count("border")] {
+    set arrow from first number_of("border", b), graph 0 to first number_of("border", b), graph 1 \
+        nohead dashtype 3 linecolor rgb faint
+    set label text_of("border", b) at first number_of("border", b), graph 0.02 left rotate by 90 \
+        offset 0.8, 0 font ",10" textcolor rgb faint
+}
+
 n = count("series")
 # Each series is a block of the file, so that NaN leaves a gap in its line alone.
 plot for [g=1:count("guide")] numbers skip 1 index n + g - 1 using 2:3 with lines \

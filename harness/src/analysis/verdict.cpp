@@ -2,7 +2,7 @@
 
 #include "stats/cells.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
@@ -14,7 +14,6 @@ using State = ComparedCell::State;
 class Judge {
 public:
     explicit Judge(const Run &run) : run_(run) {
-        result_.missing = run_.missing;
         for (std::size_t i = 0; i < run_.sweeps.size(); ++i)
             for (const Cell &cell : run_.sweeps[i].cells) {
                 if (cell.key.arm == Arm::base)
@@ -58,15 +57,18 @@ private:
                              [&](const ComparedCell &cell) { return cell.state == state; });
     }
 
-    /// A cell passes without times only if neither side has them, for a reason that is no failure.
+    /// A cell passes without times only if the base or both sides lack them, through no failure.
     void note_trouble(ComparedCell &cell) const {
         for (Arm which : compared_arms) {
             const Cell &measured = arm(cell, which);
+            cell.unverified |= measured.unverified();
+            cell.disturbed |= measured.disturbed();
             const Status status = stats::status_of(measured);
             if (status == Status::ok || cell.state == State::failed) continue;
             const bool both =
                 stats::status_of(arm(cell, Arm::base)) == stats::status_of(arm(cell, Arm::head));
-            cell.state = both && !measured.failure() ? State::skipped : State::failed;
+            const bool is_new = status == Status::unsupported && which != Arm::head;
+            cell.state = (both || is_new) && !measured.failure() ? State::skipped : State::failed;
             cell.trouble = fmt::format("{} {}: {}", which == Arm::head ? "head" : "base",
                                        to_string(status), measured.samples.back().message);
         }
@@ -126,7 +128,7 @@ private:
             result_.sensitivity = std::max(result_.sensitivity, possible);
             if (is_cleared(cell.ratio)) cell.state = State::not_slower;
         }
-        if (count(State::failed) > 0 || !result_.missing.empty() ||
+        if (count(State::failed) > 0 || !run_.missing.empty() ||
             count(State::skipped) == result_.cells.size())
             result_.outcome = Outcome::failed;
         else if (count(State::slower) > 0)

@@ -29,8 +29,9 @@ struct ComparedCell {
     State state = State::open;
     stats::Estimate ratio = {NAN, NAN, NAN, 0}; ///< Head over base, at 95%, in its latest phase.
     Phase phase = Phase::screen;
-    std::string trouble = {}; ///< Why it failed or was skipped.
-    bool is_suspect = false;  ///< Further rounds could still change its state.
+    std::string trouble = {};                   ///< Why it failed or was skipped.
+    bool is_suspect = false;                    ///< Further rounds could still change its state.
+    bool unverified = false, disturbed = false; ///< On either side.
 };
 
 struct Comparison {
@@ -38,7 +39,6 @@ struct Comparison {
 
     Outcome outcome = Outcome::passed;
     std::vector<ComparedCell> cells;
-    std::map<std::string, std::string> missing; ///< Schedulers, and why.
     /// The smallest slowdown that could not have gone unnoticed in any cell; infinite if some cell
     /// has too few rounds.
     double sensitivity = stats::minimum_margin;

@@ -2,7 +2,7 @@
 #include "driver/cell_runner.hpp"
 #include "support/text.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace forkwise {
 namespace {

@@ -1,7 +1,7 @@
 #include "cli/command.hpp"
 #include "driver/cell_runner.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -4,7 +4,7 @@
 #include "support/error.hpp"
 #include "support/text.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace forkwise {
 namespace {
@@ -39,7 +39,7 @@ Exit make_report(const Arguments &arguments) {
     const std::vector<Run> runs = load_runs(inputs);
     const fs::path folder = output_folder(arguments, inputs);
 
-    fmt::print("{}\nReport: {}\n", report::write_report(runs, folder),
+    fmt::print("{}\nReport: {}\n", report::write_report(runs, folder).with_tables,
                (folder / "report.html").string());
     for (const std::string &format : formats)
         fmt::print("Export: {}\n", report::write_export(format, runs, folder).string());

@@ -3,7 +3,7 @@
 #include "support/error.hpp"
 #include "support/text.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cctype>
@@ -11,6 +11,7 @@
 #include <cmath>
 #include <optional>
 #include <set>
+#include <utility>
 
 namespace forkwise {
 namespace {
@@ -65,27 +66,33 @@ std::optional<double> factor_value(const std::string &factor, Cpus cpus) {
                              {"gi", 0x1p30}});
 }
 
-std::optional<double> sum_of_products(std::string text, Cpus cpus) {
-    // The plus of 1e+6 starts no new term.
-    for (std::size_t i = 1; i < text.size(); ++i)
-        if (text[i] == '+' && (text[i - 1] == 'e' || text[i - 1] == 'E')) text[i] = '_';
-    double sum = 0;
-    for (const std::string &term : split(text, '+')) {
-        double product = 1;
-        for (const std::string &factor : split(term, '*')) {
-            const std::optional<double> value = factor_value(factor, cpus);
-            if (!value) return std::nullopt;
-            product *= *value;
-        }
-        sum += product;
-    }
-    return sum;
-}
-
 bool names_cpus(std::string_view text) {
     const std::string words = lower_case(text);
     return words.find("cores") != absent || words.find("physical") != absent ||
            words.find("socket") != absent;
+}
+
+/// Sums and products of numbers. The machine's counts may also be divided and subtracted from; that
+/// rounds down, but not below 1, so that it suits a small machine too.
+std::optional<double> evaluate(const std::string &text, Cpus cpus) {
+    const std::string_view operators = names_cpus(text) ? "+*-/" : "+*";
+    double sum = 0, term = 1;
+    char operation = '*';
+    bool rounds = false;
+    for (std::size_t start = 0, end = 0; end <= text.size(); ++end) {
+        const char next = end < text.size() ? text[end] : '+';
+        const bool is_exponent =
+            end > 0 && end < text.size() && (text[end - 1] == 'e' || text[end - 1] == 'E');
+        if (is_exponent || operators.find(next) == absent) continue;
+        const auto value = factor_value(std::string(trim(text.substr(start, end - start))), cpus);
+        if (!value || (operation == '/' && *value == 0)) return std::nullopt;
+        term = operation == '/' ? term / *value : term * *value;
+        if (next == '+' || next == '-') sum += std::exchange(term, next == '-' ? -1 : 1);
+        rounds |= next == '-' || next == '/';
+        operation = next;
+        start = end + 1;
+    }
+    return rounds ? std::max(1.0, std::floor(sum)) : sum;
 }
 
 [[noreturn]] void throw_too_many() {
@@ -126,9 +133,9 @@ std::vector<std::int64_t> parse_range(std::string_view text, Cpus cpus) {
 std::int64_t parse_integer(std::string_view text, Cpus cpus) {
     text = trim(text);
     const bool negative = text.find('-') == 0;
-    if (negative && text.find('+') != absent)
+    if (negative && (text.find('+') != absent || names_cpus(text)))
         throw InputError(fmt::format("{} is a sum that starts with a minus", in_quotes(text)));
-    const auto value = sum_of_products(std::string(text.substr(negative ? 1 : 0)), cpus);
+    const auto value = evaluate(std::string(text.substr(negative ? 1 : 0)), cpus);
     if (value && !(*value <= largest_integer))
         throw InputError(fmt::format("{} is larger than the limit of 1e15", in_quotes(text)));
     // 1.1k is whole, though the product of the two doubles is off in its last bit.

@@ -5,6 +5,7 @@ add_custom_target(forkwise_version
   BYPRODUCTS ${version_file} VERBATIM)
 
 forkwise_part(procedures
-  SOURCES compare.cpp measuring.cpp planning.cpp profile.cpp run.cpp tune.cpp ${version_file}
-  USES forkwise_advice forkwise_driver forkwise_report)
+  SOURCES compare.cpp measuring.cpp planning.cpp profile.cpp run.cpp search.cpp tune.cpp
+          ${version_file}
+  USES forkwise_driver forkwise_report)
 add_dependencies(forkwise_procedures forkwise_version)

@@ -4,7 +4,6 @@
 #include "driver/sides.hpp"
 #include "procedures/measuring.hpp"
 #include "procedures/planning.hpp"
-#include "report/verdict.hpp"
 #include "support/text.hpp"
 
 #include <fmt/format.h>
@@ -68,13 +67,9 @@ Exit compare(const Settings &settings, const Revision &base, const Revision &hea
 
     auto sampler = [&](const Request &request) { return sides.ask(request); };
     measure_run(settings, run, claim_folder(settings, run), sampler, measure_arms);
-    const Comparison comparison = judge_comparison(run);
-    const std::string verdict = report::verdict_text(comparison, base.label(), head.label());
-    fmt::print("{}", verdict);
-    write_file(run.folder / "verdict.md", verdict);
-    report_on(run);
+    fmt::print("{}", report_on(run).answer);
     conclude(run);
-    return exit_status(comparison.outcome);
+    return exit_status(judge_comparison(run).outcome);
 }
 
 } // namespace forkwise

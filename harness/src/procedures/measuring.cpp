@@ -1,7 +1,6 @@
 #include "procedures/measuring.hpp"
 
 #include "driver/cpu_lock.hpp"
-#include "report/report.hpp"
 #include "support/process.hpp"
 #include "support/text.hpp"
 
@@ -31,14 +30,16 @@ void say_what_is_kept(const Run &run) {
                run.folder.string());
     if (run.kind == "run")
         fmt::print(stderr, "To continue: {}\n",
-                   shell_command({"forkwise", "run", "--resume", run.folder}));
+                   shell_command({report::own_command(), "run", "--resume", run.folder}));
 }
 
 } // namespace
 
 fs::path unused_folder(const std::string &name) {
-    const std::string stem =
-        fmt::format("results/{:%Y%m%d-%H%M%S}-{}", fmt::localtime(std::time(nullptr)), name);
+    const std::time_t now = std::time(nullptr);
+    std::tm local{};
+    localtime_r(&now, &local);
+    const std::string stem = fmt::format("results/{:%Y%m%d-%H%M%S}-{}", local, name);
     make_folder("results");
     fs::path folder = stem;
     std::error_code error; // Claiming the folder reports it.
@@ -65,7 +66,7 @@ void measure_run(const Settings &settings, Run &run, FolderLock lock, Sampler sa
     }
 }
 
-std::string report_on(const Run &run) {
+report::Printout report_on(const Run &run) {
     return report::write_report({load_run(run.folder)}, run.folder);
 }
 
@@ -84,7 +85,8 @@ Exit conclude(const Run &run) {
             else if (!cell.samples.empty())
                 ++timed;
         }
-    fmt::print("\nThe results are in {}\n", run.folder.string());
+    const fs::path page = run.folder / "report.html";
+    fmt::print("\nThe rest is in {}\n", (fs::exists(page) ? page : run.folder).string());
     std::fflush(stdout);
     if (failed == 0 && timed == 0 && untimed)
         throw RunError(fmt::format("no cell could run: {} ({})", untimed->message,

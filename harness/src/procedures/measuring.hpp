@@ -3,6 +3,7 @@
 
 #include "driver/session.hpp"
 #include "procedures/procedures.hpp"
+#include "report/report.hpp"
 
 namespace forkwise {
 
@@ -18,7 +19,7 @@ void measure_run(const Settings &settings, Run &run, FolderLock lock, Sampler sa
                  const std::function<void(Session &)> &measure);
 
 /// Writes the report from the run's files, and returns its text.
-std::string report_on(const Run &run);
+report::Printout report_on(const Run &run);
 
 /// Says where the results are and how many cells failed, which decides the exit status.
 Exit conclude(const Run &run);

@@ -1,5 +1,6 @@
 #include "procedures/planning.hpp"
 
+#include "driver/checkout.hpp"
 #include "plan/expand.hpp"
 #include "procedures/version.hpp"
 #include "support/text.hpp"
@@ -61,6 +62,7 @@ Run plan_run(const std::string &kind, const Settings &settings, CellRunner &runn
     run.started = fmt::format("{:%FT%TZ}", fmt::gmtime(std::time(nullptr)));
     run.version = own_version;
     run.commit = own_commit;
+    run.user_commit = current_commit();
     run.machine = runner.machine();
     run.budget_s = settings.budget_s.value_or(0);
     run.timeout_s = settings.timeout_s.value_or(usual_timeout_s);

@@ -1,12 +1,14 @@
+#include "procedures/run.hpp"
+
+#include "analysis/findings.hpp"
 #include "plan/expand.hpp"
 #include "plan/experiment.hpp"
 #include "procedures/measuring.hpp"
 #include "procedures/planning.hpp"
 #include "procedures/version.hpp"
-#include "report/report.hpp"
 #include "support/text.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
@@ -34,6 +36,31 @@ void count_forks(Session &session) {
     session.measure(stage);
 }
 
+/// The time that the sweep still needs before its cells can have verdicts.
+double time_to_a_verdict(const Sweep &sweep) {
+    const int needed = std::min(sweep.rounds, int(stats::rounds_needed(stats::default_alpha)));
+    double seconds = 0;
+    for (const Cell &cell : sweep.cells)
+        for (int round = 2; round <= needed; ++round)
+            if (!cell.has(Phase::screen, round) && !cell.samples.empty() &&
+                cell.samples[0].status == Status::ok)
+                seconds += cell.samples[0].elapsed_s;
+    return seconds;
+}
+
+/// Verdicts for some sweeps are worth more than too few rounds for all, so the later ones give way.
+std::vector<Batch> affordable(const std::vector<Batch> &batches, double left_s) {
+    constexpr double safety = 1.05;
+    std::vector<Batch> kept;
+    for (const Batch &batch : batches)
+        if (const double cost_s = safety * time_to_a_verdict(*batch.sweep); cost_s <= left_s) {
+            kept.push_back(batch);
+            left_s -= cost_s;
+        }
+    const auto goes_on = [](const Batch &batch) { return time_to_a_verdict(*batch.sweep) > 0; };
+    return std::any_of(kept.begin(), kept.end(), goes_on) ? kept : batches;
+}
+
 void screen(Session &session) {
     Stage stage = {"measuring", Phase::screen, {}};
     stage.needs_a_round = true;
@@ -45,6 +72,16 @@ void screen(Session &session) {
         if (sweep.confirm_rounds > 0) share = screening_share;
     }
     stage.deadline_s = session.budget_mark(share);
+    if (session.run().budget_s > 0 && stage.batches.size() > 1) {
+        Stage first = stage;
+        first.name = "first round";
+        for (Batch &batch : first.batches) batch.last_round = 1;
+        session.measure(first);
+        stage.batches = affordable(stage.batches, stage.deadline_s - session.spent_s());
+        if (const std::size_t left_out = first.batches.size() - stage.batches.size(); left_out > 0)
+            fmt::print(stderr, "To keep the budget, {} of {} sweeps get no further rounds.\n",
+                       left_out, first.batches.size());
+    }
     if (const int done = session.measure(stage); done < planned)
         fmt::print(stderr, "The budget allowed {} of {} rounds.\n", done, planned);
 }
@@ -52,10 +89,10 @@ void screen(Session &session) {
 void confirm(Session &session) {
     Stage stage = {"confirming", Phase::confirm, {}};
     stage.deadline_s = session.budget_mark(1);
+    std::map<std::string, std::vector<CellKey>> chosen = cells_to_confirm(session.run());
     for (Sweep &sweep : session.run().sweeps)
         if (sweep.confirm_rounds > 0)
-            stage.batches.push_back(
-                {&sweep, report::headline_cells(session.run(), sweep), sweep.confirm_rounds});
+            stage.batches.push_back({&sweep, chosen[sweep.name], sweep.confirm_rounds});
     session.measure(stage);
 }
 
@@ -84,15 +121,15 @@ Run plan_from(Settings settings, CellRunner &runner) {
 
 Exit carry_out(const Settings &settings, Run &run, FolderLock lock, CellRunner &runner) {
     auto sampler = [&](const Request &request) { return runner.ask(request); };
-    measure_run(settings, run, std::move(lock), sampler, [](Session &session) {
-        // Further screening could change which cells are the headlines.
-        if (!has_begun_confirming(session.run())) {
-            count_forks(session);
-            screen(session);
-        }
-        confirm(session);
-    });
-    fmt::print("{}", run.sweeps.empty() ? "This shard has no cells.\n" : report_on(run));
+    measure_run(settings, run, std::move(lock), sampler, measure_experiment);
+    if (run.sweeps.empty()) {
+        fmt::print("This shard has no cells.\n");
+        return Exit::done;
+    }
+    // Whoever names cells on the command line wants to see their times.
+    const report::Printout texts = report_on(run);
+    fmt::print("{}",
+               settings.from_file || settings.sweeps.empty() ? texts.answer : texts.with_tables);
     return conclude(run);
 }
 
@@ -115,11 +152,9 @@ void restore_additions(const Run &run, CellRunner &runner) {
 void require_unchanged(const Run &run, const CellRunner &runner) {
     if (run.kind != "run")
         throw InputError(fmt::format("only a run can be resumed, and this is from `{}`", run.kind));
-    const Machine &here = runner.machine();
-    if (run.machine.cpu_model != here.cpu_model || run.machine.usable_cpus != here.usable_cpus)
-        throw InputError(fmt::format("it ran on {} CPUs of {}, and here are {} of {}",
-                                     run.machine.usable_cpus, run.machine.cpu_model,
-                                     here.usable_cpus, here.cpu_model));
+    if (const std::string difference = run.machine.difference_from(runner.machine());
+        !difference.empty())
+        throw InputError("it ran on another machine: " + difference);
     if (run.version != own_version || run.commit != own_commit)
         throw InputError(fmt::format("it was started by another build, forkwise {} {}", run.version,
                                      run.commit));
@@ -130,6 +165,15 @@ void require_unchanged(const Run &run, const CellRunner &runner) {
 }
 
 } // namespace
+
+void measure_experiment(Session &session) {
+    // Further screening could change which cells the findings rest on.
+    if (!has_begun_confirming(session.run())) {
+        count_forks(session);
+        screen(session);
+    }
+    confirm(session);
+}
 
 Exit run_experiment(const Settings &settings) {
     CellRunner runner(Installation::own());

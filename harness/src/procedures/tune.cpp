@@ -1,9 +1,10 @@
-#include "advice/tune.hpp"
+#include "analysis/tuning.hpp"
 #include "plan/expand.hpp"
 #include "procedures/measuring.hpp"
 #include "procedures/planning.hpp"
+#include "procedures/search.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <set>
@@ -34,11 +35,11 @@ std::vector<Value> axis_of(const Sweep &sweep, Value CellKey::*axis) {
     return {values.begin(), values.end()};
 }
 
-advice::SearchSpace space_of(const Sweep &sweep, const Workload &workload, const Catalog &catalog) {
+SearchSpace space_of(const Sweep &sweep, const Workload &workload, const Catalog &catalog) {
     const CellKey job = job_of(sweep, workload);
-    advice::SearchSpace space = {
-        job, axis_of(sweep, &CellKey::scheduler), axis_of(sweep, &CellKey::threads),
-        axis_of(sweep, &CellKey::threshold), advice::sizes_below(workload, job.size)};
+    SearchSpace space = {job, axis_of(sweep, &CellKey::scheduler),
+                         axis_of(sweep, &CellKey::threads), axis_of(sweep, &CellKey::threshold),
+                         sizes_below(workload, job.size)};
     auto is_peer = [&](const std::string &name) {
         return std::count(catalog.own_schedulers.begin(), catalog.own_schedulers.end(), name) == 0;
     };
@@ -58,24 +59,22 @@ Exit tune(Settings settings) {
     const Workload workload = runner.catalog().workload(job.workload);
     SweepSettings &sweep = settings.sweeps.at(0);
     if (sweep.thresholds.values.empty() && workload.has_threshold())
-        sweep.thresholds.values =
-            parse_integers(advice::thresholds_to_search(workload, job.size), {});
+        sweep.thresholds.values = parse_integers(thresholds_to_search(workload, job.size), {});
     if (sweep.schedulers.values.empty() && workload.only_forks)
         sweep.schedulers.values = {"central", "steal", "adaptive"};
     Run run = plan_run("tune", settings, runner);
-    const advice::SearchSpace space = space_of(run.sweeps.at(0), workload, runner.catalog());
-    advice::prepare_tuning(run, space);
+    const SearchSpace space = space_of(run.sweeps.at(0), workload, runner.catalog());
+    prepare_search(run, space);
 
-    advice::Tuning tuning;
     auto sampler = [&](const Request &request) { return runner.ask(request); };
     measure_run(settings, run, claim_folder(settings, run), sampler,
-                [&](Session &session) { tuning = advice::tune(session, space); });
-    const std::string text = advice::describe(tuning, workload);
-    fmt::print("{}", text);
-    write_file(run.folder / "advice.txt", text);
-    report_on(run);
+                [&](Session &session) { search(session, space); });
+    fmt::print("{}", report_on(run).answer);
     const Exit status = conclude(run);
-    return tuning.finalists.empty() ? Exit::failed : status;
+    const Analysis analysis(run);
+    const Tuning tuning = judge_search(analysis);
+    if (status != Exit::done || tuning.advises()) return status;
+    return tuning.choice.doubt == Doubt::busy ? Exit::too_noisy : Exit::failed;
 }
 
 } // namespace forkwise

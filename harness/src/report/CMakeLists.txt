@@ -1,13 +1,13 @@
 forkwise_part(report
   SOURCES
-    analysis/analysis.cpp analysis/select.cpp
     charts/chart.cpp charts/gnuplot.cpp charts/palette.cpp
     document/document.cpp document/html.cpp document/markdown.cpp document/terminal.cpp
     document/text.cpp
     exports/json.cpp exports/summary_csv.cpp
+    sections/advice.cpp sections/answer.cpp
     sections/axes.cpp sections/comparison.cpp sections/conditions.cpp sections/efficiency.cpp
     sections/entries.cpp sections/executor_tie.cpp sections/inventory.cpp sections/latency.cpp
-    sections/published_grid.cpp sections/side_by_side.cpp sections/standings.cpp
+    sections/published_grid.cpp sections/side_by_side.cpp
     sections/starvation.cpp sections/trends.cpp
     profile.cpp report.cpp verdict.cpp
   USES forkwise_analysis nlohmann_json::nlohmann_json)

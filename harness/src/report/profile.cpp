@@ -1,6 +1,6 @@
 #include "report/profile.hpp"
 
-#include "report/analysis/select.hpp"
+#include "analysis/select.hpp"
 #include "report/document/text.hpp"
 #include "report/sections/axes.hpp"
 #include "report/sections/entries.hpp"
@@ -8,7 +8,7 @@
 #include "report/sections/trends.hpp"
 #include "stats/format.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
@@ -55,7 +55,7 @@ struct Activity {
     }
 };
 
-void add_workers(Section &section, const Json &workers) {
+void add_workers(Section &section, std::string &finding, const Json &workers) {
     Table table{"Where each worker's time went.", {"Worker", "Working", "Searching", "Asleep"}};
     Activity all;
     for (const Json &worker : workers) {
@@ -67,7 +67,7 @@ void add_workers(Section &section, const Json &workers) {
                               own.entry(own.asleep_ns)});
     }
     if (workers.empty()) return;
-    section.findings.back() += fmt::format(
+    finding += fmt::format(
         " The workers spent {} of their time working, {} searching and {} asleep.",
         all.share(all.working_ns), all.share(all.searching_ns), all.share(all.asleep_ns));
     section.add(Depth::brief, std::move(table));
@@ -138,26 +138,24 @@ std::string graph_sentence(const TaskGraph &graph) {
         stats::format_number(graph.parallelism()));
 }
 
-Section section_of(const Analysis &analysis, const Profile &profile) {
+Section section_of(const Analysis &analysis, const Profile &profile, std::string &finding) {
     const Sweep &sweep = analysis.run().sweeps.at(0);
     const Result &result = *analysis.find(sweep, profile.key);
     Section section{describe(analysis, result)};
     if (profile.json.empty()) {
-        section.findings.push_back(
-            fmt::format("For {}, there is no profile: {}", section.title, profile.failure));
+        finding = fmt::format("For {}, there is no profile: {}", section.title, profile.failure);
         return section;
     }
 
     const Json reply = Json::parse(profile.json);
     const TaskGraph graph{number_at(reply, "work_ns"), number_at(reply, "span_ns")};
-    section.findings.push_back(fmt::format("For {}, {}", section.title, graph_sentence(graph)));
+    finding = fmt::format("For {}, {}", section.title, graph_sentence(graph));
     if (const stats::Estimate speedup = analysis.speedup(result); speedup.known())
-        section.findings.back() +=
-            fmt::format(" Without the profiler, the speed-up over plain serial code is {}.",
-                        stats::format_ratio(speedup));
+        finding += fmt::format(" Without the profiler, the speed-up over plain serial code is {}.",
+                               stats::format_ratio(speedup));
 
     section.add(Depth::brief, figures_table(result, reply, graph));
-    add_workers(section, reply.value("workers", Json::array()));
+    add_workers(section, finding, reply.value("workers", Json::array()));
     for (const Results &series : groups(analysis.results(sweep), axis::threads))
         if (graph.known() && std::find(series.begin(), series.end(), &result) != series.end())
             add_projection(section, analysis, series, graph);
@@ -172,10 +170,15 @@ Section section_of(const Analysis &analysis, const Profile &profile) {
 std::string write_profile(const Run &run, const std::vector<Profile> &profiles) {
     const Analysis analysis(run);
     Document document{
-        "Profile: " + run.title, origin_of(run), warnings(analysis), {failures(analysis)}};
-    for (const Profile &profile : profiles)
-        document.sections.push_back(section_of(analysis, profile));
-    return publish(std::move(document), run.folder, "profile");
+        "Profile: " + run.title, origin_of(run), {}, warnings(analysis), {failures(analysis)}};
+    for (const Profile &profile : profiles) {
+        std::string finding;
+        const Section &section =
+            document.sections.emplace_back(section_of(analysis, profile, finding));
+        document.answer.lines.push_back({finding, section.blocks.empty() ? "" : section.title});
+    }
+    publish(document, run.folder, "profile");
+    return to_terminal(document, true);
 }
 
 } // namespace forkwise::report

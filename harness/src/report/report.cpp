@@ -1,68 +1,44 @@
 #include "report/report.hpp"
 
-#include "plan/settings.hpp"
 #include "report/document/text.hpp"
 #include "report/exports/exports.hpp"
 #include "report/sections/sections.hpp"
+#include "report/verdict.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
+#include <cstdlib>
 
 namespace forkwise::report {
 namespace {
 
-struct Finding {
-    const char *name;
-    Section (*section)(Analysis &, const Results &);
-};
-
-/// In the order of the report.
-constexpr Finding findings[] = {{"executor", executor_tie},
-                                {"published", published_grid},
-                                {"efficiency", efficiency},
-                                {"starvation", starvation},
-                                {"latency", latency}};
-
-/// The sections that analyse sweeps, and so choose the headlines.
-std::vector<Section> sweep_sections(Analysis &analysis) {
-    std::map<std::string, Results> by_finding;
-    std::map<std::string, Results> by_topic;
-    std::vector<std::string> topics;
-    const std::vector<std::string> &known = finding_names();
-    for (const Sweep &sweep : analysis.run().sweeps) {
-        const Results results = analysis.results(sweep);
-        if (results.empty()) continue;
-        const bool special = std::count(known.begin(), known.end(), sweep.finding) != 0;
-        Results &pile = special ? by_finding[sweep.finding] : by_topic[results[0]->topic()];
-        if (!special && pile.empty()) topics.push_back(results[0]->topic());
-        pile.insert(pile.end(), results.begin(), results.end());
-    }
-
-    std::vector<Section> sections;
-    for (const Finding &finding : findings)
-        if (const Results &results = by_finding[finding.name]; !results.empty())
-            sections.push_back(finding.section(analysis, results));
-    for (const std::string &topic : topics)
-        sections.push_back(comparison(analysis, by_topic[topic]));
-    return sections;
-}
-
-Document document_of(Analysis &analysis) {
+/// A comparison and a search have an answer of their own, whose evidence is the first section.
+Document document_of(const Analysis &analysis) {
     const Run &run = analysis.run();
-    Document document{run.title, origin_of(run), warnings(analysis), {failures(analysis)}};
-    for (Section &section : sweep_sections(analysis))
-        document.sections.push_back(std::move(section));
-    document.sections.push_back(fork_counts(analysis));
-    document.sections.push_back(every_cell(analysis));
-    document.sections.push_back(conditions(analysis));
-    if (run.kind == "tune")
-        document.sections[0].findings.emplace_back(
-            "These are the samples of a search. What it recommends is in advice.txt.");
-    if (document.findings().empty())
-        document.sections[0].findings.emplace_back("The cells that ran support no finding.");
+    const Findings findings = findings_of(analysis);
+    Document document{run.title, origin_of(run), {}, warnings(analysis), {failures(analysis)}};
+    std::vector<Section> &sections = document.sections;
+    for (const Topic &topic : findings.topics) sections.push_back(comparison(analysis, topic));
+    sections.insert(
+        sections.end(),
+        {executor_tie(analysis, findings.executor), published_grid(analysis, findings.published),
+         efficiency(analysis, findings.efficiency), starvation(analysis, findings.starvation),
+         latency(analysis, findings.latency), excesses(analysis, findings.excesses)});
+    if (run.kind == "compare" || run.kind == "tune") {
+        Section &own =
+            *sections.insert(sections.begin(), {run.kind == "tune" ? "Finalists" : "Verdict"});
+        document.answer = run.kind == "tune" ? advice_on(analysis, judge_search(analysis), own)
+                                             : verdict_answer(run, own);
+        for (Statement &line : document.answer.lines)
+            line.evidence = own.blocks.empty() ? "" : own.title;
+    } else {
+        document.answer = answer_of(analysis, findings, sections);
+    }
+    sections.insert(sections.end(),
+                    {fork_counts(analysis), every_cell(analysis), conditions(analysis)});
     return document;
 }
 
@@ -72,11 +48,13 @@ void adopt(Document &joint, Document own, const std::string &name) {
     joint.subtitle +=
         fmt::format("{}{}{}", joint.subtitle.empty() ? "" : " ", prefix, own.subtitle);
     for (const std::string &warning : own.warnings) joint.warnings.push_back(prefix + warning);
+    Section &answer = *own.sections.insert(own.sections.begin(), {"Answer"});
+    for (const Statement &line : own.answer.lines) answer.add(Depth::brief, line.text);
+    answer.add(Depth::brief, own.answer.table);
     for (Section &section : own.sections) {
         section.title.insert(0, prefix);
-        for (std::string &finding : section.findings) finding.insert(0, prefix);
         for (Block &block : section.blocks) {
-            block.depth = std::max(block.depth, Depth::full);
+            if (&section != &answer) block.depth = std::max(block.depth, Depth::full);
             if (auto *chart = std::get_if<Chart>(&block.content)) {
                 chart->name.insert(0, slug(name) + "-");
                 chart->title.insert(0, prefix);
@@ -86,16 +64,17 @@ void adopt(Document &joint, Document own, const std::string &name) {
     }
 }
 
-Document document_of(std::vector<Analysis> &analyses) {
+Document document_of(const std::vector<Analysis> &analyses) {
     if (analyses.size() == 1) return document_of(analyses[0]);
-    Document joint{analyses[0].run().title, "", {}, {side_by_side(analyses)}};
+    Document joint{analyses[0].run().title, "", {}, {}, {side_by_side(analyses)}};
+    joint.answer.lines = {
+        {fmt::format("These {} runs did not share rounds, so each has its own answer. They "
+                     "are shown side by side, and never pooled or divided by each other.",
+                     analyses.size()),
+         joint.sections[0].title}};
     for (std::size_t run = 0; run < analyses.size(); ++run)
         adopt(joint, document_of(analyses[run]), fmt::format("Run {}", run + 1));
     return joint;
-}
-
-std::vector<Analysis> analyse(const std::vector<Run> &runs) {
-    return {runs.begin(), runs.end()};
 }
 
 const Analysis &only(const std::vector<Analysis> &analyses) {
@@ -109,34 +88,46 @@ const Analysis &only(const std::vector<Analysis> &analyses) {
 struct Export {
     const char *format;
     const char *file;
-    std::string (*render)(std::vector<Analysis> &);
+    std::string (*render)(const std::vector<Analysis> &);
 };
 
 constexpr Export exports[] = {
     {"google-benchmark", "google-benchmark.json",
-     [](std::vector<Analysis> &all) { return google_benchmark_json(only(all)); }},
+     [](const std::vector<Analysis> &all) { return google_benchmark_json(only(all)); }},
     {"github-action-benchmark", "github-action-benchmark.json",
-     [](std::vector<Analysis> &all) { return action_benchmark_json(only(all)); }},
+     [](const std::vector<Analysis> &all) { return action_benchmark_json(only(all)); }},
     {"job-summary", "job-summary.md",
-     [](std::vector<Analysis> &all) { return to_markdown(document_of(all), Depth::brief); }},
+     [](const std::vector<Analysis> &all) { return to_markdown(document_of(all), Depth::brief); }},
 };
 
 } // namespace
 
-std::string write_report(const std::vector<Run> &runs, const fs::path &folder) {
-    std::vector<Analysis> analyses = analyse(runs);
+Printout write_report(const std::vector<Run> &runs, const fs::path &folder) {
+    const std::vector<Analysis> analyses(runs.begin(), runs.end());
     make_folder(folder);
     write_file(folder / "summary.csv", summary_csv(analyses));
-    return publish(document_of(analyses), folder, "report");
+    Document document = document_of(analyses);
+    publish(document, folder, "report");
+    const std::string kind = runs.size() == 1 ? runs[0].kind : "";
+    if (kind != "compare" && kind != "tune")
+        return {to_terminal(document, false), to_terminal(document, true)};
+
+    document.sections.resize(2); // Its own, and the failures.
+    const std::string text = kind == "tune" ? to_terminal(document, true) : verdict_text(runs[0]);
+    write_file(folder / (kind == "tune" ? "advice.txt" : "verdict.md"), text);
+    return {text, text};
 }
 
-std::vector<CellKey> headline_cells(const Run &run, const Sweep &sweep) {
-    Analysis analysis(run);
-    sweep_sections(analysis);
-    std::vector<CellKey> keys;
-    for (const Result *result : analysis.headline_cells())
-        if (result->sweep->name == sweep.name) keys.push_back(result->key());
-    return keys;
+std::string own_command() {
+    const fs::path program = Installation::own().prefix / "bin/forkwise";
+    const char *path = std::getenv("PATH");
+    for (const std::string &folder : split(path ? path : "", ':'))
+        if (std::error_code absent; fs::exists(fs::path(folder) / "forkwise", absent)) {
+            if (fs::equivalent(fs::path(folder) / "forkwise", program, absent)) return "forkwise";
+            break;
+        }
+    const fs::path relative = fs::proximate(program);
+    return *relative.begin() == ".." ? program : relative;
 }
 
 std::vector<std::string> export_formats() {
@@ -148,7 +139,7 @@ std::vector<std::string> export_formats() {
 fs::path write_export(const std::string &format, const std::vector<Run> &runs,
                       const fs::path &folder) {
     const Export &chosen = exports[choose("format", format, export_formats())];
-    std::vector<Analysis> analyses = analyse(runs);
+    const std::vector<Analysis> analyses(runs.begin(), runs.end());
     const std::string content = chosen.render(analyses);
     make_folder(folder);
     write_file(folder / chosen.file, content);

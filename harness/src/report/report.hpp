@@ -8,14 +8,19 @@
 
 namespace forkwise::report {
 
-/// Writes summary.csv, report.md, report.html and charts/ into the folder, and returns the findings
-/// and tables as text for a terminal. Without gnuplot all but the charts is written, and the text
-/// says so. Throws RunError if a file cannot be written.
-std::string write_report(const std::vector<Run> &runs, const fs::path &folder);
+/// A report for a terminal.
+struct Printout {
+    std::string answer; ///< On one screen, unless it is a verdict or advice with its table.
+    std::string with_tables;
+};
 
-/// The cells that the sweep's findings rest on, going by its screening rounds. These are the ones
-/// to measure again on fresh rounds.
-std::vector<CellKey> headline_cells(const Run &run, const Sweep &sweep);
+/// Writes summary.csv, report.md, report.html and charts/ into the folder, and a comparison's
+/// verdict.md or a search's advice.txt. Without gnuplot all but the charts is written, and the text
+/// says so. Throws RunError if a file cannot be written.
+Printout write_report(const std::vector<Run> &runs, const fs::path &folder);
+
+/// What to type for this program in the current folder: `forkwise` only if the PATH leads here.
+std::string own_command();
 
 /// The formats that write_export knows.
 std::vector<std::string> export_formats();

@@ -1,8 +1,10 @@
 #include "report/verdict.hpp"
 
+#include "report/document/text.hpp"
 #include "stats/format.hpp"
+#include "support/text.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
@@ -20,6 +22,10 @@ std::string code(std::string text, bool in_table = false) {
     while (text.find(fence) != std::string::npos) fence += '`';
     const char *padding = fence.size() > 1 ? " " : "";
     return fmt::format("{0}{1}{2}{1}{0}", fence, padding, text);
+}
+
+std::string unstressed(const std::string &markdown) {
+    return escaped(markdown, {{'*', ""}});
 }
 
 std::string headline(const Comparison &comparison) {
@@ -53,27 +59,36 @@ std::string sensitivity(const Comparison &comparison) {
         stats::format_percent(comparison.sensitivity));
 }
 
+std::vector<std::string> sentences(const Run &run, const Comparison &comparison) {
+    std::vector<std::string> lines = {headline(comparison), sensitivity(comparison)};
+    if (run.sides_are_same())
+        lines.emplace_back("**Both sides ran the very same code,** so this tests no change.");
+    const auto count = [&](bool ComparedCell::*flag) {
+        return std::count_if(comparison.cells.begin(), comparison.cells.end(),
+                             [&](const ComparedCell &cell) { return cell.*flag; });
+    };
+    if (const auto cells = count(&ComparedCell::unverified))
+        lines.push_back(fmt::format("Nothing checked the results of {}.", counted(cells, "cell")));
+    if (const auto cells = count(&ComparedCell::disturbed))
+        lines.push_back(fmt::format("The machine was busy during {}.", counted(cells, "cell")));
+    return lines;
+}
+
+/// Without its trouble, which is someone's text.
 std::string verdict(const ComparedCell &cell) {
-    switch (cell.state) {
-    case State::not_slower:
-        return "not slower";
-    case State::faster:
-        return "faster";
-    case State::slower:
-        return "**slower**";
-    case State::failed:
-        return "**failed:** " + code(cell.trouble, true);
-    case State::skipped:
-        return "skipped: " + code(cell.trouble, true);
-    case State::open:
-        break;
-    }
+    static const std::map<State, std::string> words = {{State::not_slower, "not slower"},
+                                                       {State::faster, "faster"},
+                                                       {State::slower, "**slower**"},
+                                                       {State::failed, "**failed:** "},
+                                                       {State::skipped, "skipped: "}};
+    if (cell.state != State::open) return words.at(cell.state);
     return cell.ratio.bounded()
                ? "at most " + stats::format_percent(cell.ratio.high - 1) + " slower"
                : "undecided";
 }
 
-std::string table(std::vector<ComparedCell> cells) {
+/// The most urgent cells first.
+Table table_of(std::vector<ComparedCell> cells, bool as_markdown) {
     auto urgency = [](const ComparedCell &cell) {
         return std::tuple(cell.state == State::failed, cell.state == State::slower,
                           cell.ratio.known() ? cell.ratio.value : 0);
@@ -81,32 +96,57 @@ std::string table(std::vector<ComparedCell> cells) {
     std::stable_sort(cells.begin(), cells.end(), [&](const auto &left, const auto &right) {
         return urgency(left) > urgency(right);
     });
-    std::size_t width = 0;
-    for (const ComparedCell &cell : cells)
-        width = std::max(width, code(to_string(cell.key), true).size());
-    auto row = [&](const std::string &name, const std::string &ratio, const std::string &rounds,
-                   const std::string &said) {
-        return fmt::format("| {:<{}} | {:<24} | {:<9} | {} |\n", name, width, ratio, rounds, said);
+    const auto quote = [&](const std::string &text) {
+        return as_markdown && !text.empty() ? code(text, true) : text;
     };
-    std::string text = row("Cell", "Head / base time (95%)", "Rounds", "Verdict") +
-                       row("---", "---", "---", "---");
+    Table table{"", {"Cell", "Head / base time (95%)", "Rounds", "Verdict"}};
     for (const ComparedCell &cell : cells)
-        text +=
-            row(code(to_string(cell.key), true), stats::format_ratio(cell.ratio),
-                fmt::format("{}{}", cell.ratio.count, cell.phase == Phase::confirm ? " fresh" : ""),
-                verdict(cell));
-    return text;
+        table.rows.push_back(
+            {quote(to_string(cell.key)) + (cell.unverified ? " (unverified)" : ""),
+             {stats::format_ratio(cell.ratio), cell.ratio.value},
+             fmt::format("{}{}", cell.ratio.count, cell.phase == Phase::confirm ? " fresh" : ""),
+             (as_markdown ? verdict(cell) : unstressed(verdict(cell))) + quote(cell.trouble)});
+    return table;
+}
+
+/// Runs of format 1 name their sides only in the verdict that was written with them.
+std::string heading(const Run &run) {
+    if (run.sides.count("base") && run.sides.count("head"))
+        return fmt::format("## Base {} against head {}", code(run.sides.at("base").label),
+                           code(run.sides.at("head").label));
+    const fs::path earlier = run.folder / "verdict.md";
+    return fs::exists(earlier) ? split(read_file(earlier), '\n')[0]
+                               : "## " + code("forkwise " + shell_command(run.command));
 }
 
 } // namespace
 
-std::string verdict_text(const Comparison &comparison, const std::string &base,
-                         const std::string &head) {
-    std::string text = fmt::format("## Base {} against head {}\n\n{}\n{}\n\n", code(base),
-                                   code(head), headline(comparison), sensitivity(comparison));
-    for (const auto &[scheduler, reason] : comparison.missing)
+std::string verdict_text(const Run &run) {
+    const Comparison comparison = judge_comparison(run);
+    std::string text =
+        fmt::format("{}\n\n{}\n\n", heading(run), join(sentences(run, comparison), "\n"));
+    for (const std::string &note : run.notes) text += code(note) + "\n\n";
+    for (const auto &[scheduler, reason] : run.missing)
         text += fmt::format("{} is missing: {}\n\n", code(scheduler), code(reason));
-    return text + table(comparison.cells);
+
+    Table table = table_of(comparison.cells, true);
+    table.rows.insert(table.rows.begin(),
+                      {Row(table.headings.begin(), table.headings.end()), Row(4, "---")});
+    std::size_t width = 0;
+    for (const Row &row : table.rows) width = std::max(width, row[0].text.size());
+    for (const Row &row : table.rows)
+        text += fmt::format("| {:<{}} | {:<24} | {:<9} | {} |\n", row[0].text, width, row[1].text,
+                            row[2].text, row[3].text);
+    return text;
+}
+
+Answer verdict_answer(const Run &run, Section &section) {
+    const Comparison comparison = judge_comparison(run);
+    section.add(Depth::brief, table_of(comparison.cells, false));
+    Answer answer;
+    for (const std::string &line : sentences(run, comparison))
+        answer.lines.push_back({unstressed(line)});
+    return answer;
 }
 
 } // namespace forkwise::report

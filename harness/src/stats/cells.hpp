@@ -17,7 +17,4 @@ Series times(const Cell &cell, Phase phase);
 Estimate time_ratio(const Cell &candidate, const Cell &baseline, Phase phase,
                     double alpha = default_alpha);
 
-/// The ratio of each control arm in the sweep to the cell that it repeats.
-std::vector<Estimate> control_ratios(const Sweep &sweep, Phase phase, double alpha = default_alpha);
-
 } // namespace forkwise::stats

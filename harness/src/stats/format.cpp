@@ -1,6 +1,6 @@
 #include "stats/format.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 

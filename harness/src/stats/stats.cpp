@@ -127,20 +127,6 @@ Verdict judge(const Estimate &time_ratio, double margin) {
     return Verdict::inconclusive;
 }
 
-std::string_view to_string(Verdict verdict) {
-    switch (verdict) {
-    case Verdict::faster:
-        return "faster";
-    case Verdict::slower:
-        return "slower";
-    case Verdict::equivalent:
-        return "equivalent";
-    case Verdict::inconclusive:
-        break;
-    }
-    return "inconclusive";
-}
-
 double geometric_mean(const std::vector<double> &values) {
     if (values.empty()) return unknown;
     double log_sum = 0;

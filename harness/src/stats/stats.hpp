@@ -3,7 +3,6 @@
 
 #include <cstddef>
 #include <optional>
-#include <string_view>
 #include <vector>
 
 namespace forkwise::stats {
@@ -69,8 +68,6 @@ enum class Verdict { faster, slower, equivalent, inconclusive };
 /// Judges the ratio of a candidate's time to a baseline's. The whole interval has to lie below,
 /// above or within the band from 1 / (1 + margin) to 1 + margin.
 Verdict judge(const Estimate &time_ratio, double margin);
-
-std::string_view to_string(Verdict verdict);
 
 /// NaN for no values.
 double geometric_mean(const std::vector<double> &values);

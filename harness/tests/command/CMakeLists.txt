@@ -4,5 +4,6 @@ target_compile_options(fake_cell PRIVATE -O0)
 
 forkwise_test(command SOURCES run_test.cpp own_code_test.cpp sides_test.cpp report_test.cpp USES forkwise_results)
 target_compile_definitions(command_tests PRIVATE
-  BUILD_FOLDER="${PROJECT_BINARY_DIR}" FAKE_CELL="$<TARGET_FILE:fake_cell>")
+  BUILD_FOLDER="${PROJECT_BINARY_DIR}" FAKE_CELL="$<TARGET_FILE:fake_cell>"
+  STORED="${CMAKE_CURRENT_SOURCE_DIR}/../stored/format-1")
 add_dependencies(command_tests forkwise_command forkwise-cell fake_cell)

@@ -22,10 +22,31 @@ TEST_F(ReportCommand, RebuildsExactlyTheLiveReport) {
 
 TEST_F(ReportCommand, MergesShardsAndNoticesAMissingOne) {
     output_of(quick_run + "--shard 1/2 --out one && " + quick_run + "--shard 2/2 --out two");
-    EXPECT_THAT(output_of("forkwise report one"), HasSubstr("1 of 2 shards"));
+    EXPECT_THAT(output_of("forkwise report one"), HasSubstr("1 of 2 shards; missing: 2."));
     EXPECT_THAT(output_of("forkwise report one two --out both"), Not(HasSubstr("shards")));
     EXPECT_EQ(output_of("grep -c ,ok, both/summary.csv"), "4\n");
     EXPECT_THAT(output_of("forkwise report one two --out one", 2), HasSubstr("holds a run"));
+}
+
+TEST_F(ReportCommand, RemakesTheVerdictAndTheAdviceOfTheFirstRelease) {
+    output_of("cp -r " + shell_command({STORED}) + " old && chmod -R u+w old");
+    output_of("forkwise report old/compare --out new && cmp old/compare/verdict.md new/verdict.md");
+    output_of("rm old/compare/verdict.md old/tune/advice.txt");
+    EXPECT_THAT(output_of("forkwise report old/compare >/dev/null && cat old/compare/verdict.md"),
+                HasSubstr("**Regression:**"));
+    EXPECT_THAT(output_of("forkwise report old/tune >/dev/null && cat old/tune/advice.txt"),
+                testing::AllOf(HasSubstr("{.scheduler = FW_STEAL, .threads = 2}"),
+                               HasSubstr("threshold of 4,096"), HasSubstr("1.80x (1.77 to 1.85)"),
+                               HasSubstr("below size 62,500")));
+    for (const std::string folder : {"old/run", "old/profile", "old/shard-1 old/shard-2"})
+        EXPECT_THAT(output_of("forkwise report " + folder), Not(HasSubstr("Charts are missing")));
+}
+
+TEST_F(ReportCommand, TheRerunCommandWorksWithoutThePath) {
+    output_of("PATH=${PATH#*:}; " + shell_command({prefix / "bin"}) + "/" + quick_run +
+              "--out run\n"
+              "eval \"$(grep -o '[^>]*forkwise run[^<]*--schedulers steal [^<]*' run/report.html | "
+              "head -n 1) --rounds 1\"");
 }
 
 TEST_F(ReportCommand, ExportsWhatItIsAskedFor) {

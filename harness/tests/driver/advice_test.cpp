@@ -1,5 +1,6 @@
-#include "advice/tune.hpp"
 #include "procedures/compare.hpp"
+#include "procedures/search.hpp"
+#include "report/sections/sections.hpp"
 #include "report/verdict.hpp"
 #include "simulated_run.hpp"
 
@@ -7,7 +8,7 @@
 
 #include <random>
 
-namespace forkwise::advice {
+namespace forkwise {
 namespace {
 
 using Outcome = Comparison::Outcome;
@@ -32,16 +33,18 @@ private:
 };
 
 /// Six cells, in one of which the head takes `factor` times as long.
-Comparison compared(double factor, Drift drift, double budget_s = 60) {
+Comparison compared(double factor, Drift drift, double budget_s = 60, std::string *text = nullptr) {
     SimulatedRun simulation;
     simulation.run.budget_s = budget_s;
     simulation.run.sweeps = {{"main", "", 16, 0, false, 20, {}}};
     for (int size = 1; size <= 6; ++size)
         simulation.run.sweeps[0].cells.push_back({key_for(size, "steal")});
+    simulation.run.sides = {{"base", {"a`b"}}, {"head", {"new"}}};
     add_arms(simulation.run.sweeps);
     measure_arms(simulation.start([&](const CellKey &key) {
         return 1000 * drift.next() * (key.size == 3 && key.arm == Arm::head ? factor : 1);
     }));
+    if (text) *text = report::verdict_text(simulation.run);
     return judge_comparison(load_run(simulation.folder.path()));
 }
 
@@ -77,10 +80,28 @@ TEST(Compare, NoiseOrTooFewRoundsNeverPass) {
 }
 
 TEST(Compare, ACrashNeverPasses) {
-    const Comparison comparison = compared(0, Drift(1));
-    EXPECT_EQ(comparison.outcome, Outcome::failed);
-    EXPECT_THAT(report::verdict_text(comparison, "a`b", "new"),
-                testing::AllOf(HasSubstr("head crashed"), HasSubstr("`` a`b ``")));
+    std::string text;
+    EXPECT_EQ(compared(0, Drift(1), 60, &text).outcome, Outcome::failed);
+    EXPECT_THAT(text, testing::AllOf(HasSubstr("head crashed"), HasSubstr("`` a`b ``")));
+}
+
+TEST(Compare, ABenchmarkMayBeNewButNotGone) {
+    for (const Arm lacking : {Arm::base, Arm::head}) {
+        forkwise::Run run;
+        run.sweeps = {
+            {"main", "", 6, 0, false, 20, {{key_for(1, "steal")}, {key_for(2, "steal")}}}};
+        add_arms(run.sweeps);
+        for (Cell &cell : run.sweeps[0].cells)
+            for (int round = 1; round <= 6; ++round) {
+                Sample sample;
+                sample.round = round, sample.wall_ns = 1;
+                if (cell.key.size == 2 && (cell.key.arm == Arm::head) == (lacking == Arm::head))
+                    sample.status = Status::unsupported;
+                cell.add(sample);
+            }
+        EXPECT_EQ(judge_comparison(run).outcome,
+                  lacking == Arm::base ? Outcome::passed : Outcome::failed);
+    }
 }
 
 /// A job whose elements cost 1 ns each, and that gains from up to `useful_threads`.
@@ -89,35 +110,50 @@ struct Tune : testing::Test, SimulatedRun {
         const auto size = double(key.size);
         if (key.scheduler == serial_scheduler) return size;
         const double leaf = std::min(size, double(key.threshold));
-        const double forks_ns = size / leaf * (key.scheduler == "fifo" ? 20 : 400);
+        const double forks_ns = size / leaf * (key.scheduler == "fifo" ? 20 : others_fork_ns);
         return start_ns + leaf +
                (size + forks_ns) / std::min(key.threads, useful_threads) *
                    (key.threads == 8 ? 0.97 : 1);
     }
 
-    Tuning tuned(double budget_s) {
-        workload.name = "sum", workload.info.threshold_unit = "elements";
+    /// Returns the advice.
+    std::string tuned(double budget_s) {
         const SearchSpace space = {key_for(65'536, serial_scheduler),
                                    {"central", "fifo", "steal"},
                                    {1, 2, 4, 8},
                                    {1, 4, 16, 64, 256, 1024, 4096, 16'384, 65'536},
-                                   sizes_below(workload, 65'536)};
+                                   sizes_below(Workload(), 65'536)};
+        run.kind = "tune";
+        run.machine.usable_cpus = 8;
         run.budget_s = budget_s;
         run.sweeps.resize(1);
-        prepare_tuning(run, space);
-        return tune(start([this](const CellKey &key) {
-                        return time_of(key) * drift.next() * host_delay(key);
-                    }),
-                    space);
+        prepare_search(run, space);
+        search(start([this](const CellKey &key) {
+                   return time_of(key) * drift.next() * host_delay(key);
+               }),
+               space);
+        return advice();
+    }
+
+    std::string advice() {
+        analysis.emplace(run);
+        tuning = judge_search(*analysis);
+        report::Section finalists;
+        std::string text;
+        for (const auto &line : report::advice_on(*analysis, tuning, finalists).lines)
+            text += line.text + "\n";
+        return text;
     }
 
     /// Every other parallel sample of a smaller size runs as if it had one core.
     double host_delay(const CellKey &key) {
         if (!is_host_busy || key.size == 65'536 || key.threads == 1 || ++busy_samples % 2) return 1;
-        return std::max(1.0, double(key.size) / time_of(key));
+        return std::max(1.0, 1.1 * double(key.size) / time_of(key));
     }
 
-    Workload workload;
+    std::optional<Analysis> analysis;
+    Tuning tuning;
+    double others_fork_ns = 400;
     Drift drift = Drift(7, 0.01);
     bool is_host_busy = false;
     int busy_samples = 0;
@@ -125,43 +161,59 @@ struct Tune : testing::Test, SimulatedRun {
     double start_ns = 3000;
 };
 
-TEST_F(Tune, FindsTheBestItsTiesAndWhereToStaySerial) {
-    const Tuning tuning = tuned(60);
-    const CellKey &best = tuning.finalists.at(0).key;
-    EXPECT_EQ(best.scheduler, "fifo");
-    EXPECT_THAT(best.threshold, testing::AnyOf(256, 1024));
-    EXPECT_NEAR(tuning.finalists[0].speedup.value, 65'536 / time_of(best), 0.1);
-    EXPECT_EQ(tuning.finalists.at(tuning.fewest_threads.value_or(0)).key.threads, 4);
-    EXPECT_EQ(tuning.smallest_win.value().size, 8192);
-    EXPECT_LE(tuning.smallest_win->threshold, 8192 / 16);
-    EXPECT_THAT(describe(tuning, workload),
-                testing::AllOf(HasSubstr("{.scheduler = FW_FIFO, .threads = 8}"),
-                               HasSubstr("Stay serial below size 8,192")));
+TEST_F(Tune, FindsTheBestWithTheFewestThreadsAndWhereToStaySerial) {
+    EXPECT_THAT(tuned(60), testing::AllOf(HasSubstr("times faster than steal, the default"),
+                                          HasSubstr("{.scheduler = FW_FIFO, .threads = 4}"),
+                                          HasSubstr("Stay serial below size 8,192")));
+    const CellKey &pick = tuning.pick().key();
+    EXPECT_THAT(pick.threshold, testing::AnyOf(256, 1024));
+    EXPECT_NEAR(analysis->speedup(tuning.pick()).value, 65'536 / time_of(pick), 0.1);
+    EXPECT_LE(tuning.smallest_gain->key().threshold, 8192 / 8);
+}
+
+TEST_F(Tune, AdvisesTheDefaultAmongTies) {
+    others_fork_ns = 40; // Which costs 2% at the best threshold.
+    EXPECT_THAT(tuned(60), testing::AllOf(HasSubstr("use steal, the default: it ties with"),
+                                          HasSubstr("{.scheduler = FW_STEAL, .threads = 4}")));
+}
+
+TEST_F(Tune, WithholdsAdviceIfOnlyTheCellsWithManyThreadsWereDisturbed) {
+    tuned(60);
+    for (Cell &cell : run.sweeps[0].cells)
+        for (Sample &sample : cell.samples) sample.disturbed = cell.key.threads == 8;
+    EXPECT_THAT(advice(),
+                testing::AllOf(HasSubstr("the machine was busy"), testing::Not(HasSubstr("FW_"))));
+}
+
+TEST_F(Tune, NeverAdvisesWhatIsUnverified) {
+    tuned(60);
+    for (Cell &cell : run.sweeps[0].cells) cell.samples[0].verified = false;
+    EXPECT_THAT(advice(), testing::AllOf(HasSubstr("unverified"), testing::Not(HasSubstr("FW_"))));
 }
 
 TEST_F(Tune, DoesNotTakeNoiseForTheSizeBelowWhichToStaySerial) {
     is_host_busy = true;
     start_ns = 1;
-    const std::string advice = describe(tuned(60), workload);
-    EXPECT_THAT(advice, HasSubstr("too noisy to tell"));
-    EXPECT_THAT(advice, testing::Not(HasSubstr("Stay serial")));
+    const std::string text = tuned(60);
+    EXPECT_THAT(text, HasSubstr("too noisy to tell"));
+    EXPECT_THAT(text, testing::Not(HasSubstr("Stay serial")));
 }
 
 TEST_F(Tune, SaysToStaySerial) {
     useful_threads = 1;
-    EXPECT_THAT(describe(tuned(60), workload), testing::StartsWith("Stay serial for sum"));
+    EXPECT_THAT(tuned(60), testing::StartsWith("Stay serial for sum"));
 }
 
 TEST_F(Tune, KeepsASmallBudget) {
-    const Tuning tuning = tuned(8);
+    tuned(8);
     EXPECT_LT(session->spent_s(), 8.2);
-    EXPECT_TRUE(tuning.confirmed);
-    EXPECT_EQ(tuning.finalists.at(0).key.scheduler, "fifo");
+    EXPECT_EQ(tuning.choice.doubt, Doubt::none);
+    EXPECT_EQ(tuning.pick().key().scheduler, "fifo");
 }
 
 TEST_F(Tune, CallsAnUnconfirmedPickAGuess) {
-    EXPECT_THAT(describe(tuned(0.1), workload), HasSubstr("first guess"));
+    EXPECT_THAT(tuned(0.1), HasSubstr("first guess"));
 }
 
 } // namespace
-} // namespace forkwise::advice
+} // namespace forkwise

@@ -29,6 +29,20 @@ TEST(Values, ReadsNumbersAsPeopleWriteThem) {
     for (const auto &[text, value] : cases) EXPECT_EQ(parse_integer(text, {6}), value) << text;
 }
 
+TEST(Values, CountsCoresSiblingsAndSockets) {
+    Machine machine;
+    machine.usable_cpus = 192;
+    machine.facts = {{"cores", "96"}, {"packages", "2"}};
+    EXPECT_EQ(parse_integers("cores, physical, socket, physical/5, 2*socket - 1", cpus_of(machine)),
+              (Integers{192, 96, 48, 19, 95}));
+    machine.usable_cpus = 1; // A quota.
+    EXPECT_EQ(
+        parse_integers("physical, socket, physical/4, cores-1, 2..physical", cpus_of(machine)),
+        Integers{1});
+    for (const char *text : {"cores/0", "8/2", "3-1", "cores-"})
+        EXPECT_REFUSED(parse_integer(text, {}), "is not a whole number") << text;
+}
+
 TEST(Values, RefusesWhatIsNoWholeNumber) {
     for (const char *text :
          {"", "1.5", "abc", "1e", "nan", "inf", "0x10", "1 2", "--1", "1+", "1e-1", "1e999"})

@@ -2,6 +2,7 @@
 
 #include "synthetic_run.hpp"
 
+#include "report/document/text.hpp"
 #include "report/report.hpp"
 #include "results/csv.hpp"
 #include "support/error.hpp"
@@ -76,13 +77,11 @@ TEST(SummaryCsv, HasMediansIntervalsAndSpeedupsAndLeavesFailuresEmpty) {
     EXPECT_EQ(rows.back().at("speedup"), "");
 }
 
-TEST(Report, OpensWithFindingsAndDrawsTheFourCharts) {
+TEST(Report, OpensWithTheAnswerAndDrawsAGrid) {
     const Written written({small_run()});
-    EXPECT_THAT(written.file("report.md"),
-                ::testing::StartsWith("# Synthetic\n\n## Findings\n\n- "));
+    EXPECT_THAT(written.file("report.md"), ::testing::StartsWith("# Synthetic\n\n## Answer\n\n- "));
     EXPECT_THAT(written.terminal(), Not(HasSubstr("Charts are missing")));
-    for (const std::string name :
-         {"threshold-sum", "speedup-sum", "heatmap-sum", "schedulers-sweep-1"}) {
+    for (const std::string name : {"threshold-sum", "speedup-sum", "heatmap-sum"}) {
         EXPECT_THAT(written.file("report.md"), HasSubstr("(charts/" + name + ".svg)"));
         EXPECT_THAT(written.file("charts/" + name + ".svg"), HasSubstr("fill=\"#ffffff\""));
     }
@@ -120,9 +119,10 @@ TEST(Report, UsersTextStaysText) {
 
     EXPECT_THAT(written.terminal(), Not(HasSubstr("Charts are missing")));
     EXPECT_TRUE(fs::is_empty(witness.path()));
-    EXPECT_THAT(written.file("charts/schedulers-sweep-1.svg"),
-                HasSubstr("=a|&lt;b>&amp;\"q\"'\\n%s_"));
-    EXPECT_THAT(written.file("charts/schedulers-sweep-1.svg"), Not(HasSubstr("<b>")));
+    const std::string chart =
+        written.file("charts/" + report::slug("threshold " + name + touch) + ".svg");
+    EXPECT_THAT(chart, HasSubstr("=a|&lt;b>&amp;\"q\"'\\n%s_"));
+    EXPECT_THAT(chart, Not(HasSubstr("<b>")));
     EXPECT_THAT(written.file("report.html"), HasSubstr("<h1>&lt;script&gt; `touch"));
     EXPECT_THAT(written.file("report.html"), Not(HasSubstr("<b>")));
     EXPECT_THAT(written.file("report.md"), HasSubstr(R"(=a\|\<b\>\&"q"'\\n%s\_)"));
@@ -171,6 +171,39 @@ TEST(Export, GoogleBenchmarkHasARepetitionForEachRoundAndMarksFailures) {
     EXPECT_EQ(benchmarks[10].at("aggregate_name"), "median");
     EXPECT_EQ(benchmarks[10].at("real_time"), 8000);
     EXPECT_EQ(benchmarks.back().at("error_message"), "wrong");
+    EXPECT_FALSE(benchmarks.back().contains("real_time") || benchmarks.back().contains("cpu_time"));
+}
+
+TEST(Report, LabelsUnverifiedCellsEverywhereAndAdvisesNothing) {
+    auto run = small_run();
+    for (Cell &cell : run.sweeps[0].cells) cell.samples[0].verified = false;
+    const Written written({run});
+    EXPECT_THAT(written.terminal(), testing::AllOf(HasSubstr("No advice"), Not(HasSubstr("Use "))));
+    const std::string text = written.file("report.md");
+    EXPECT_EQ(occurrences(text, "(sum, "), 0U);
+    EXPECT_GE(occurrences(text, "(sum (unverified), "), 3U);
+    for (const std::string name : {"threshold", "speedup", "heatmap"})
+        EXPECT_THAT(written.file("charts/" + name + "-sum.svg"), HasSubstr("unverified"));
+    EXPECT_EQ(records(written.file("summary.csv")).back().at("unverified"), "1");
+    EXPECT_EQ(exported("google-benchmark", run)["benchmarks"][0]["label"], "unverified");
+    EXPECT_THAT(exported("github-action-benchmark", run)[0]["extra"].get<std::string>(),
+                HasSubstr("unverified"));
+}
+
+TEST(Report, GivesAUsersFlagsAsTheirs) {
+    auto run = small_run();
+    WorkloadInfo &info = run.workloads["sum"];
+    info.digest = "abc", info.compiler = "tcc", info.flags = "-O0";
+    EXPECT_THAT(Written({run}).file("report.md"), HasSubstr("| workload sum | abc | tcc | -O0 |"));
+}
+
+TEST(Report, SurvivesAHugeCounter) {
+    auto run = empty_run(2);
+    Sweep &sweep = add_sweep(run, "latency", {"latency", {1}, {1}, {"central", "steal"}, {1}});
+    screen(sweep, ideal);
+    sweep.cells[0].counters["p50_ns"].assign(10, 1.7e308);
+    sweep.cells[1].counters["p50_ns"].assign(10, 1000);
+    EXPECT_THAT(Written({run}).file("report.md"), HasSubstr("charts/latency"));
 }
 
 TEST(Export, ActionBenchmarkHasAMedianForEachGoodCell) {

@@ -2,6 +2,7 @@
 
 #include "synthetic_run.hpp"
 
+#include "analysis/findings.hpp"
 #include "plan/settings.hpp"
 #include "report/report.hpp"
 
@@ -10,6 +11,7 @@
 namespace forkwise::synthetic {
 namespace {
 
+using ::testing::AllOf;
 using ::testing::ContainsRegex;
 using ::testing::HasSubstr;
 using ::testing::Not;
@@ -45,30 +47,30 @@ std::string executor_report(const Model &screening, const Model &confirming) {
 
 TEST(ExecutorFinding, TheHeadlineIsTheTaskSizeThatTies) {
     EXPECT_THAT(executor_report(executor_costing(300), executor_costing(300)),
-                HasSubstr("on recursive work it ties once a task lasts 10.0 µs (margin 7%)."));
+                HasSubstr("On recursive work, it ties from tasks of 10.0 µs."));
     EXPECT_THAT(executor_report(executor_costing(0), executor_costing(0)),
                 HasSubstr("ties even with tasks of 100 ns"));
     EXPECT_THAT(executor_report(executor_costing(1e6), executor_costing(1e6)),
-                HasSubstr("no tie is shown (it is slower at 1.00 ms, the largest size)"));
+                HasSubstr("no tie is shown, and it is slower at 1.00 ms"));
 }
 
 TEST(ExecutorFinding, FreshRoundsOverruleALuckyScreening) {
     EXPECT_THAT(executor_report(executor_costing(300), executor_costing(3000)),
-                HasSubstr("ties once a task lasts 100 µs (margin 7%)."));
+                HasSubstr("ties from tasks of 100 µs."));
 }
 
 TEST(ExecutorFinding, OnlyTheCellsAroundTheTieAreConfirmed) {
     auto run = empty_run(2);
     Sweep &sweep = add_sweep(run, "executor", ladder);
     screen(sweep, executor_costing(300));
-    const std::vector<CellKey> before = report::headline_cells(run, sweep);
+    const std::vector<CellKey> before = cells_to_confirm(run)[sweep.name];
     ASSERT_EQ(before.size(), 6U);
     EXPECT_EQ(before.front().threshold, 1000);
     EXPECT_EQ(before.back().threshold, 100'000);
-    EXPECT_THAT(summary_of(run), HasSubstr("(margin 7%, unconfirmed)"));
+    EXPECT_THAT(summary_of(run), HasSubstr("10.0 µs (unconfirmed)"));
 
     confirm(run, sweep, executor_costing(30'000));
-    EXPECT_EQ(report::headline_cells(run, sweep), before);
+    EXPECT_EQ(cells_to_confirm(run)[sweep.name], before);
 }
 
 TEST(ExecutorFinding, AFailedExecutorNeverTies) {
@@ -87,7 +89,8 @@ TEST(ExecutorFinding, AWideMarginDoesNotMoveTheTie) {
         return executor_costing(200)(key) * (key.arm == Arm::control ? 1.5 : 1);
     };
     EXPECT_THAT(executor_report(biased_control, biased_control),
-                ContainsRegex("ties once a task lasts 10.0 µs \\(margin 5.%"));
+                AllOf(HasSubstr("ties from tasks of 10.0 µs"), HasSubstr("inconclusive: 1.2"),
+                      ContainsRegex("the margin is 5.%")));
 }
 
 TEST(Margin, ANoisyControlWidensIt) {
@@ -122,7 +125,7 @@ double ideal(const CellKey &key) {
 
 TEST(PublishedClaims, HoldOnDataLikeTheTutorials) {
     const std::string report = published_report(8, like_the_tutorial);
-    EXPECT_THAT(report, HasSubstr("ten times a large one holds for steal"));
+    EXPECT_THAT(report, HasSubstr("ten times a large one (5 to 20 times) holds for steal"));
     EXPECT_THAT(report, HasSubstr("do not always help holds for steal"));
     EXPECT_THAT(report, HasSubstr("beats the plain loop holds for steal"));
     EXPECT_THAT(report, ContainsRegex("1,000,000 \\| 2 \\|[^\n]*\\| 300 / 278 / 268 \\| 7 \\|"));
@@ -130,7 +133,7 @@ TEST(PublishedClaims, HoldOnDataLikeTheTutorials) {
 
 TEST(PublishedClaims, FailOnAnIdealRuntime) {
     const std::string report = published_report(8, ideal);
-    EXPECT_THAT(report, HasSubstr("ten times a large one does not hold for steal"));
+    EXPECT_THAT(report, HasSubstr("ten times a large one (5 to 20 times) does not hold for steal"));
     EXPECT_THAT(report, HasSubstr("do not always help does not hold for steal"));
     EXPECT_THAT(report, HasSubstr("beats the plain loop does not hold for steal"));
 }
@@ -180,25 +183,123 @@ TEST(LatencyFinding, GivesEachSchedulersPercentilesAndAChart) {
         const double median = cell.key.scheduler == "steal" ? 2000 : 5000;
         cell.counters["p50_ns"].assign(cell.samples.size(), median);
         cell.counters["p99_ns"].assign(cell.samples.size(), 10 * median);
+        for (std::size_t round = 1; round <= cell.samples.size(); ++round)
+            cell.counters["p999_ns"].push_back(double(round) * 20 * median);
     }
     const Written written({run});
-    EXPECT_THAT(written.file("report.md"),
-                HasSubstr("5.00 µs and 50.0 µs on central; 2.00 µs and 20.0 µs on steal"));
-    EXPECT_THAT(written.file("charts/latency-2-threads.svg"), HasSubstr("p99.9"));
+    EXPECT_THAT(written.file("report.md"), HasSubstr("is 5.00 µs on central and 2.00 µs on steal"));
+    EXPECT_THAT(written.file("charts/latency-2-threads.svg"),
+                AllOf(HasSubstr("p99"), Not(HasSubstr("p99.9"))));
+    EXPECT_THAT(written.file("report.md"), HasSubstr("| p99 | p99.9 (mostly noise) |"));
 }
 
-TEST(Comparison, NamesTheFastestCellOfOneWorkload) {
+TEST(Margin, ComesOnlyFromCellsLikeThoseJudged) {
+    auto run = empty_run(2);
+    Sweep &noisy = add_sweep(run, "executor", ladder);
+    add_controls(noisy, "steal");
+    screen(noisy, executor_costing(0), 0.3);
+    screen(
+        add_sweep(run, "", {"sum", {1000}, {64}, {"central", "steal"}, {2}}),
+        [](const CellKey &key) { return key.scheduler == "central" ? 1.2 : 1; }, 0);
+    EXPECT_THAT(summary_of(run), HasSubstr("1.20 times slower"));
+}
+
+/// Thresholds 16 to 256 are good, and threads past 4 gain nothing.
+Run grid_run(const std::map<std::string, double> &factors) {
+    auto run = empty_run(8);
+    Grid grid = {"sum", {1'000'000}, {4, 16, 64, 256, 1024}, {"serial"}, {1, 2, 4, 8}};
+    for (const auto &factor : factors) grid.schedulers.push_back(factor.first);
+    const Model model = [&](const CellKey &key) {
+        if (key.scheduler == serial_scheduler) return 1e6;
+        const double fit = key.threshold == 4 || key.threshold == 1024 ? 1.5 : 1;
+        return 1.1e6 * fit * factors.at(key.scheduler) /
+               std::min(1.0 * key.threads, 3.9 + key.threads / 40.0);
+    };
+    Sweep &sweep = add_sweep(run, "", grid);
+    screen(sweep, model);
+    confirm(run, sweep, model);
+    return run;
+}
+
+std::string answer_in(const Run &run) {
+    const std::string text = summary_of(run);
+    return text.substr(0, text.find("\n## ", text.find("## Answer")));
+}
+
+TEST(Answer, GivesThresholdsAndThreadsAndTheDefaultAmongTies) {
+    EXPECT_THAT(
+        answer_in(grid_run({{"adaptive", 0.97}, {"steal", 1}})),
+        AllOf(HasSubstr(
+                  "use steal, the default: it ties with adaptive. [Evidence](#comparison-sweep-1)"),
+              HasSubstr("Use 4 threads: the fewest that tie"),
+              HasSubstr("Use a threshold of 16 to 256 elements."),
+              HasSubstr("| adaptive | 16 to 256 | 4 |")));
+}
+
+TEST(Answer, NamesAWinnerOnlyIfItStandsAlone) {
+    EXPECT_THAT(
+        answer_in(grid_run({{"adaptive", 1}, {"steal", 50}})),
+        ContainsRegex("use adaptive: it is (49|50)\\.. times faster than steal, the default"));
+    EXPECT_THAT(answer_in(grid_run({{"adaptive", 1}, {"fifo", 1}, {"steal", 2}})),
+                HasSubstr("use fifo or adaptive"));
+    EXPECT_THAT(answer_in(grid_run({{"adaptive", 1}, {"central", 1.02}})),
+                HasSubstr("central and adaptive tie."));
+    EXPECT_THAT(answer_in(grid_run({{"steal", 4}})), HasSubstr("Stay serial for sum"));
+}
+
+TEST(Answer, IsWithheldOnABusyMachineOrWithTooFewRounds) {
+    auto run = grid_run({{"steal", 1}});
+    for (Cell &cell : run.sweeps[0].cells)
+        for (Sample &sample : cell.samples) sample.disturbed = cell.key.threads == 8;
+    EXPECT_THAT(answer_in(run),
+                AllOf(HasSubstr("No advice: the machine was busy"), Not(HasSubstr("Use "))));
+    for (Cell &cell : run.sweeps[0].cells) cell.samples.resize(5);
+    for (Cell &cell : run.sweeps[0].cells)
+        for (Sample &sample : cell.samples) sample.disturbed = false;
+    EXPECT_THAT(answer_in(run), HasSubstr("No advice: it takes 6 rounds"));
+}
+
+TEST(Answer, ShowsTheRangeOfSeveralCasesAndNoMean) {
     auto run = empty_run(2);
     screen(
-        add_sweep(run, "", {"sum", {1000}, {2, 64}, {"serial", "central", "steal"}, {1, 2, 4}}),
-        [](const CellKey &key) {
-            return ideal(key) * (key.threshold == 2 ? 5 : 1) * (key.scheduler == "central" ? 3 : 1);
-        },
-        0);
-    EXPECT_THAT(
-        summary_of(run),
-        ContainsRegex("the fastest is steal on 2 threads at threshold 64: 500 ns, a speed-up "
-                      "of 2.00x.*central, takes 3.00x.*slower"));
+        add_sweep(run, "", {"fib", {1}, {1}, {"steal", "tbb"}, {2}}),
+        [](const CellKey &key) { return key.scheduler == "tbb" ? 29 : 1; }, 0);
+    screen(
+        add_sweep(run, "", {"sum", {1}, {1}, {"steal", "tbb"}, {2}}),
+        [](const CellKey &key) { return key.scheduler == "tbb" ? 0.97 : 1; }, 0);
+    run.sweeps[0].name = "both/fib", run.sweeps[1].name = "both/sum";
+    EXPECT_THAT(answer_in(run),
+                HasSubstr("| tbb | 0 | 1 | 1 | 1.03 times faster to 29.0 times slower |"));
+}
+
+TEST(Speedup, AboveTheThreadCountIsExplained) {
+    const auto report = [](double on_one, double on_two) {
+        auto run = empty_run(2);
+        screen(
+            add_sweep(run, "", {"sum", {1000}, {64}, {"serial", "steal"}, {1, 2}}),
+            [=](const CellKey &key) {
+                return is_serial(key.scheduler) ? 1 : 1 / (key.threads == 1 ? on_one : on_two);
+            },
+            0);
+        return summary_of(run);
+    };
+    EXPECT_THAT(report(1.2, 2.31), AllOf(HasSubstr("exceeds its thread count"),
+                                         HasSubstr("serial is not the best plain code")));
+    EXPECT_THAT(report(0.98, 2.31), HasSubstr("more cores probably bring more cache"));
+    EXPECT_THAT(report(0.98, 1.9), Not(HasSubstr("thread count")));
+}
+
+TEST(Ratios, AreTheSameInAFindingAndItsTable) {
+    const std::string report = executor_report(executor_costing(300), executor_costing(0));
+    EXPECT_THAT(report, HasSubstr("ties from tasks of 1.00 µs"));
+    EXPECT_THAT(report, ContainsRegex("\n\\| 1.00 µs \\|[^\n]*\\| ties: [^|]*† \\|"));
+}
+
+TEST(Units, OnlyNsIsATime) {
+    auto run = grid_run({{"steal", 1}});
+    run.workloads["sum"].threshold_unit = "nsteps";
+    EXPECT_THAT(summary_of(run),
+                AllOf(HasSubstr("threshold of 16 to 256 nsteps"), Not(HasSubstr("256 ns each"))));
 }
 
 TEST(Comparison, AveragesGeometricallyOverTheCasesThatBothFinished) {

@@ -13,7 +13,7 @@ function brightness(colour) {
 
 function checkLayout() {
     const titles = [...document.querySelectorAll("h2")].map((title) => title.textContent);
-    expect(titles[0] === "Findings", "the findings come first");
+    expect(titles[0] === "Answer", "the answer comes first");
     expect(document.images.length > 0, "there are charts");
     expect([...document.images].every((image) => image.naturalWidth > 0), "every chart loads");
     expect(performance.getEntriesByType("resource").length === 0, "nothing is fetched");

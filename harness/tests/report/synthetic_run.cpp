@@ -1,5 +1,6 @@
 #include "synthetic_run.hpp"
 
+#include "analysis/findings.hpp"
 #include "report/report.hpp"
 
 #include <random>
@@ -103,12 +104,14 @@ void screen(Sweep &sweep, const Model &model, double noise) {
 
 void confirm(Run &run, Sweep &sweep, const Model &model) {
     std::vector<Cell *> cells;
-    for (const CellKey &key : report::headline_cells(run, sweep)) cells.push_back(sweep.find(key));
+    const std::vector<CellKey> chosen = cells_to_confirm(run)[sweep.name];
+    cells.reserve(chosen.size());
+    for (const CellKey &key : chosen) cells.push_back(sweep.find(key));
     measure(cells, Phase::confirm, 20, model);
 }
 
 Written::Written(const std::vector<Run> &runs)
-    : terminal_(report::write_report(runs, scratch_.path())) {}
+    : terminal_(report::write_report(runs, scratch_.path()).with_tables) {}
 
 std::string summary_of(const Run &run) {
     const ScratchFolder scratch;

@@ -4,7 +4,7 @@
 #include "report/document/text.hpp"
 #include "stats/format.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
@@ -25,7 +25,7 @@ struct Extent {
     double high = 0;
 
     void cover(double value) {
-        if (!std::isfinite(value) || value <= 0) return;
+        if (!(value > 1e-30 && value < 1e30)) return; // An axis has a tick for each power of ten.
         low = std::min(low, value);
         high = std::max(high, value);
     }
@@ -168,6 +168,8 @@ std::optional<Chart> make_chart(const LinePlot &plot) {
         }
     }
 
+    if (x.empty() || y.empty()) return std::nullopt;
+
     Texts texts;
     texts.add_frame(plot.heading, 480, plot.x.label, plot.y.label);
     texts.add_ranges(x.padded(), y.padded());
@@ -175,6 +177,8 @@ std::optional<Chart> make_chart(const LinePlot &plot) {
     add_ticks(texts, "ytic", plot.y, y.padded());
     texts.add_series(traces);
     for (const Trace &guide : guides) texts.add("guide", 0, guide.name);
+    for (const Border &border : plot.borders)
+        if (border.x >= x.low && border.x < x.high) texts.add("border", border.x, border.label);
     if (plot.shaded_from && *plot.shaded_from < x.high)
         texts.add("shade", std::max(*plot.shaded_from, x.padded().low), plot.shade_label);
     return assemble(plot.heading, "lines.gp", std::move(numbers), texts);
@@ -239,6 +243,11 @@ std::optional<Chart> make_chart(const HeatMap &map) {
     for (const double column : map.columns) texts.add("xtic", ++place, stats::format_count(column));
     place = 0;
     for (const double row : map.rows) texts.add("ytic", ++place, stats::format_count(row));
+    for (const Border &border : map.borders)
+        if (const auto beyond = std::upper_bound(map.columns.begin(), map.columns.end(), border.x);
+            beyond != map.columns.begin() && beyond != map.columns.end())
+            texts.add("border", static_cast<double>(beyond - map.columns.begin()) + 0.5,
+                      border.label);
     texts.add_series(map.panels);
     texts.add("panels", static_cast<double>(across));
     // A thousandfold slowdown would otherwise bleach every gain.

@@ -51,6 +51,12 @@ struct Scale {
     std::vector<std::pair<double, std::string>> ticks = {};
 };
 
+/// A line across the x axis, such as where a second socket begins.
+struct Border {
+    double x;
+    std::string label; ///< Of what lies beyond.
+};
+
 struct LinePlot {
     Heading heading;
     Scale x, y;
@@ -58,6 +64,7 @@ struct LinePlot {
     std::vector<Trace> guides = {};             ///< Dashed lines, such as an ideal.
     std::optional<double> shaded_from = {};     ///< Where along x the shading starts.
     std::string shade_label = "oversubscribed"; ///< What the shading means.
+    std::vector<Border> borders = {};
 };
 
 /// A point's x is its row, from 1, and its y the ratio.
@@ -84,6 +91,7 @@ struct HeatMap {
     std::string column_label, row_label;
     std::vector<double> columns = {}, rows = {};
     std::vector<Panel> panels = {};
+    std::vector<Border> borders = {}; ///< In the units of `columns`.
 };
 
 // Each gives nothing if there is nothing to draw.

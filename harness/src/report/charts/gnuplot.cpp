@@ -3,7 +3,7 @@
 #include "support/process.hpp"
 #include "support/text.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace forkwise::report {
 

@@ -54,10 +54,4 @@ std::vector<Pen> pens_for(const std::vector<std::string> &names) {
     return pens;
 }
 
-bool SchedulerOrder::operator()(const std::string &left, const std::string &right) const {
-    const std::size_t left_rank = rank(left);
-    const std::size_t right_rank = rank(right);
-    return left_rank != right_rank ? left_rank < right_rank : left < right;
-}
-
 } // namespace forkwise::report

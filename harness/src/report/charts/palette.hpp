@@ -1,5 +1,4 @@
-// One colour, one point shape and one place in the order for each scheduler, in every chart and
-// table.
+// One colour and one point shape for each scheduler, in every chart.
 #pragma once
 
 #include <string>
@@ -14,10 +13,5 @@ struct Pen {
 
 /// A pen for each name. Names that the palette does not know take spare pens in turn.
 std::vector<Pen> pens_for(const std::vector<std::string> &names);
-
-/// Serial code, then the library's schedulers, then the peers, then other names alphabetically.
-struct SchedulerOrder {
-    bool operator()(const std::string &left, const std::string &right) const;
-};
 
 } // namespace forkwise::report

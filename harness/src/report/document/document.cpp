@@ -3,7 +3,7 @@
 #include "report/document/text.hpp"
 #include "stats/format.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
@@ -46,7 +46,9 @@ void draw_charts(Document &document, const fs::path &scripts, const fs::path &fo
         const std::optional<std::string> problem = draw(*chart, scripts, folder);
         if (!first_problem) first_problem = problem;
     }
-    if (first_problem) document.warnings.push_back("Charts are missing: " + *first_problem + ".");
+    if (first_problem)
+        document.warnings.insert(document.warnings.begin(),
+                                 "Charts are missing: " + *first_problem + ".");
 }
 
 } // namespace
@@ -63,18 +65,21 @@ std::string Table::overflow_note(std::size_t limit) const {
 }
 
 void Section::add(Depth depth, std::string text) {
-    blocks.push_back({depth, Paragraph{std::move(text)}});
+    if (!text.empty()) blocks.push_back({depth, Paragraph{std::move(text)}});
+}
+
+void Table::drop_blank_columns() {
+    for (std::size_t column = headings.size(); column-- > 0;) {
+        if (!is_blank(*this, column)) continue;
+        const auto place = static_cast<std::ptrdiff_t>(column);
+        headings.erase(headings.begin() + place);
+        for (Row &row : rows) row.erase(row.begin() + place);
+    }
 }
 
 void Section::add(Depth depth, Table table) {
-    if (table.rows.empty()) return;
-    for (std::size_t column = table.headings.size(); column-- > 0;) {
-        if (!is_blank(table, column)) continue;
-        const auto place = static_cast<std::ptrdiff_t>(column);
-        table.headings.erase(table.headings.begin() + place);
-        for (Row &row : table.rows) row.erase(row.begin() + place);
-    }
-    blocks.push_back({depth, std::move(table)});
+    table.drop_blank_columns();
+    if (!table.rows.empty()) blocks.push_back({depth, std::move(table)});
 }
 
 void Section::add(std::optional<Chart> chart) {
@@ -86,19 +91,11 @@ bool Section::shows_at(Depth depth) const {
                        [depth](const Block &block) { return block.depth <= depth; });
 }
 
-std::vector<std::string> Document::findings() const {
-    std::vector<std::string> all;
-    for (const Section &section : sections)
-        all.insert(all.end(), section.findings.begin(), section.findings.end());
-    return all;
-}
-
-std::string publish(Document document, const fs::path &folder, const std::string &stem) {
+void publish(Document &document, const fs::path &folder, const std::string &stem) {
     const fs::path data = Installation::own().data();
     draw_charts(document, data / "plots", folder / "charts");
     write_file(folder / (stem + ".md"), to_markdown(document, Depth::full));
     write_file(folder / (stem + ".html"), to_html(document, data / "page"));
-    return to_terminal(document);
 }
 
 } // namespace forkwise::report

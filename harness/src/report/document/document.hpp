@@ -46,6 +46,8 @@ struct Table {
             ++omitted;
     }
     [[nodiscard]] bool numeric(std::size_t column) const;
+    /// Drops each column that says nothing.
+    void drop_blank_columns();
     /// What to say under the table when no more than `limit` rows are shown; may be empty.
     [[nodiscard]] std::string overflow_note(std::size_t limit) const;
 };
@@ -61,7 +63,6 @@ struct Block {
 
 struct Section {
     std::string title;
-    std::vector<std::string> findings = {}; ///< Sentences for the top of the report.
     std::vector<Block> blocks = {};
 
     void add(Depth depth, std::string text);
@@ -71,22 +72,34 @@ struct Section {
     [[nodiscard]] bool shows_at(Depth depth) const;
 };
 
+/// A line of the answer.
+struct Statement {
+    std::string text;
+    std::string evidence = {}; ///< The title of the section that bears it out, if one does.
+};
+
+/// What the reader came for. It opens every format.
+struct Answer {
+    std::vector<Statement> lines = {};
+    Table table = {};
+};
+
 struct Document {
     std::string title;
     std::string subtitle;
-    std::vector<std::string> warnings = {};
+    Answer answer = {};
+    std::vector<std::string> warnings = {}; ///< The weightiest first.
     std::vector<Section> sections = {};
-
-    [[nodiscard]] std::vector<std::string> findings() const;
 };
 
-std::string to_terminal(const Document &document);
+/// The answer and the warnings on one screen, or all of them and the tables too.
+std::string to_terminal(const Document &document, bool with_tables);
 /// Charts are links into charts/, and are left out at Depth::brief.
 std::string to_markdown(const Document &document, Depth depth);
 /// One self-contained page. `assets` holds page.css and page.js.
 std::string to_html(const Document &document, const fs::path &assets);
 
-/// Draws the charts, writes STEM.md and STEM.html, and returns the text for a terminal.
-std::string publish(Document document, const fs::path &folder, const std::string &stem);
+/// Draws the charts, and writes STEM.md and STEM.html.
+void publish(Document &document, const fs::path &folder, const std::string &stem);
 
 } // namespace forkwise::report

@@ -2,7 +2,7 @@
 
 #include "report/document/text.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 
@@ -78,6 +78,18 @@ std::string render(const Table &table) {
     return note.empty() ? html : html + element("p", note);
 }
 
+std::string render(const Answer &answer) {
+    std::string html = "<section id=\"answer\">\n<h2>Answer</h2>\n<ul>\n";
+    for (const Statement &line : answer.lines)
+        html +=
+            "<li>" + plain(line.text) +
+            (line.evidence.empty() ? ""
+                                   : " <a href=\"#" + anchor(line.evidence) + "\">Evidence</a>") +
+            "</li>\n";
+    return html + "</ul>\n" + (answer.table.rows.empty() ? "" : render(answer.table)) +
+           "</section>\n";
+}
+
 std::string list(std::string_view title, const std::vector<std::string> &items) {
     if (items.empty()) return "";
     std::string html = fmt::format("<section id=\"{}\">\n<h2>{}</h2>\n<ul>\n", slug(title), title);
@@ -109,16 +121,14 @@ std::vector<Part> parts_of(const Document &document) {
 std::string to_html(const Document &document, const fs::path &assets) {
     std::string contents;
     std::string sections;
-    int number = 0;
     for (const Part &part : parts_of(document)) {
         if (part.html.empty()) continue;
-        contents += fmt::format("<a href=\"#part-{}\">{}</a>\n", ++number, plain(part.title));
-        sections += fmt::format("<section id=\"part-{}\">\n{}{}</section>\n", number,
+        contents += fmt::format("<a href=\"#{}\">{}</a>\n", anchor(part.title), plain(part.title));
+        sections += fmt::format("<section id=\"{}\">\n{}{}</section>\n", anchor(part.title),
                                 element("h2", part.title), part.html);
     }
-    const std::string body = list("Findings", document.findings()) +
-                             list("Warnings", document.warnings) + "<nav>\n" + contents +
-                             "</nav>\n" + sections;
+    const std::string body = render(document.answer) + list("Warnings", document.warnings) +
+                             "<nav>\n" + contents + "</nav>\n" + sections;
     return fmt::format(skeleton, fmt::arg("title", plain(document.title)),
                        fmt::arg("subtitle", plain(document.subtitle)), fmt::arg("body", body),
                        fmt::arg("style", read_file(assets / "page.css")),

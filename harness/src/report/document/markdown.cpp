@@ -2,7 +2,7 @@
 
 #include "report/document/text.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
@@ -45,6 +45,14 @@ std::string render(const Table &table) {
     return text + "\n" + (note.empty() ? "" : note + "\n\n");
 }
 
+std::string render(const Answer &answer) {
+    std::string text = "## Answer\n\n";
+    for (const Statement &line : answer.lines)
+        text += "- " + plain(line.text) +
+                (line.evidence.empty() ? "\n" : " [Evidence](#" + anchor(line.evidence) + ")\n");
+    return text + "\n" + (answer.table.rows.empty() ? "" : render(answer.table));
+}
+
 std::string bullets(std::string_view title, const std::vector<std::string> &items) {
     if (items.empty()) return "";
     std::string text = fmt::format("## {}\n\n", title);
@@ -56,7 +64,7 @@ std::string bullets(std::string_view title, const std::vector<std::string> &item
 
 std::string to_markdown(const Document &document, Depth depth) {
     std::string text = fmt::format("# {}\n\n", plain(document.title));
-    text += bullets("Findings", document.findings());
+    text += render(document.answer);
     text += plain(document.subtitle) + "\n\n";
     text += bullets("Warnings", document.warnings);
     for (const Section &section : document.sections) {

@@ -4,11 +4,14 @@
 #include "support/text.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace forkwise::report {
 namespace {
 
-constexpr std::size_t line_width = 100;
+constexpr std::size_t line_width = 80;
+/// Of 24, which leaves room to say where the rest is, and for the prompt.
+constexpr std::ptrdiff_t most_answer_lines = 20;
 constexpr std::size_t widest_entry = 120;
 constexpr std::size_t most_rows = 60;
 
@@ -26,6 +29,10 @@ std::string wrapped(std::string_view text, const std::string &lead = "") {
         used += width_of(word);
     }
     return lines + "\n";
+}
+
+std::ptrdiff_t lines_in(const std::string &text) {
+    return std::count(text.begin(), text.end(), '\n');
 }
 
 std::string underlined(std::string_view title, char rule) {
@@ -58,9 +65,20 @@ std::string render(const Table &table) {
 
 } // namespace
 
-// The findings come last, where a terminal leaves them in view.
-std::string to_terminal(const Document &document) {
-    std::string text = underlined(document.title, '=') + wrapped(document.subtitle);
+std::string to_terminal(const Document &document, bool with_tables) {
+    std::string text = underlined("Answer", '=');
+    for (const Statement &line : document.answer.lines) text += wrapped(line.text, "* ");
+    if (!document.answer.table.rows.empty()) text += "\n" + render(document.answer.table);
+    for (std::size_t i = 0; i < document.warnings.size(); ++i) {
+        const std::string warning = (i == 0 ? "\n" : "") + wrapped(document.warnings[i], "! ");
+        if (!with_tables && lines_in(text + warning) > most_answer_lines)
+            return text + "! The report has " +
+                   counted(document.warnings.size() - i, "more warning") + ".\n";
+        text += warning;
+    }
+    if (!with_tables) return text;
+
+    text += "\n" + underlined(document.title, '=') + wrapped(document.subtitle);
     for (const Section &section : document.sections) {
         if (!section.shows_at(Depth::brief)) continue;
         text += "\n" + underlined(section.title, '-');
@@ -74,9 +92,6 @@ std::string to_terminal(const Document &document) {
                 text += wrapped(std::get<Paragraph>(block.content).text);
         }
     }
-    text += "\n" + underlined("Findings", '-');
-    for (const std::string &finding : document.findings()) text += wrapped(finding, "* ");
-    for (const std::string &warning : document.warnings) text += wrapped(warning, "! ");
     return text;
 }
 

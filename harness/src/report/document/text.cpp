@@ -2,7 +2,7 @@
 
 #include "stats/format.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cctype>
@@ -57,6 +57,18 @@ std::string slug(std::string_view text) {
         gap = !std::isalnum(c);
     }
     return result;
+}
+
+std::string anchor(std::string_view title) {
+    std::string id;
+    for (const unsigned char c : one_line(title))
+        if (c == ' ' || c == '-' || c == '_' || !std::ispunct(c))
+            id += c == ' ' ? '-' : static_cast<char>(std::tolower(c));
+    return id;
+}
+
+bool is_countable(std::string_view unit) {
+    return unit.size() > 1 && unit.back() == 's';
 }
 
 std::string counted(std::size_t count, std::string_view noun) {

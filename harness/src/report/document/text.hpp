@@ -25,6 +25,12 @@ std::string shortened(std::string_view text, std::size_t width);
 /// Lower-case ASCII letters and digits, with a dash for each stretch of anything else.
 std::string slug(std::string_view text);
 
+/// The id that Markdown renderers give a heading with this text.
+std::string anchor(std::string_view title);
+
+/// Whether the unit is a plural, which can follow a number.
+bool is_countable(std::string_view unit);
+
 /// "1 thread", "2 threads".
 std::string counted(std::size_t count, std::string_view noun);
 

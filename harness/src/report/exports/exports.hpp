@@ -1,7 +1,7 @@
 // Runs in the formats that other programs read. docs/reports.md describes each.
 #pragma once
 
-#include "report/analysis/analysis.hpp"
+#include "analysis/analysis.hpp"
 
 #include <string>
 #include <vector>

@@ -1,6 +1,8 @@
 #include "report/exports/exports.hpp"
 
-#include <fmt/core.h>
+#include "support/text.hpp"
+
+#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 #include <cmath>
@@ -24,21 +26,28 @@ std::string name_of(const Result &result) {
     return key.arm == Arm::none ? name : name + "/arm:" + to_string(key.arm);
 }
 
+std::string doubts_about(const Result &result) {
+    std::vector<std::string> doubts;
+    if (result.unverified) doubts.emplace_back("unverified");
+    if (result.disturbed) doubts.emplace_back("disturbed");
+    return join(doubts);
+}
+
 /// What all the entries of one cell share.
 Json entry_for(const Result &result, std::size_t family) {
     const std::string name = name_of(result);
     // Google Benchmark's "threads" counts the threads that run its loop, not a pool's.
-    return {{"name", name},           {"run_name", name},
-            {"family_index", family}, {"per_family_instance_index", 0},
-            {"threads", 1},           {"repetitions", result.time.count},
-            {"time_unit", "ns"},      {"run_type", "iteration"}};
+    Json entry = {{"name", name},           {"run_name", name},
+                  {"family_index", family}, {"per_family_instance_index", 0},
+                  {"threads", 1},           {"repetitions", result.time.count},
+                  {"time_unit", "ns"},      {"run_type", "iteration"}};
+    if (const std::string doubts = doubts_about(result); !doubts.empty()) entry["label"] = doubts;
+    return entry;
 }
 
 void add_failure(Json &benchmarks, Json entry, const Result &result) {
+    // It has no times at all, since tools take a 0 for an improvement.
     entry.update({{"repetition_index", 0},
-                  {"iterations", 0},
-                  {"real_time", 0},
-                  {"cpu_time", 0},
                   {"error_occurred", true},
                   {"error_message", to_string(result.status)}});
     benchmarks.push_back(std::move(entry));
@@ -46,10 +55,11 @@ void add_failure(Json &benchmarks, Json entry, const Result &result) {
 
 void add_rounds(Json &benchmarks, const Json &shared, const Result &result) {
     const Cell &cell = *result.cell;
-    std::vector<double> cpu_times;
+    const Phase phase = result.screened.empty() ? Phase::confirm : Phase::screen;
+    std::vector<double> wall_times, cpu_times;
     for (std::size_t i = 0; i < cell.samples.size(); ++i) {
         const Sample &sample = cell.samples[i];
-        if (sample.phase != Phase::screen) continue;
+        if (sample.phase != phase) continue;
         Json entry = shared;
         entry.update({{"repetition_index", cpu_times.size()},
                       {"iterations", sample.iterations},
@@ -58,6 +68,7 @@ void add_rounds(Json &benchmarks, const Json &shared, const Result &result) {
         for (const auto &[counter, values] : cell.counters)
             if (!std::isnan(values[i])) entry.emplace(counter, values[i]);
         benchmarks.push_back(std::move(entry));
+        wall_times.push_back(sample.wall_ns);
         cpu_times.push_back(sample.cpu_ns);
     }
     if (cpu_times.size() < 2) return;
@@ -67,7 +78,7 @@ void add_rounds(Json &benchmarks, const Json &shared, const Result &result) {
                    {"aggregate_name", "median"},
                    {"aggregate_unit", "time"},
                    {"iterations", cpu_times.size()},
-                   {"real_time", result.time.value},
+                   {"real_time", stats::median(wall_times)},
                    {"cpu_time", stats::median(cpu_times)}});
     benchmarks.push_back(std::move(median));
 }
@@ -103,6 +114,8 @@ std::string action_benchmark_json(const Analysis &analysis) {
                       {"value", result.time.value},
                       {"extra", fmt::format("median of {} rounds on {}", result.time.count,
                                             analysis.run().machine.cpu_model)}};
+        if (const std::string doubts = doubts_about(result); !doubts.empty())
+            entry["extra"] = doubts + "; " + entry["extra"].get<std::string>();
         if (result.time.bounded())
             entry["range"] = fmt::format("{:.6g} to {:.6g}", result.time.low, result.time.high);
         entries.push_back(std::move(entry));

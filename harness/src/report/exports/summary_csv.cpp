@@ -2,7 +2,7 @@
 
 #include "results/csv.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 
@@ -39,6 +39,7 @@ std::string summary_csv(const std::vector<Analysis> &analyses) {
     append(header, {"status", "rounds", "median_ns", "low_ns", "high_ns", "speedup", "speedup_low",
                     "speedup_high", "oversubscribed"});
     append(header, counters);
+    append(header, {"unverified", "disturbed"});
     std::string csv = csv_row(header);
 
     for (std::size_t run = 0; run < analyses.size(); ++run) {
@@ -55,6 +56,7 @@ std::string summary_csv(const std::vector<Analysis> &analyses) {
                     number(speedup.high), result.oversubscribed ? "1" : "0"});
             for (const std::string &name : counters)
                 row.push_back(number(stats::median(result.cell->counter(name))));
+            append(row, {result.unverified ? "1" : "0", result.disturbed ? "1" : "0"});
             csv += csv_row(row);
         }
     }

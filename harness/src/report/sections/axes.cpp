@@ -1,11 +1,11 @@
 #include "report/sections/axes.hpp"
 
-#include "report/analysis/select.hpp"
+#include "analysis/select.hpp"
 #include "report/document/text.hpp"
 #include "report/sections/entries.hpp"
 #include "support/text.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
@@ -14,15 +14,13 @@ namespace {
 
 using Axis = Axes::Axis;
 
-WorkloadInfo info_on(const Analysis &analysis, const Result &result) {
-    const auto &workloads = analysis.run().workloads;
-    const auto found = workloads.find(result.key().workload);
-    return found == workloads.end() ? WorkloadInfo{} : found->second;
+Axis name_axis(const char *heading, const std::function<std::string(const Result &)> &name) {
+    return {heading, name, name};
 }
 
-Axis name_axis(const char *heading, std::string CellKey::*field) {
-    const auto name = [field](const Result &result) { return result.key().*field; };
-    return {heading, name, name};
+/// Every table, chart and sentence names its workload, so this labels the cell everywhere.
+std::string workload_name(const Result &result) {
+    return result.key().workload + (result.unverified ? " (unverified)" : "");
 }
 
 Axis size_axis(const Analysis &analysis) {
@@ -30,20 +28,20 @@ Axis size_axis(const Analysis &analysis) {
         return count_entry(static_cast<double>(result.key().size));
     };
     return {"Size", entry, [&analysis, entry](const Result &result) {
-                const std::string unit = info_on(analysis, result).size_unit;
-                const bool countable = unit.size() > 1 && unit.back() == 's';
-                return countable ? entry(result).text + " " + unit : "size " + entry(result).text;
+                const std::string unit = analysis.info(result).size_unit;
+                return is_countable(unit) ? entry(result).text + " " + unit
+                                          : "size " + entry(result).text;
             }};
 }
 
 Axis threshold_axis(const Analysis &analysis) {
     const auto entry = [&analysis](const Result &result) {
         const auto threshold = static_cast<double>(result.key().threshold);
-        return analysis.threshold_is_duration(result.key().workload) ? time_entry(threshold)
-                                                                     : count_entry(threshold);
+        return analysis.info(result).threshold_is_duration() ? time_entry(threshold)
+                                                             : count_entry(threshold);
     };
     return {"Threshold", entry, [&analysis, entry](const Result &result) -> std::string {
-                if (analysis.threshold_is_duration(result.key().workload))
+                if (analysis.info(result).threshold_is_duration())
                     return entry(result).text + " each";
                 return result.key().threshold == 0 ? "" : "threshold " + entry(result).text;
             }};
@@ -70,11 +68,6 @@ Axis param_axis(const std::string &name) {
             }};
 }
 
-Axis arm_axis() {
-    const auto name = [](const Result &result) { return to_string(result.key().arm); };
-    return {"Arm", name, name};
-}
-
 std::vector<Axis> axes_of(const Analysis &analysis, const Results &results, unsigned hidden) {
     std::set<std::string> params;
     bool default_pin = true;
@@ -83,14 +76,16 @@ std::vector<Axis> axes_of(const Analysis &analysis, const Results &results, unsi
         default_pin = default_pin && result->key().pin == CellKey{}.pin;
     }
     std::vector<Axis> axes;
-    if (!(hidden & axis::workload)) axes.push_back(name_axis("Workload", &CellKey::workload));
+    if (!(hidden & axis::workload)) axes.push_back(name_axis("Workload", workload_name));
     if (!(hidden & axis::size)) axes.push_back(size_axis(analysis));
     if (!(hidden & axis::threshold)) axes.push_back(threshold_axis(analysis));
     for (const std::string &name : params) axes.push_back(param_axis(name));
     if (!(hidden & axis::threads)) axes.push_back(threads_axis());
     if (!default_pin) axes.push_back(pin_axis());
-    if (!(hidden & axis::scheduler)) axes.push_back(name_axis("Scheduler", &CellKey::scheduler));
-    axes.push_back(arm_axis());
+    if (!(hidden & axis::scheduler))
+        axes.push_back(
+            name_axis("Scheduler", [](const Result &one) { return one.key().scheduler; }));
+    axes.push_back(name_axis("Arm", [](const Result &one) { return to_string(one.key().arm); }));
     return axes;
 }
 

@@ -1,7 +1,7 @@
 // Naming cells by what tells them apart.
 #pragma once
 
-#include "report/analysis/analysis.hpp"
+#include "analysis/analysis.hpp"
 #include "report/document/document.hpp"
 
 #include <functional>

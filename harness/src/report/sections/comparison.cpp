@@ -1,15 +1,15 @@
 // Every scheduler of a sweep against the others.
 
-#include "report/analysis/select.hpp"
+#include "analysis/select.hpp"
 #include "report/document/text.hpp"
 #include "report/sections/axes.hpp"
 #include "report/sections/entries.hpp"
 #include "report/sections/sections.hpp"
-#include "report/sections/standings.hpp"
 #include "report/sections/trends.hpp"
 #include "stats/format.hpp"
+#include "support/text.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
@@ -55,36 +55,85 @@ Table times_table(const Field &field) {
     return table;
 }
 
-Entry mean_entry(const Analysis &analysis, const Results &candidates, const Results &baselines) {
-    if (&candidates == &baselines) return {};
-    if (candidates.size() == 1) return ratio_entry(analysis.ratio(candidates[0], baselines[0]));
-    const MeanRatio ratio = mean_ratio(analysis, candidates, baselines);
-    if (ratio.cases == 0) return stats::format_number(ratio.mean);
+Entry mean_entry(const Analysis &analysis, const Results &cases, const std::string &scheduler,
+                 const std::string &baseline) {
+    if (scheduler == baseline) return {};
+    if (cases.size() == 1)
+        return verdict_entry(
+            analysis.ratio(analysis.on(scheduler, *cases[0]), analysis.on(baseline, *cases[0])));
+    const std::vector<double> ratios = standing_of(analysis, cases, scheduler, baseline).ratios;
+    if (ratios.empty()) return stats::format_number(NAN);
+    const double mean = stats::geometric_mean(ratios);
     return {
-        fmt::format("{}x [{}, {}]{}", stats::format_number(ratio.mean),
-                    stats::format_number(ratio.least), stats::format_number(ratio.most),
-                    ratio.cases == candidates.size() ? "" : " in " + counted(ratio.cases, "case")),
-        ratio.mean};
+        fmt::format("{}x [{}, {}]{}", stats::format_number(mean),
+                    stats::format_number(ratios.front()), stats::format_number(ratios.back()),
+                    ratios.size() == cases.size() ? "" : " in " + counted(ratios.size(), "case")),
+        mean};
+}
+
+/// One scheduler's speed-ups, for cells that differ only in threshold and threads.
+Table grid_table(const Analysis &analysis, const Results &cells) {
+    const auto columns = by(&CellKey::threads, cells);
+    const Axes axes(analysis, cells, axis::threads);
+    Table table{axes.caption("Speed-up over plain serial code"), axes.headings({})};
+    for (const auto &[threads, column] : columns)
+        table.headings.push_back(threads_words(analysis.run(), *column[0]));
+    for (const Results &line : groups(cells, axis::threads))
+        table.add([&] {
+            Row row = axes.row(*line[0], {});
+            CellKey key = line[0]->key();
+            for (const auto &[threads, column] : columns) {
+                key.threads = threads;
+                const Result *cell = analysis.find(*line[0]->sweep, key);
+                row.push_back(cell && cell->time.known()
+                                  ? ratio_entry(stats::exactly(analysis.speedup(*cell).value))
+                                  : time_entry(cell));
+                if (cell && cell->disturbed) row.back().text.insert(0, "~");
+            }
+            return row;
+        });
+    return table;
+}
+
+bool is_grid(const Choice &choice) {
+    return !choice.candidates.empty() && choice.candidates[0].speedup.known() &&
+           by(&CellKey::threads, choice.cells).size() > 1 &&
+           by(&CellKey::threshold, choice.cells).size() > 1;
+}
+
+/// The ratios behind a choice, which the tables of equal settings do not hold.
+Table evidence_table(const Analysis &analysis, const Choice &choice) {
+    const Axes axes(analysis, choice.cells);
+    Table table{axes.caption("The best cells against each other, and against fewer threads"),
+                {"Cell", "Against", "Verdict"}};
+    const auto add = [&](const Ratio &ratio) {
+        if (ratio.known() && ratio.candidate != ratio.baseline)
+            table.rows.push_back(
+                {axes.label(*ratio.candidate), axes.label(*ratio.baseline), verdict_entry(ratio)});
+    };
+    for (const Candidate &one : choice.candidates) add(one.against_reference);
+    if (!choice.candidates.empty())
+        for (const Ratio &ratio : choice.candidates[choice.recommended].fewer_threads) add(ratio);
+    return table;
 }
 
 Table means_table(const Field &field) {
     const auto by_threads = by(&CellKey::threads, field.cases);
-    Table table{by_threads.size() == field.cases.size()
-                    ? "Each scheduler's time over another's, with its interval."
-                    : "Each scheduler's time over another's: the geometric mean over the cases "
-                      "above, then [its best case, its worst].",
+    Table table{field.axes.caption(by_threads.size() == field.cases.size()
+                                       ? "Each scheduler's time against another's"
+                                       : "Each scheduler's time over another's: the geometric mean "
+                                         "over the cases above, then [its best case, its worst]"),
                 {"Threads", "Scheduler"}};
     if (field.baselines.empty() || field.schedulers.size() < 2) return table;
-    for (const std::string &baseline : field.baselines) table.headings.push_back("/ " + baseline);
+    for (const std::string &baseline : field.baselines)
+        table.headings.push_back("Against " + baseline);
     for (const auto &group : by_threads) {
         const Results &cases = group.second;
-        const Columns columns = columns_of(field.analysis, cases, field.schedulers);
         for (const std::string &scheduler : field.schedulers) {
             table.add([&] {
                 Row row = {threads_entry(*cases[0]), scheduler};
                 for (const std::string &baseline : field.baselines)
-                    row.push_back(
-                        mean_entry(field.analysis, columns.at(scheduler), columns.at(baseline)));
+                    row.push_back(mean_entry(field.analysis, cases, scheduler, baseline));
                 return row;
             });
         }
@@ -99,7 +148,7 @@ struct Contrast {
     bool as_gain = false;
 };
 
-/// Contrasts with the fewest threads, the first pinning, each parameter's first value and the base.
+/// Contrasts with the fewest threads, the first pinning and each parameter's first value.
 std::vector<Contrast> contrasts_of(const Results &cells) {
     std::vector<Contrast> contrasts;
     if (const auto counts = by(&CellKey::threads, cells); counts.size() > 1) {
@@ -109,7 +158,7 @@ std::vector<Contrast> contrasts_of(const Results &cells) {
     }
     if (const auto pins = by(&CellKey::pin, cells); pins.size() > 1) {
         const std::string first = pins.begin()->first;
-        contrasts.push_back({"/ pin " + first, [first](CellKey &key) { key.pin = first; }});
+        contrasts.push_back({"Against pin " + first, [first](CellKey &key) { key.pin = first; }});
     }
     std::map<std::string, std::set<std::string>> values;
     for (const Result *result : cells)
@@ -117,11 +166,9 @@ std::vector<Contrast> contrasts_of(const Results &cells) {
     for (const auto &[name, choices] : values) {
         if (choices.size() < 2) continue;
         contrasts.push_back(
-            {fmt::format("/ {}={}", name, *choices.begin()),
+            {fmt::format("Against {}={}", name, *choices.begin()),
              [name = name, first = *choices.begin()](CellKey &key) { key.params[name] = first; }});
     }
-    if (by(&CellKey::arm, cells).count(Arm::base) != 0)
-        contrasts.push_back({"/ base", [](CellKey &key) { key.arm = Arm::base; }});
     return contrasts;
 }
 
@@ -150,11 +197,10 @@ Row ratio_row(const Field &field, const std::vector<Contrast> &contrasts, const 
 
 Table ratios_table(const Field &field) {
     const std::vector<Contrast> contrasts = contrasts_of(field.cells);
-    Table table{
-        "Each cell's ratios, with intervals. A heading that starts with / divides the row's "
-        "time by that time.",
-        field.axes.headings({"Scheduler", "Time", "Peak MiB", "Speed-up"})};
-    for (const std::string &baseline : field.baselines) table.headings.push_back("/ " + baseline);
+    Table table{field.axes.caption("Each cell against the others, with intervals"),
+                field.axes.headings({"Scheduler", "Time", "Peak MiB", "Speed-up"})};
+    for (const std::string &baseline : field.baselines)
+        table.headings.push_back("Against " + baseline);
     for (const Contrast &contrast : contrasts) table.headings.push_back(contrast.heading);
 
     // A serial reference serves many cases, and is listed with the first.
@@ -193,11 +239,11 @@ std::optional<Chart> ratios_chart(const Field &field) {
     const Axes axes(field.analysis, cases, axis::scheduler | implied_by_workload(cases));
     RatioPlot plot{{"schedulers " + cases[0]->topic(),
                     fmt::format("Schedulers against {}: {}", baseline, cases[0]->topic()),
-                    fmt::format("{}{}95% intervals; left is faster; the grey band is a tie; hollow "
+                    fmt::format("{}{}95% intervals; left is faster; the grey band is 7%; hollow "
                                 "marks are oversubscribed",
                                 axes.shared(), axes.shared().empty() ? "" : "; ")},
                    fmt::format("Time over {}'s time", baseline),
-                   field.analysis.margin(Phase::screen)};
+                   stats::minimum_margin};
     if (cases.size() < field.cases.size())
         plot.heading.title += fmt::format(" ({} of {} cases)", cases.size(), field.cases.size());
     for (const Result *one : cases) plot.rows.push_back(axes.label(*one));
@@ -217,16 +263,34 @@ std::optional<Chart> ratios_chart(const Field &field) {
 
 } // namespace
 
-Section comparison(Analysis &analysis, const Results &results) {
-    Section section{"Comparison: " + results[0]->topic()};
-    const Field field = field_of(analysis, results);
-    if (std::string sentence = standings(analysis, field.cells); !sentence.empty())
-        section.findings.push_back(std::move(sentence));
+std::string title_of(const Topic &topic) {
+    return "Comparison: " + topic.cells[0]->topic();
+}
+
+Section comparison(const Analysis &analysis, const Topic &topic) {
+    Section section{title_of(topic)};
+    const Field field = field_of(analysis, topic.cells);
+    const Answer advice = advice_on(analysis, topic);
+    std::vector<std::string> sentences;
+    sentences.reserve(advice.lines.size());
+    for (const Statement &line : advice.lines) sentences.push_back(line.text);
+    section.add(Depth::brief, join(sentences, " "));
+    if (topic.choice)
+        section.add(Depth::brief, evidence_table(analysis, *topic.choice));
+    else
+        section.add(Depth::brief, advice.table);
+
+    // A mean over thresholds would mostly tell how many bad ones were tried.
+    const bool grid = topic.choice && is_grid(*topic.choice);
+    if (grid)
+        for (const auto &[scheduler, own] : by_scheduler(topic.choice->cells))
+            section.add(Depth::brief, grid_table(analysis, own));
     section.add(Depth::brief, times_table(field));
-    section.add(Depth::brief, means_table(field));
-    section.add(ratios_chart(field));
+    if (!grid) section.add(Depth::brief, means_table(field));
+    if (!grid) section.add(ratios_chart(field));
     add_trend_charts(section, analysis, field.cells);
     section.add(Depth::full, ratios_table(field));
+    section.add(Depth::full, noise_words(analysis, field.cells));
     return section;
 }
 

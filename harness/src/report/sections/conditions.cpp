@@ -1,35 +1,36 @@
 // What a run was measured on, and what should make a reader doubt it.
 
+#include "plan/cpus.hpp"
 #include "report/document/text.hpp"
 #include "report/sections/entries.hpp"
 #include "report/sections/sections.hpp"
 #include "stats/format.hpp"
 #include "support/text.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
 namespace forkwise::report {
 namespace {
 
-template <typename Predicate>
-std::size_t count_cells(const Analysis &analysis, Predicate counts) {
-    return std::count_if(analysis.all().begin(), analysis.all().end(), counts);
+bool repeats_a_cell(const Run &run) {
+    std::set<CellKey> keys;
+    for (const Sweep &sweep : run.sweeps)
+        for (const Cell &cell : sweep.cells)
+            if (!keys.insert(cell.key).second) return true;
+    return false;
 }
 
-std::string margin_sentence(const Analysis &analysis) {
-    const std::optional<double> resolution = analysis.resolution(Phase::screen);
-    const std::string margin = stats::format_percent(analysis.margin(Phase::screen));
-    if (!resolution)
-        return fmt::format("No control arm measured the noise; the margin is {}.", margin);
-    std::string text =
-        fmt::format("Identical cells agree to within {} in screening, so the margin is {}",
-                    stats::format_percent(*resolution), margin);
-    if (analysis.margin(Phase::confirm) != analysis.margin(Phase::screen))
-        text += fmt::format(", and {} on the fresh rounds that confirm the findings",
-                            stats::format_percent(analysis.margin(Phase::confirm)));
-    return text + ".";
+/// "2, 5 and 7 to 9".
+std::string ranges_of(const std::vector<int> &numbers) {
+    std::vector<std::string> ranges;
+    for (std::size_t first = 0, last = 0; first < numbers.size(); first = ++last) {
+        while (last + 1 < numbers.size() && numbers[last + 1] == numbers[last] + 1) ++last;
+        ranges.push_back(std::to_string(numbers[first]) +
+                         (last == first ? "" : " to " + std::to_string(numbers[last])));
+    }
+    return listed(ranges);
 }
 
 Table facts_table(const Run &run) {
@@ -41,32 +42,53 @@ Table facts_table(const Run &run) {
                   {"seed", std::to_string(run.seed)}};
     table.rows[0][1].is_command = true;
     for (const auto &[name, value] : run.machine.facts) table.rows.push_back({name, value});
+    for (const auto &[name, value] : run.machine.environment)
+        table.rows.push_back({"$" + name, value});
     return table;
 }
 
 Table builds_table(const Run &run) {
-    Table table{"", {"Scheduler", "Version", "Compiler", "Flags"}};
+    Table table{"", {"Code", "Version", "Compiler", "Flags"}};
     for (const auto &[name, info] : run.schedulers)
         table.rows.push_back({name, info.version, info.compiler, info.flags});
+    for (const auto &[name, info] : run.workloads)
+        if (!info.digest.empty())
+            table.rows.push_back(
+                {"workload " + name, info.digest, info.compiler,
+                 info.flags.empty() ? "as given: " + shell_command(info.arguments) : info.flags});
     return table;
 }
 
 } // namespace
 
 std::string origin_of(const Run &run) {
-    return fmt::format("{}, {}, {}.", run.machine.cpu_model,
-                       counted(run.machine.usable_cpus, "usable CPU"), run.started);
+    const Cpus cpus = cpus_of(run.machine);
+    const bool is_flat = cpus.socket == cpus.usable;
+    return fmt::format("{}, {}{}, {}.", run.machine.cpu_model, counted(cpus.usable, "usable CPU"),
+                       is_flat
+                           ? ""
+                           : fmt::format(" on {} in {}", counted(cpus.physical, "physical core"),
+                                         counted(std::max(1, run.machine.sockets()), "socket")),
+                       run.started);
 }
 
 Section conditions(const Analysis &analysis) {
     Section section{"Method and machine"};
-    section.add(
-        Depth::brief,
-        "Each sample is a fresh process. A ratio is the median of the ratios within each "
-        "round, and what follows it in parentheses is its exact 95% interval, not corrected "
-        "for the number of cells. A verdict needs that whole interval beyond or within the "
-        "margin. " +
-            margin_sentence(analysis));
+    section.add(Depth::brief, "A cell is one setting, a sample times it in a fresh process, and a "
+                              "round takes one sample of "
+                              "each cell. A time is the median over the rounds. A ratio is the "
+                              "median of the ratios within "
+                              "each round, so it can differ from the ratio of two times; its exact "
+                              "95% interval follows, not "
+                              "corrected for the number of cells. Two cells tie if that whole "
+                              "interval is within the margin, "
+                              "and one is faster if it is all beyond. A ratio marked † is from "
+                              "fresh rounds, taken after its "
+                              "cells were chosen.");
+    if (repeats_a_cell(analysis.run()))
+        section.add(Depth::brief,
+                    "A cell that is in two sweeps has two times: each sweep measures it "
+                    "beside the cells that it is compared with.");
     section.add(Depth::full, facts_table(analysis.run()));
     section.add(Depth::full, builds_table(analysis.run()));
     return section;
@@ -74,27 +96,30 @@ Section conditions(const Analysis &analysis) {
 
 std::vector<std::string> warnings(const Analysis &analysis) {
     const Run &run = analysis.run();
-    std::vector<std::string> found = run.machine.warnings;
-    const auto warn = [&found](std::size_t cells, const std::string &text) {
-        if (cells > 0) found.push_back(fmt::format("{} {}", counted(cells, "cell"), text));
+    std::vector<std::string> found = run.notes;
+    if (const std::vector<int> absent = run.missing_shards(); !absent.empty())
+        found.push_back(fmt::format("This covers {} of {} shards; missing: {}.", run.shards.size(),
+                                    run.shard_count, ranges_of(absent)));
+    const auto warn = [&](bool (*counts)(const Result &), const std::string &text) {
+        if (const auto cells = std::count_if(analysis.all().begin(), analysis.all().end(), counts))
+            found.push_back(fmt::format("{} {}", counted(cells, "cell"), text));
     };
-    warn(
-        count_cells(analysis, [](const Result &result) { return result.oversubscribed; }),
-        fmt::format("marked * had more threads than the {}. Oversubscribed cells ran unpinned, and "
-                    "decide no finding.",
-                    counted(run.machine.usable_cpus, "usable CPU")));
-    warn(count_cells(
-             analysis,
-             [](const Result &result) { return result.time.known() && !result.time.bounded(); }),
-         fmt::format("had fewer than {} rounds, too few for an interval or a verdict.",
-                     stats::rounds_needed(stats::default_alpha)));
-    warn(count_cells(analysis, [](const Result &result) { return result.cell->samples.empty(); }),
-         "did not run.");
-    if (static_cast<int>(run.shards.size()) < run.shard_count)
-        found.push_back(
-            fmt::format("This covers {} of {} shards.", run.shards.size(), run.shard_count));
+    warn([](const Result &one) { return one.unverified; },
+         "ran unverified, with no expected answer and no check.");
+    warn([](const Result &one) { return one.disturbed; },
+         "marked ~ ran while the machine was busy, and decide no finding.");
+    // A search gives most of its cells few rounds on purpose.
+    if (run.kind != "tune")
+        warn([](const Result &one) { return one.time.known() && !one.time.bounded(); },
+             fmt::format("had fewer than {} rounds, too few for an interval or a verdict.",
+                         stats::rounds_needed(stats::default_alpha)));
+    warn([](const Result &one) { return one.cell->samples.empty(); }, "did not run.");
     for (const auto &[name, reason] : run.missing)
         found.push_back(fmt::format("The peer {} is missing: {}", name, reason));
+    found.insert(found.end(), run.machine.warnings.begin(), run.machine.warnings.end());
+    warn([](const Result &one) { return one.oversubscribed; },
+         fmt::format("marked * had more threads than the {}, and decide no finding.",
+                     counted(run.machine.usable_cpus, "usable CPU")));
     return found;
 }
 

@@ -1,13 +1,14 @@
 // The executor against work stealing against async mode, over task sizes.
 
-#include "report/analysis/select.hpp"
+#include "analysis/select.hpp"
 #include "report/document/text.hpp"
 #include "report/sections/axes.hpp"
 #include "report/sections/entries.hpp"
 #include "report/sections/sections.hpp"
 #include "stats/format.hpp"
+#include "support/text.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
@@ -16,220 +17,142 @@ namespace {
 
 using stats::Verdict;
 
-constexpr const char *executor = "central";
-constexpr const char *stealing = "steal";
-constexpr const char *async_mode = "fifo";
-constexpr unsigned task_size_axes = axis::size | axis::threshold;
-
-/// The `steal` cells of one workload and thread count, from the smallest tasks to the largest.
-using Ladder = Results;
+constexpr const char *executor = ExecutorFinding::executor, *stealing = ExecutorFinding::stealing,
+                     *async_mode = ExecutorFinding::async_mode;
+constexpr unsigned ladder_axes = axis::size | axis::threshold | axis::scheduler;
 
 std::string kind_of_work(const Ladder &ladder) {
-    const std::string &workload = ladder[0]->key().workload;
+    const std::string &workload = ladder.rungs[0]->key().workload;
     if (workload == "tree") return "recursive work";
     if (workload == "flat") return "flat work";
     return workload == "events" ? "event chains" : workload;
 }
 
-Ratio against_stealing(const Analysis &analysis, const char *scheduler, const Result &rung) {
-    return analysis.ratio(analysis.on(scheduler, rung), &rung);
+std::string task_size(const Analysis &analysis, const Ladder &ladder, std::size_t rung) {
+    return stats::format_time(analysis.task_ns(*ladder.rungs[rung]));
 }
 
-/// Noise widens the margin, but that must not move the tie to tasks where the executor trails.
-bool is_close(const Ratio &ratio) {
-    return ratio.value <= 1 + stats::minimum_margin;
+/// The sizes from a rung up that have this verdict.
+std::vector<std::string> sizes_judged(const Analysis &analysis, const Ladder &ladder,
+                                      Verdict verdict, std::size_t from) {
+    std::vector<std::string> sizes;
+    for (std::size_t rung = from; rung < ladder.rungs.size(); ++rung)
+        if (ladder.executor[rung].verdict == verdict)
+            sizes.push_back(task_size(analysis, ladder, rung));
+    return sizes;
 }
 
-/// Where screening puts the tie: the first rung that is close and above every clear loss.
-std::size_t likely_tie(const Analysis &analysis, const Ladder &ladder) {
-    std::size_t likely = ladder.size() - 1;
-    for (std::size_t rung = ladder.size(); rung-- > 0;) {
-        const Ratio ratio = against_stealing(analysis, executor, *ladder[rung]);
-        if (ratio.verdict == Verdict::slower) break;
-        if (is_close(ratio)) likely = rung;
+std::string tie_words(const Analysis &analysis, const Ladder &ladder) {
+    if (!ladder.tie) {
+        const auto losses = sizes_judged(analysis, ladder, Verdict::slower, 0);
+        return losses.empty() ? "no tie is shown"
+                              : "no tie is shown, and it is slower at " + losses.back();
     }
-    return likely;
+    const std::size_t rung = *ladder.tie;
+    const auto open = sizes_judged(analysis, ladder, Verdict::inconclusive, rung);
+    return fmt::format("it {} {} tasks of {}{}{}",
+                       ladder.executor[rung].verdict == Verdict::faster ? "is ahead" : "ties",
+                       rung == 0 ? "even with" : "from", task_size(analysis, ladder, rung),
+                       ladder.executor[rung].confirmed ? "" : " (unconfirmed)",
+                       open.empty() ? "" : ", though it is inconclusive at " + listed(open));
 }
 
-struct Tie {
-    bool found = false;
-    std::size_t rung = 0;      ///< The largest if none was found.
-    std::vector<Ratio> ratios; ///< The executor's time over work stealing's, for each rung.
-};
-
-/// Confirms the likely rung and its neighbours, and takes the first that is shown to tie.
-Tie find_tie(Analysis &analysis, const Ladder &ladder) {
-    const std::size_t likely = likely_tie(analysis, ladder);
-    const std::size_t first = likely == 0 ? 0 : likely - 1;
-    Tie tie{false, ladder.size() - 1, {}};
-    for (std::size_t rung = 0; rung < ladder.size(); ++rung) {
-        const Result *rival = analysis.on(executor, *ladder[rung]);
-        const bool near = rung >= first && rung <= likely + 1;
-        tie.ratios.push_back(near ? analysis.headline(rival, ladder[rung])
-                                  : analysis.ratio(rival, ladder[rung]));
-    }
-    for (std::size_t rung = ladder.size(); rung-- > first;) {
-        const Verdict verdict = tie.ratios[rung].verdict;
-        if (verdict == Verdict::slower) break;
-        if (verdict == Verdict::inconclusive || !is_close(tie.ratios[rung])) continue;
-        tie.found = true;
-        tie.rung = rung;
-    }
-    return tie;
-}
-
-std::string task_size(const Analysis &analysis, const Result &rung) {
-    return stats::format_time(analysis.task_ns(rung));
-}
-
-/// The common advice is that on flat or well-sized tasks the two tie.
-const char *advice_verdict(const Tie &tie) {
-    if (tie.found) return tie.rung == 0 ? "holds at every size" : "holds from that size";
-    return tie.ratios.back().verdict == Verdict::slower ? "does not hold" : "inconclusive";
-}
-
-Row tie_row(const Analysis &analysis, const Ladder &ladder, const Tie &tie) {
-    const Ratio &there = tie.ratios[tie.rung];
-    const auto at = [&](std::size_t rung) -> Entry {
-        return {fmt::format("{}: {}", task_size(analysis, *ladder[rung]), stated(tie.ratios[rung])),
-                tie.ratios[rung].value};
-    };
-    return {tie.found ? time_entry(analysis.task_ns(*ladder[tie.rung])) : Entry("no tie shown"),
-            at(tie.rung),
-            tie.rung == 0 ? Entry() : at(tie.rung - 1),
-            {stats::format_percent(analysis.margin(there)), analysis.margin(there)},
-            advice_verdict(tie)};
-}
-
-std::string no_tie_clause(const Analysis &analysis, const Ladder &ladder, const Tie &tie) {
-    const std::string lead = fmt::format("on {} no tie is shown", kind_of_work(ladder));
-    for (std::size_t rung = ladder.size(); rung-- > 0;)
-        if (tie.ratios[rung].verdict == Verdict::slower)
-            return fmt::format(
-                "{} (it is slower at {}{})", lead, task_size(analysis, *ladder[rung]),
-                rung == tie.rung ? ", the largest size" : ", and inconclusive above");
-    return lead + " (the data are inconclusive)";
-}
-
-std::string tie_clause(const Analysis &analysis, const Ladder &ladder, const Tie &tie) {
-    if (!tie.found) return no_tie_clause(analysis, ladder, tie);
-    const std::string size = task_size(analysis, *ladder[tie.rung]);
-    const Ratio &there = tie.ratios[tie.rung];
-    return fmt::format("on {} it {} {} {} (margin {}{})", kind_of_work(ladder),
-                       there.verdict == Verdict::faster ? "is ahead" : "ties",
-                       tie.rung == 0 ? "even with tasks of" : "once a task lasts", size,
-                       stats::format_percent(analysis.margin(there)),
-                       there.confirmed ? "" : ", unconfirmed");
-}
-
-void add_ties(Section &section, Analysis &analysis, const std::vector<Ladder> &ladders,
-              const Axes &axes) {
-    Table table{axes.caption("Where the executor ties, with its time over work stealing's; the "
-                             "advice is that on flat or well-sized tasks the two tie"),
-                axes.headings({"Ties from", "There", "One size smaller", "Margin", "Advice"})};
-    std::string ties;
-    std::vector<std::string> smallest;
-    for (const Ladder &ladder : ladders) {
-        const Tie tie = find_tie(analysis, ladder);
-        table.rows.push_back(axes.row(*ladder[0], tie_row(analysis, ladder, tie)));
-        ties += (ties.empty() ? "" : "; ") + tie_clause(analysis, ladder, tie);
-        if (tie.ratios[0].known())
-            smallest.push_back(fmt::format("{} on {} of {}", stats::format_ratio(tie.ratios[0]),
-                                           kind_of_work(ladder), task_size(analysis, *ladder[0])));
-    }
-    section.findings.push_back(
-        fmt::format("The executor ({}) against work stealing ({}) on {}: {}.", executor, stealing,
-                    counted(ladders[0][0]->key().threads, "thread"), ties));
-    if (!smallest.empty())
-        section.findings.push_back(
-            fmt::format("With the smallest tasks, the executor's time over work stealing's is {}.",
-                        listed(smallest)));
-    section.add(Depth::brief, std::move(table));
-}
-
-/// Async mode only differs where tasks submit tasks, and those workloads report their waits.
-void add_async_finding(Section &section, Analysis &analysis, const Ladder &ladder) {
-    const Result &rung = *ladder[0];
-    const Result *rival = analysis.on(async_mode, rung);
-    if (rival == nullptr || !rival->counter("max_wait_ns").known()) return;
-    const Ratio ratio = analysis.headline(rival, &rung);
-    if (!ratio.known()) return;
-    section.findings.push_back(fmt::format("Async mode ({}) takes {} work stealing's time on {} of "
-                                           "{}, and a task's longest wait is {} "
-                                           "against {}.",
-                                           async_mode, stated(ratio), kind_of_work(ladder),
-                                           task_size(analysis, rung),
-                                           stats::format_time(rival->counter("max_wait_ns").value),
-                                           stats::format_time(rung.counter("max_wait_ns").value)));
+std::string ladder_words(const Analysis &analysis, const Ladder &ladder) {
+    std::string text = fmt::format("On {}, {}.", kind_of_work(ladder), tie_words(analysis, ladder));
+    if (ladder.executor[0].verdict == Verdict::slower)
+        text += fmt::format(" With tasks of {} it is {}.", task_size(analysis, ladder, 0),
+                            verdict_words(ladder.executor[0]));
+    const Ratio &async = ladder.async_mode[0];
+    if (async.known() && async.candidate->counter("max_wait_ns").known())
+        text += fmt::format(
+            " There, a task's longest wait is {} in async mode and {} with work stealing.",
+            interval_entry(async.candidate->counter("max_wait_ns")).text,
+            interval_entry(async.baseline->counter("max_wait_ns")).text);
+    return text;
 }
 
 Table ladder_table(const Analysis &analysis, const Ladder &ladder) {
-    const Axes axes(analysis, ladder, task_size_axes | axis::scheduler);
-    Table table{axes.caption("Times and their ratios"),
+    Table table{Axes(analysis, ladder.rungs, ladder_axes).caption("Times by the work in one task"),
                 {"Task", "Size", executor, stealing, async_mode,
-                 fmt::format("{} / {}", executor, stealing),
-                 fmt::format("{} / {}", async_mode, stealing)}};
-    for (const Result *rung : ladder)
+                 fmt::format("{} against {}", executor, stealing),
+                 fmt::format("{} against {}", async_mode, stealing)}};
+    for (std::size_t i = 0; i < ladder.rungs.size(); ++i)
         table.add([&]() -> Row {
+            const Result *rung = ladder.rungs[i];
             return {time_entry(analysis.task_ns(*rung)),
                     count_entry(static_cast<double>(rung->key().size)),
-                    time_entry(analysis.on(executor, *rung)),
+                    time_entry(ladder.executor[i].candidate),
                     time_entry(rung),
-                    time_entry(analysis.on(async_mode, *rung)),
-                    verdict_entry(against_stealing(analysis, executor, *rung)),
-                    verdict_entry(against_stealing(analysis, async_mode, *rung))};
+                    time_entry(ladder.async_mode[i].candidate),
+                    verdict_entry(ladder.executor[i]),
+                    verdict_entry(ladder.async_mode[i])};
         });
     return table;
 }
 
 std::optional<Chart> ladder_chart(const Analysis &analysis, const Ladder &ladder) {
-    LinePlot plot{{"executor " + ladder[0]->key().workload,
+    LinePlot plot{{"executor " + ladder.rungs[0]->key().workload,
                    "Executor and async mode against work stealing on " + kind_of_work(ladder),
-                   describe(analysis, *ladder[0], task_size_axes | axis::scheduler) +
+                   describe(analysis, *ladder.rungs[0], ladder_axes) +
                        "; medians with 95% intervals; lower is faster"},
                   {"Work in one task", Scale::Unit::time},
                   {"Time over work stealing's time", Scale::Unit::factor}};
     plot.traces = {{executor, {}}, {async_mode, {}}};
     plot.guides = {{stealing, {}}};
-    for (const Result *rung : ladder) {
-        const double task_ns = analysis.task_ns(*rung);
-        for (Trace &trace : plot.traces)
-            trace.points.push_back({task_ns, against_stealing(analysis, trace.name.c_str(), *rung),
-                                    rung->oversubscribed});
+    for (std::size_t i = 0; i < ladder.rungs.size(); ++i) {
+        const double task_ns = analysis.task_ns(*ladder.rungs[i]);
+        const bool oversubscribed = ladder.rungs[i]->oversubscribed;
+        plot.traces[0].points.push_back({task_ns, ladder.executor[i], oversubscribed});
+        plot.traces[1].points.push_back({task_ns, ladder.async_mode[i], oversubscribed});
         plot.guides[0].points.push_back({task_ns, stats::exactly(1)});
     }
     return make_chart(plot);
 }
 
-std::vector<Ladder> ladders_of(const Analysis &analysis, const Results &results) {
-    std::vector<Ladder> ladders = groups(by_task_size(analysis, results), task_size_axes);
-    // Recursive work is what the comparison is best known for, so it leads.
-    std::reverse(ladders.begin(), ladders.end());
-    return ladders;
-}
-
 } // namespace
 
-Section executor_tie(Analysis &analysis, const Results &results) {
-    Section section{"Executor, work stealing and async mode"};
-    const Results rungs =
-        filter(results, [](const Result &result) { return result.key().scheduler == stealing; });
-    const Results widest =
-        filter(at_most_threads(rungs), [](const Result &result) { return !result.oversubscribed; });
+std::string executor_words(const Analysis &analysis, const ExecutorFinding &finding) {
+    if (finding.widest.empty()) return "";
+    if (const Doubt doubt = doubt_about(finding.cells); doubt != Doubt::none)
+        return doubt_words(doubt);
+    std::map<double, std::vector<std::string>> ties;
+    std::vector<std::string> others;
+    for (const Ladder &ladder : finding.widest)
+        (ladder.tie ? ties[analysis.task_ns(*ladder.rungs[*ladder.tie])] : others)
+            .push_back(kind_of_work(ladder));
+    const std::string threads = counted(finding.widest[0].rungs[0]->key().threads, "thread");
+    if (ties.empty())
+        return fmt::format(
+            "On {}, an executor ({}) is not shown to tie with work stealing at any task size.",
+            threads, executor);
+    std::vector<std::string> sizes;
+    sizes.reserve(ties.size());
+    for (const auto &[task_ns, kinds] : ties)
+        sizes.push_back(stats::format_time(task_ns) +
+                        (ties.size() == 1 ? "" : " (" + join(kinds) + ")"));
+    return fmt::format("On {}, an executor ({}) keeps up from tasks of {}{}.", threads, executor,
+                       listed(sizes), others.empty() ? "" : "; not shown for " + listed(others));
+}
 
-    if (const std::vector<Ladder> ladders = ladders_of(analysis, widest); !ladders.empty()) {
-        add_ties(section, analysis, ladders,
-                 Axes(analysis, widest, task_size_axes | axis::scheduler));
-        for (const Ladder &ladder : ladders) add_async_finding(section, analysis, ladder);
-    }
-    for (const Ladder &ladder : ladders_of(analysis, rungs)) {
+Section executor_tie(const Analysis &analysis, const ExecutorFinding &finding) {
+    Section section{executor_title};
+    if (finding.ladders.empty()) return section;
+    add_finding(section, finding.cells,
+                fmt::format("An executor ({}) has one queue for all threads. Work stealing ({}) "
+                            "gives each its own, "
+                            "and async mode ({}) runs the oldest task there first. From what task "
+                            "size does the executor tie?",
+                            executor, stealing, async_mode));
+    for (const Ladder &ladder : finding.widest)
+        add_finding(section, finding.cells, ladder_words(analysis, ladder));
+    for (const Ladder &ladder : finding.ladders) {
         section.add(Depth::brief, ladder_table(analysis, ladder));
         section.add(ladder_chart(analysis, ladder));
     }
-    section.add(
-        Depth::brief,
-        "On recursive work fifo and steal run the same code, so that ratio is a control. "
-        "Every fork on central leaves the inline fast path, and its ratio includes that call.");
+    section.add(Depth::brief, noise_words(analysis, finding.cells) +
+                                  " On recursive work fifo and steal run the same code. Every fork "
+                                  "on central leaves the inline "
+                                  "fast path, and its time includes that call.");
     return section;
 }
 

@@ -1,14 +1,15 @@
 // The sections that list cells across all sweeps: failures, fork counts, and every cell.
 
-#include "report/analysis/select.hpp"
+#include "analysis/select.hpp"
 #include "report/document/text.hpp"
+#include "report/report.hpp"
 #include "report/sections/axes.hpp"
 #include "report/sections/entries.hpp"
 #include "report/sections/sections.hpp"
 #include "stats/format.hpp"
 #include "support/text.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace forkwise::report {
 namespace {
@@ -38,10 +39,10 @@ Table outcomes_table(const Analysis &analysis, const Results &results, const cha
     return table;
 }
 
-Entry rerun_entry(const Run &run, const Result &result) {
+Entry rerun_entry(const std::string &program, const Run &run, const Result &result) {
     const CellKey &key = result.key();
     const auto info = run.workloads.find(key.workload);
-    std::vector<std::string> words = {"forkwise", "run"};
+    std::vector<std::string> words = {program, "run"};
     const auto add = [&words](const std::vector<std::string> &more) {
         words.insert(words.end(), more.begin(), more.end());
     };
@@ -58,6 +59,8 @@ Entry rerun_entry(const Run &run, const Result &result) {
         add({"--peer", served->second.peer});
     for (const auto &[name, value] : key.params)
         add({"--param", fmt::format("{}={}", name, value)});
+    if (result.sweep->sample_ms != Sweep().sample_ms)
+        add({"--sample-ms", fmt::format("{}", result.sweep->sample_ms)});
     add({"--seed", std::to_string(run.seed)});
 
     Entry entry = shell_command(words);
@@ -74,7 +77,7 @@ Entry counter_entry(double value) {
 } // namespace
 
 Section failures(const Analysis &analysis) {
-    Section section{"Cells without a result"};
+    Section section{failures_title};
     const Results failed = results_where(
         analysis, [](const Result &result) { return result.cell->failure() != nullptr; });
     std::map<std::string, std::size_t> tally;
@@ -83,14 +86,47 @@ Section failures(const Analysis &analysis) {
     kinds.reserve(tally.size());
     for (const auto &[status, count] : tally) kinds.push_back(fmt::format("{} {}", count, status));
     if (!failed.empty())
-        section.findings.push_back(
-            fmt::format("{} of {} failed ({}). A failed cell is a gap, and counts in no ratio.",
-                        failed.size(), counted(analysis.all().size(), "cell"), join(kinds)));
+        section.add(Depth::brief, fmt::format("{} of {} failed ({}).", failed.size(),
+                                              counted(analysis.all().size(), "cell"), join(kinds)));
 
     const Results unsupported = results_where(
         analysis, [](const Result &result) { return result.status == Status::unsupported; });
-    section.add(Depth::brief, outcomes_table(analysis, failed, "These failed."));
+    section.add(Depth::brief,
+                outcomes_table(analysis, failed, "These failed, and count in no ratio."));
     section.add(Depth::full, outcomes_table(analysis, unsupported, "These could not be run."));
+    return section;
+}
+
+Section excesses(const Analysis &analysis, const std::vector<Excess> &found) {
+    Section section{excess_title};
+    Table table{"A speed-up is against the plain serial code, so it can exceed the thread count.",
+                {"Cell", "Speed-up", "Why"}};
+    std::size_t slight = 0;
+    for (const Excess &one : found) {
+        if (one.cause == Excess::Cause::noise) {
+            ++slight;
+            continue;
+        }
+        table.add([&]() -> Row {
+            return {describe(analysis, *one.speedup.baseline), ratio_entry(one.speedup),
+                    one.cause == Excess::Cause::slow_serial
+                        ? fmt::format("serial is not the best plain code: {} on one thread has {}",
+                                      one.alone.baseline->key().scheduler,
+                                      ratio_entry(one.alone).text)
+                    : one.alone.known()
+                        ? "no cell on one thread beats serial; more cores probably bring more cache"
+                        : "more cores bring more cache, or serial is not the best plain code; "
+                          "--threads 1 tells which"};
+        });
+    }
+    section.add(Depth::brief, std::move(table));
+    if (slight > 0)
+        section.add(
+            Depth::full,
+            fmt::format(
+                "In {} the speed-up is above the thread count by no more than its noise, or "
+                "than the 7% that code layout can cause.",
+                counted(slight, "cell")));
     return section;
 }
 
@@ -129,6 +165,7 @@ Section fork_counts(const Analysis &analysis) {
 
 Section every_cell(const Analysis &analysis) {
     const Results results = results_where(analysis, [](const Result &) { return true; });
+    const std::string program = own_command();
     const std::vector<std::string> counters = counter_names(analysis.run());
     const Axes axes(analysis, results);
     Table table{axes.caption("Times with their intervals, the medians of the counters, and the "
@@ -139,14 +176,15 @@ Section every_cell(const Analysis &analysis) {
 
     for (const Result *result : results) {
         table.add([&] {
-            Row row = axes.row(
-                *result, {result->sweep->name,
-                          result->time.known() ? interval_entry(result->time) : time_entry(result),
-                          ratio_entry(analysis.speedup(*result)),
-                          count_entry(static_cast<double>(result->time.count))});
+            Row row = axes.row(*result, {result->sweep->name,
+                                         result->time.known() && !result->disturbed
+                                             ? interval_entry(result->time)
+                                             : time_entry(result),
+                                         ratio_entry(analysis.speedup(*result)),
+                                         count_entry(static_cast<double>(result->time.count))});
             for (const std::string &name : counters)
                 row.push_back(counter_entry(result->counter(name).value));
-            row.push_back(rerun_entry(analysis.run(), *result));
+            row.push_back(rerun_entry(program, analysis.run(), *result));
             return row;
         });
     }

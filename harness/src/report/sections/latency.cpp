@@ -1,14 +1,13 @@
 // How long a task waits between its intended submission and its start.
 
-#include "report/analysis/select.hpp"
+#include "analysis/select.hpp"
 #include "report/document/text.hpp"
 #include "report/sections/axes.hpp"
 #include "report/sections/entries.hpp"
 #include "report/sections/sections.hpp"
 #include "stats/format.hpp"
-#include "support/text.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace forkwise::report {
 namespace {
@@ -33,19 +32,24 @@ bool leaves_a_cpu(const Analysis &analysis, const Result &result) {
     return result.key().threads < analysis.run().machine.usable_cpus;
 }
 
-void add_finding(Section &section, const Analysis &analysis, const Results &rivals) {
+/// Those that are not mostly noise.
+std::vector<Percentile> steady_percentiles(const Results &rivals) {
+    std::vector<Percentile> steady;
+    for (const Percentile &percentile : percentiles)
+        if (is_steady(rivals, percentile.counter)) steady.push_back(percentile);
+    return steady;
+}
+
+std::string sentence(const Analysis &analysis, const Results &rivals) {
     std::vector<std::string> clauses;
-    for (const auto &[scheduler, own] : by_scheduler(rivals)) {
-        if (!own[0]->decisive() || !wait(*own[0], "p50_ns").known()) continue;
-        clauses.push_back(
-            fmt::format("{} and {} on {}", stats::format_time(wait(*own[0], "p50_ns").value),
-                        stats::format_time(wait(*own[0], "p99_ns").value), scheduler));
-    }
-    if (clauses.empty()) return;
-    section.findings.push_back(
-        fmt::format("The median and 99th-percentile waits for a task to start ({}) are {}.",
-                    describe(analysis, *rivals[0], axis::scheduler | axis::workload | axis::size),
-                    join(clauses, "; ")));
+    for (const auto &[scheduler, own] : by_scheduler(rivals))
+        if (own[0]->decisive() && wait(*own[0], "p50_ns").known())
+            clauses.push_back(stats::format_time(wait(*own[0], "p50_ns").value) + " on " +
+                              scheduler);
+    if (clauses.empty() || !is_steady(rivals, "p50_ns")) return "";
+    return fmt::format("The median wait for a task to start ({}) is {}.",
+                       describe(analysis, *rivals[0], axis::scheduler | axis::size),
+                       listed(clauses));
 }
 
 Table table_of(const Analysis &analysis, const Results &rivals) {
@@ -55,7 +59,10 @@ Table table_of(const Analysis &analysis, const Results &rivals) {
                                 ? ""
                                 : " The submitter shares a CPU with a worker."),
                 {"Scheduler"}};
-    for (const Percentile &percentile : percentiles) table.headings.emplace_back(percentile.name);
+    for (const Percentile &percentile : percentiles)
+        table.headings.push_back(
+            fmt::format("{}{}", percentile.name,
+                        is_steady(rivals, percentile.counter) ? "" : " (mostly noise)"));
     for (const auto &[scheduler, own] : by_scheduler(rivals)) {
         Row row = {scheduler};
         for (const Percentile &percentile : percentiles)
@@ -72,13 +79,16 @@ std::optional<Chart> chart_of(const Analysis &analysis, const Results &rivals) {
          describe(analysis, *rivals[0], axis::scheduler) + "; medians with 95% intervals"},
         {"Percentile"},
         {"Wait from intended submission", Scale::Unit::time}};
-    for (const Percentile &percentile : percentiles)
+    const std::vector<Percentile> steady = steady_percentiles(rivals);
+    if (steady.size() < std::size(percentiles))
+        plot.heading.subtitle += "; percentiles that are mostly noise are left out";
+    for (const Percentile &percentile : steady)
         plot.x.ticks.emplace_back(percentile.place, percentile.name);
     // Each scheduler is nudged sideways so that the intervals do not hide each other.
     double nudge = std::pow(1.03, -0.5 * static_cast<double>(rivals.size() - 1));
     for (const auto &[scheduler, own] : by_scheduler(rivals)) {
         plot.traces.push_back({scheduler, {}});
-        for (const Percentile &percentile : percentiles)
+        for (const Percentile &percentile : steady)
             plot.traces.back().points.push_back({percentile.place * nudge,
                                                  wait(*own[0], percentile.counter),
                                                  own[0]->oversubscribed});
@@ -89,14 +99,14 @@ std::optional<Chart> chart_of(const Analysis &analysis, const Results &rivals) {
 
 } // namespace
 
-Section latency(Analysis &analysis, const Results &results) {
+Section latency(const Analysis &analysis, const Results &cells) {
     Section section{"Latency"};
-    const Results cells = scheduled(results);
     if (cells.empty()) return section;
     const Results roomy =
         filter(cells, [&](const Result &result) { return leaves_a_cpu(analysis, result); });
-    add_finding(section, analysis,
-                groups(at_most_threads(roomy.empty() ? cells : roomy), axis::scheduler).front());
+    const Results widest =
+        groups(at_most_threads(roomy.empty() ? cells : roomy), axis::scheduler).front();
+    add_finding(section, widest, sentence(analysis, widest));
     section.add(Depth::full, "Tasks arrive on a fixed schedule, however far the pool falls behind, "
                              "and each wait counts from the time its task was due.");
     for (const Results &rivals : groups(cells, axis::scheduler)) {

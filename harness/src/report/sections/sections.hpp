@@ -1,23 +1,40 @@
-// The parts of a report. Each is defined in a file of its own name.
+// The parts of a report. They put what analysis/ has found into words, tables and charts.
 #pragma once
 
-#include "report/analysis/analysis.hpp"
+#include "analysis/findings.hpp"
+#include "analysis/tuning.hpp"
 #include "report/document/document.hpp"
 
 namespace forkwise::report {
 
-// A sweep's `finding` selects one of these, which gets the results of all the sweeps that name it.
-Section executor_tie(Analysis &analysis, const Results &results);
-Section published_grid(Analysis &analysis, const Results &results);
-Section efficiency(Analysis &analysis, const Results &results);
-Section starvation(Analysis &analysis, const Results &results);
-Section latency(Analysis &analysis, const Results &results);
+// The titles that the answer links to.
+inline constexpr const char *executor_title = "Executor, work stealing and async mode",
+                            *failures_title = "Cells without a result",
+                            *excess_title = "Speed-ups above the thread count";
+std::string title_of(const Topic &topic);
 
-/// Every scheduler against the others, for the sweeps of one topic that name no finding.
-Section comparison(Analysis &analysis, const Results &results);
+/// At most 80 words and one small table.
+Answer answer_of(const Analysis &analysis, const Findings &findings,
+                 const std::vector<Section> &sections);
+
+Section executor_tie(const Analysis &analysis, const ExecutorFinding &finding);
+/// The same in one sentence; empty if there is nothing to say.
+std::string executor_words(const Analysis &analysis, const ExecutorFinding &finding);
+Section published_grid(const Analysis &analysis, const PublishedFinding &finding);
+Section efficiency(const Analysis &analysis, const std::vector<std::vector<Efficiency>> &families);
+Section starvation(const Analysis &analysis, const Results &cells);
+Section latency(const Analysis &analysis, const Results &cells);
+
+/// Every scheduler of a topic against the others.
+Section comparison(const Analysis &analysis, const Topic &topic);
+/// What to use. The lines have no evidence yet.
+Answer advice_on(const Analysis &analysis, const Topic &topic);
+/// The same for a search, whose finalists go into the section.
+Answer advice_on(const Analysis &analysis, const Tuning &tuning, Section &finalists);
 
 // These cover the whole run.
 Section failures(const Analysis &analysis);
+Section excesses(const Analysis &analysis, const std::vector<Excess> &found);
 Section fork_counts(const Analysis &analysis);
 Section every_cell(const Analysis &analysis);
 Section conditions(const Analysis &analysis);

@@ -2,7 +2,7 @@
 #include "report/sections/entries.hpp"
 #include "report/sections/sections.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace forkwise::report {
 
@@ -41,10 +41,6 @@ Section side_by_side(const std::vector<Analysis> &analyses) {
     }
 
     Section section{"Side by side"};
-    section.findings.push_back(fmt::format(
-        "These {} runs did not share rounds, so they are shown side by side and never pooled or "
-        "divided by each other.",
-        analyses.size()));
     section.add(Depth::brief, std::move(table));
     return section;
 }

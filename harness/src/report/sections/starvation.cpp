@@ -1,13 +1,13 @@
 // Recursion on an executor whose threads block on their children's futures.
 
-#include "report/analysis/select.hpp"
+#include "analysis/select.hpp"
 #include "report/document/text.hpp"
 #include "report/sections/axes.hpp"
 #include "report/sections/entries.hpp"
 #include "report/sections/sections.hpp"
 #include "stats/format.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace forkwise::report {
 namespace {
@@ -51,13 +51,12 @@ std::string sentence(const Results &results) {
 
 } // namespace
 
-Section starvation(Analysis &analysis, const Results &results) {
+Section starvation(const Analysis &analysis, const Results &cells) {
     Section section{"Starvation"};
-    const Results cells = scheduled(results);
     if (filter(cells, [](const Result &result) { return !result.cell->samples.empty(); }).empty())
         return section;
 
-    section.findings.push_back(sentence(cells));
+    section.add(Depth::brief, sentence(cells));
     const Axes axes(analysis, cells);
     Table table{axes.caption("Each task submits both halves and waits for their futures"),
                 axes.headings({"Time", "Threads it would need"})};

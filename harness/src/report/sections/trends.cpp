@@ -1,7 +1,9 @@
 #include "report/sections/trends.hpp"
 
-#include "report/analysis/select.hpp"
+#include "analysis/select.hpp"
+#include "plan/cpus.hpp"
 #include "report/sections/axes.hpp"
+#include "report/sections/entries.hpp"
 #include "stats/format.hpp"
 
 #include <algorithm>
@@ -20,9 +22,8 @@ Heading heading(const Analysis &analysis, const Result &sample, const std::strin
 
 std::string axis_label(const char *name, const Analysis &analysis, const Result &sample,
                        std::string WorkloadInfo::*unit) {
-    const auto info = analysis.run().workloads.find(sample.key().workload);
-    const bool has_unit = info != analysis.run().workloads.end() && !(info->second.*unit).empty();
-    return has_unit ? std::string(name) + " (" + info->second.*unit + ")" : name;
+    const std::string word = analysis.info(sample).*unit;
+    return word.empty() ? name : std::string(name) + " (" + word + ")";
 }
 
 bool has_serial(const Analysis &analysis, const Results &cells) {
@@ -42,9 +43,10 @@ LinePlot plot_along(Field CellKey::*field, const Analysis &analysis, const Resul
     for (const auto &[scheduler, own] : by_scheduler(cells)) {
         plot.traces.push_back({scheduler, {}});
         for (const Result *result : own)
-            plot.traces.back().points.push_back({static_cast<double>(result->key().*field),
-                                                 speedup ? analysis.speedup(*result) : result->time,
-                                                 result->oversubscribed});
+            plot.traces.back().points.push_back(
+                {static_cast<double>(result->key().*field),
+                 speedup ? analysis.speedup(*result).times(1) : result->time,
+                 result->oversubscribed});
     }
     return plot;
 }
@@ -69,14 +71,14 @@ std::optional<Chart> threshold_chart(const Analysis &analysis, const Results &fa
 }
 
 /// The cells at the threshold of the fastest of them.
-Results at_best_threshold(const Results &family) {
-    const Result *best = fastest(family);
+Results at_best_threshold(const Analysis &analysis, const Results &family) {
+    const Result *best = fastest(analysis, at_most_threads(family));
     return by(&CellKey::threshold, family)
         .at((best != nullptr ? best : family[0])->key().threshold);
 }
 
 std::optional<Chart> threads_chart(const Analysis &analysis, const Results &family) {
-    const Results cells = at_best_threshold(family);
+    const Results cells = at_best_threshold(analysis, family);
     const auto counts = by(&CellKey::threads, cells);
     if (counts.size() < 2) return std::nullopt;
 
@@ -88,7 +90,9 @@ std::optional<Chart> threads_chart(const Analysis &analysis, const Results &fami
                            axis::threads, "medians with 95% intervals");
     plot.x = {"Threads"};
     plot.shaded_from = cpus;
-    std::set<int> corners = {std::clamp(cpus, counts.begin()->first, counts.rbegin()->first)};
+    plot.borders = borders_of(analysis.run(), *cells[0]);
+    const int cores = cpus_of(analysis.run().machine).physical;
+    std::set<int> corners = {std::clamp(cores, counts.begin()->first, counts.rbegin()->first)};
     for (const auto &[threads, group] : counts) {
         corners.insert(threads);
         if (counts.size() <= 12) plot.x.ticks.emplace_back(threads, std::to_string(threads));
@@ -97,7 +101,7 @@ std::optional<Chart> threads_chart(const Analysis &analysis, const Results &fami
         plot.guides = {{"ideal", {}}};
         for (const int threads : corners)
             plot.guides[0].points.push_back(
-                {static_cast<double>(threads), stats::exactly(std::min(threads, cpus))});
+                {static_cast<double>(threads), stats::exactly(std::min(threads, cores))});
     }
     return make_chart(plot);
 }
@@ -131,12 +135,7 @@ std::size_t place_of(double value, const std::vector<double> &values) {
     return std::lower_bound(values.begin(), values.end(), value) - values.begin();
 }
 
-} // namespace
-
-LinePlot speedup_plot(const Analysis &analysis, const Results &cells) {
-    return plot_along(&CellKey::threads, analysis, cells, true);
-}
-
+/// Speed-up by threshold and threads, for cells that differ in only those and the scheduler.
 std::optional<Chart> heat_map(const Analysis &analysis, const Results &family) {
     HeatMap map{heading(analysis, *family[0], "heatmap", "Speed-up by threshold and threads",
                         axis::threshold | axis::threads,
@@ -144,6 +143,7 @@ std::optional<Chart> heat_map(const Analysis &analysis, const Results &family) {
                 "Threads",
                 axis_label("Threshold", analysis, *family[0], &WorkloadInfo::threshold_unit),
                 values_of(&CellKey::threads, family), values_of(&CellKey::threshold, family)};
+    map.borders = borders_of(analysis.run(), *family[0]);
     const auto panels = by_scheduler(family);
     if (std::min(map.columns.size(), map.rows.size()) < 2 ||
         std::max({map.columns.size(), map.rows.size(), panels.size()}) > most_tiles_a_side)
@@ -159,6 +159,12 @@ std::optional<Chart> heat_map(const Analysis &analysis, const Results &family) {
     return make_chart(map);
 }
 
+} // namespace
+
+LinePlot speedup_plot(const Analysis &analysis, const Results &cells) {
+    return plot_along(&CellKey::threads, analysis, cells, true);
+}
+
 void add_trend_charts(Section &section, const Analysis &analysis, const Results &cells) {
     for (const auto &[workload, own] : by(&CellKey::workload, cells)) {
         const Results largest =
@@ -166,7 +172,8 @@ void add_trend_charts(Section &section, const Analysis &analysis, const Results 
         section.add(threshold_chart(analysis, largest));
         section.add(threads_chart(analysis, largest));
         section.add(heat_map(analysis, largest));
-        section.add(size_chart(analysis, own, *at_most_threads(at_best_threshold(largest))[0]));
+        section.add(
+            size_chart(analysis, own, *at_most_threads(at_best_threshold(analysis, largest))[0]));
     }
 }
 

@@ -1,7 +1,7 @@
 // Charts of how time depends on the axes of a sweep.
 #pragma once
 
-#include "report/analysis/analysis.hpp"
+#include "analysis/analysis.hpp"
 #include "report/document/document.hpp"
 
 namespace forkwise::report {
@@ -12,8 +12,5 @@ void add_trend_charts(Section &section, const Analysis &analysis, const Results 
 
 /// A line for each scheduler, of speed-up against threads.
 LinePlot speedup_plot(const Analysis &analysis, const Results &cells);
-
-/// Speed-up by threshold and threads, for cells that differ in only those and the scheduler.
-std::optional<Chart> heat_map(const Analysis &analysis, const Results &family);
 
 } // namespace forkwise::report

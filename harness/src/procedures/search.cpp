@@ -1,13 +1,14 @@
-#include "advice/tune.hpp"
+#include "procedures/search.hpp"
 
+#include "analysis/tuning.hpp"
 #include "stats/cells.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <set>
 
-namespace forkwise::advice {
+namespace forkwise {
 namespace {
 
 using Keys = std::vector<CellKey>;
@@ -20,8 +21,6 @@ constexpr double thresholds_share = 0.2, schedulers_share = 0.4, threads_share =
                  finalists_share = 0.8;
 constexpr int heat_rounds = 2, searching_rounds = 5, confirming_rounds = 30, size_rounds = 12;
 
-/// An interval that reaches from no gain to this is noise, and no sign of breaking even.
-constexpr double large_gain = 1.5;
 constexpr std::size_t kept_thresholds = 3, kept_for_threads = 2, kept_finalists = 4;
 
 /// Once two finer tasks in a row take this many times the best time, still finer ones are not
@@ -38,23 +37,31 @@ std::vector<Item> first(std::vector<Item> items, std::size_t count) {
     return items;
 }
 
-class Tuner {
+/// The default scheduler is advised if it ties, so its best setting stays in the running.
+Keys leader_and_default(const Keys &ranked) {
+    Keys kept = first(ranked, kept_for_threads);
+    const auto usual = std::find_if(ranked.begin(), ranked.end(), [](const CellKey &key) {
+        return key.scheduler == default_scheduler;
+    });
+    if (usual != ranked.end() && usual != ranked.begin()) kept.back() = *usual;
+    return kept;
+}
+
+class Searcher {
 public:
-    Tuner(Session &session, const SearchSpace &space)
+    Searcher(Session &session, const SearchSpace &space)
         : session_(session), space_(space), search_(session.run().sweeps[0]),
           sizes_(session.run().sweeps[1]) {}
 
-    Tuning tune() {
+    void search() {
         const Keys by_threshold = search_thresholds();
         const Keys by_scheduler = vary(first(by_threshold, kept_thresholds), &CellKey::scheduler,
                                        space_.schedulers, "schedulers", schedulers_share);
-        const Keys by_threads = vary(first(by_scheduler, kept_for_threads), &CellKey::threads,
+        const Keys by_threads = vary(leader_and_default(by_scheduler), &CellKey::threads,
                                      space_.threads, "threads", threads_share);
-        if (by_threads.empty()) return tuning_;
+        if (by_threads.empty()) return;
         confirm(choose_finalists(by_scheduler, by_threads));
-        tuning_.cells_tried = search_.cells.size() - 2; // Not the plain code and the control.
-        if (!tuning_.finalists.empty() && !tuning_.stay_serial) search_sizes();
-        return tuning_;
+        if (const std::optional<CellKey> pick = parallel_pick()) search_sizes(*pick);
     }
 
 private:
@@ -107,7 +114,9 @@ private:
     Keys search_thresholds() {
         CellKey key = space_.serial;
         const std::vector<std::string> &names = space_.schedulers;
-        key.scheduler = std::count(names.begin(), names.end(), "steal") ? "steal" : names[0];
+        key.scheduler = std::count(names.begin(), names.end(), default_scheduler)
+                            ? default_scheduler
+                            : names[0];
         key.threads = space_.threads.back();
         rounds_ =
             session_.measure({"", Phase::screen, {{&search_, {space_.serial}, 1}}, 1, HUGE_VAL});
@@ -153,8 +162,8 @@ private:
         return order.empty() ? ranked(keys, 1) : order;
     }
 
-    /// The leaders, and the fastest with each smaller number of threads that is still in the
-    /// running.
+    /// The leaders, and each scheduler's fastest with each smaller number of threads that is still
+    /// in the running.
     Keys choose_finalists(const Keys &by_scheduler, const Keys &by_threads) const {
         constexpr double still_in_the_running = 1.3;
         constexpr std::size_t useful_rounds = 10, others = 3; // Serial, control, other threads.
@@ -162,10 +171,12 @@ private:
         const Keys leaders =
             first(by_scheduler, std::clamp(cells, others + 1, others + kept_finalists) - others);
         std::set<CellKey> finalists(leaders.begin(), leaders.end());
-        std::set<int> threads;
+        for (const CellKey &key : leader_and_default(by_scheduler)) finalists.insert(key);
+        std::set<std::pair<std::string, int>> threads;
         for (const CellKey &key : by_threads)
-            if (time_of(key, 1) <= still_in_the_running * time_of(by_threads[0], 1) &&
-                threads.insert(key.threads).second)
+            if (stats::time_ratio(*search_.find(key), *search_.find(by_threads[0]), Phase::screen)
+                        .value <= still_in_the_running &&
+                threads.emplace(key.scheduler, key.threads).second)
                 finalists.insert(key);
         return {finalists.begin(), finalists.end()};
     }
@@ -179,63 +190,28 @@ private:
                        {{&search_, keys, confirming_rounds}},
                        1,
                        session_.budget_mark(finalists_share)};
-        int done = session_.measure(stage);
+        const int done = session_.measure(stage);
         // An interval for the answer matters more than the sizes do.
         const auto needed = static_cast<int>(stats::rounds_needed(stats::default_alpha));
         if (done < needed)
-            done = session_.measure({"",
-                                     Phase::confirm,
-                                     {{&search_, keys, needed}},
-                                     done + 1,
-                                     session_.budget_mark(1),
-                                     done == 0});
-        tuning_.confirmed = done >= needed;
-        tuning_.margin =
-            stats::margin_for(stats::resolution(stats::control_ratios(search_, Phase::confirm)));
-        judge(finalists);
+            session_.measure({"",
+                              Phase::confirm,
+                              {{&search_, keys, needed}},
+                              done + 1,
+                              session_.budget_mark(1),
+                              done == 0});
     }
 
-    void judge(const Keys &keys) {
-        auto ratio = [&](const CellKey &left, const CellKey &right) {
-            return stats::time_ratio(*search_.find(left), *search_.find(right), Phase::confirm);
-        };
-        auto time = [&](const CellKey &key) {
-            return stats::estimate_median(stats::times(*search_.find(key), Phase::confirm));
-        };
-        std::vector<Finalist> &finalists = tuning_.finalists;
-        for (const CellKey &key : keys)
-            if (time(key).known())
-                finalists.push_back({key, time(key), ratio(space_.serial, key), {}});
-        if (finalists.empty()) return;
-
-        // Ratios to any one of them rank them all, and cancel the drift that plain times have.
-        for (Finalist &one : finalists) one.against_best = ratio(one.key, finalists[0].key);
-        std::stable_sort(finalists.begin(), finalists.end(),
-                         [](const Finalist &left, const Finalist &right) {
-                             return left.against_best.value < right.against_best.value;
-                         });
-        const CellKey best = finalists[0].key;
-        for (std::size_t i = 0; i < finalists.size(); ++i) {
-            Finalist &one = finalists[i];
-            one.against_best = ratio(one.key, best);
-            one.ties = i > 0 && one.against_best.high <= 1 + tuning_.margin;
-            one.loses = stats::judge(one.against_best, tuning_.margin) == stats::Verdict::slower;
-            if (one.ties &&
-                one.key.threads < finalists[tuning_.fewest_threads.value_or(0)].key.threads)
-                tuning_.fewest_threads = i;
-        }
-        tuning_.serial_time = time(space_.serial);
-        tuning_.stay_serial = tuning_.serial_time.known() && !is_gain(finalists[0].speedup);
-    }
-
-    /// With too few rounds for an interval, the median has to do.
-    static bool is_gain(const stats::Estimate &speedup) {
-        return speedup.value > 1 + stats::minimum_margin && !(speedup.low <= 1);
+    /// The setting to advise, if it beats the plain code.
+    std::optional<CellKey> parallel_pick() const {
+        const Analysis analysis(session_.run());
+        const Tuning tuning = judge_search(analysis);
+        if (!tuning.advises() || !is_gain(analysis.speedup(tuning.pick()))) return std::nullopt;
+        return tuning.pick().key();
     }
 
     /// A threshold that suits the full size may not split a smaller one at all.
-    CellKey best_at(std::int64_t size) const {
-        CellKey key = tuning_.finalists[0].key;
+    CellKey at_size(CellKey key, std::int64_t size) const {
         const std::int64_t two_tasks_a_thread = size / (2 * std::int64_t(key.threads));
         if (key.size > largest_exponent)
             key.threshold = std::clamp(two_tasks_a_thread, space_.thresholds[0], key.threshold);
@@ -244,16 +220,15 @@ private:
     }
 
     /// Bisects the smaller sizes for the one at which the best stops beating the plain code.
-    void search_sizes() {
-        if (!tuning_.serial_time.known()) return;
+    void search_sizes(const CellKey &pick) {
         std::size_t wins = 0, end = space_.smaller_sizes.size();
         while (wins < end) {
             const std::size_t middle = (wins + end) / 2;
-            const CellKey parallel = best_at(space_.smaller_sizes[middle]);
+            const CellKey parallel = at_size(pick, space_.smaller_sizes[middle]);
             CellKey serial = space_.serial;
             serial.size = parallel.size;
             const auto steps_left = std::size_t(std::log2(double(end - wins))) + 1;
-            const std::size_t rounds_left = samples_left(tuning_.finalists[0].key, 1) / 2;
+            const std::size_t rounds_left = samples_left(pick, 1) / 2;
             const std::size_t needed = stats::rounds_needed(stats::default_alpha);
             if (rounds_left < needed) break;
             const auto rounds =
@@ -263,20 +238,15 @@ private:
                               {{&sizes_, {parallel, serial}, rounds}},
                               1,
                               session_.budget_mark(1)});
-            const stats::Estimate speedup =
-                stats::time_ratio(*sizes_.find(serial), *sizes_.find(parallel), Phase::screen);
-            if (speedup.known() && !speedup.bounded()) break;
-            if (is_gain(speedup)) {
+            const Analysis analysis(session_.run());
+            const AtSize outcome = judge_size(analysis, *analysis.find(sizes_, parallel));
+            if (outcome == AtSize::gains)
                 wins = middle + 1;
-                tuning_.smallest_win = parallel;
-            } else if (speedup.known() && speedup.high > large_gain) {
-                tuning_.unclear_size = parallel.size;
-                break;
-            } else {
+            else if (outcome == AtSize::no_gain || sizes_.find(serial)->failure() ||
+                     stats::status_of(*sizes_.find(parallel)) != Status::ok)
                 end = middle;
-                if (stats::status_of(*sizes_.find(serial)) == Status::ok)
-                    tuning_.largest_loss = serial.size;
-            }
+            else
+                break;
         }
     }
 
@@ -284,7 +254,6 @@ private:
     const SearchSpace &space_;
     Sweep &search_, &sizes_;
     int rounds_ = 0;
-    Tuning tuning_;
 };
 
 } // namespace
@@ -308,17 +277,17 @@ std::vector<std::int64_t> sizes_below(const Workload &workload, std::int64_t siz
     return sizes;
 }
 
-void prepare_tuning(Run &run, const SearchSpace &space) {
+void prepare_search(Run &run, const SearchSpace &space) {
     Sweep search = run.sweeps.at(0);
-    search.name = "search";
+    search.name = search_sweep;
     search.rounds = searching_rounds;
     search.confirm_rounds = confirming_rounds;
     search.cells = {{space.serial}};
-    run.sweeps = {search, {"sizes", "", size_rounds, 0, false, search.sample_ms, {}}};
+    run.sweeps = {search, {sizes_sweep, "", size_rounds, 0, false, search.sample_ms, {}}};
 }
 
-Tuning tune(Session &session, const SearchSpace &space) {
-    return Tuner(session, space).tune();
+void search(Session &session, const SearchSpace &space) {
+    Searcher(session, space).search();
 }
 
-} // namespace forkwise::advice
+} // namespace forkwise

@@ -1,8 +1,19 @@
-#include "report/analysis/select.hpp"
+#include "analysis/select.hpp"
 
 #include <algorithm>
+#include <array>
 
-namespace forkwise::report {
+namespace forkwise {
+
+bool SchedulerOrder::operator()(const std::string &left, const std::string &right) const {
+    static constexpr std::array<std::string_view, 7> first = {
+        serial_scheduler, serial_recursive_scheduler, "central", "steal", "fifo", "adaptive",
+        "chase-lev"};
+    const auto rank = [](const std::string &name) {
+        return std::pair(std::find(first.begin(), first.end(), name), std::string_view(name));
+    };
+    return rank(left) < rank(right);
+}
 
 std::vector<Results> groups(const Results &results, unsigned free) {
     std::map<CellKey, Results> split;
@@ -43,9 +54,20 @@ Results scheduled(const Results &results) {
     return filter(results, [](const Result &result) { return result.scheduled(); });
 }
 
-const Result *fastest(const Results &results) {
-    return lowest(results,
-                  [](const Result &result) { return result.decisive() ? result.time.value : NAN; });
+const Result *fastest(const Analysis &analysis, const Results &results) {
+    const Results decisive = filter(results, [](const Result &one) { return one.decisive(); });
+    // Ratios to any one of them cancel the drift that plain times have.
+    const Result *anchor = lowest(decisive, [](const Result &one) { return one.time.value; });
+    return lowest(decisive,
+                  [&](const Result &one) { return analysis.first_look(&one, anchor).value; });
+}
+
+Results cases_of(const Results &cells) {
+    Results cases;
+    for (const Results &group : groups(cells, axis::scheduler))
+        for (const Result *cell : group)
+            if (cell == group[0] || cell->sweep != cases.back()->sweep) cases.push_back(cell);
+    return cases;
 }
 
 Results by_task_size(const Analysis &analysis, const Results &results) {
@@ -58,4 +80,4 @@ Results by_task_size(const Analysis &analysis, const Results &results) {
     return ordered;
 }
 
-} // namespace forkwise::report
+} // namespace forkwise

@@ -1,19 +1,23 @@
 // Picking and grouping results.
 #pragma once
 
-#include "report/analysis/analysis.hpp"
-#include "report/charts/palette.hpp"
+#include "analysis/analysis.hpp"
 
 #include <cmath>
 #include <map>
 #include <set>
 
-namespace forkwise::report {
+namespace forkwise {
 
 /// Axes of a cell's key, as bits.
 namespace axis {
 inline constexpr unsigned workload = 1, size = 2, threshold = 4, scheduler = 8, threads = 16;
 }
+
+/// Serial code, then the library's schedulers, then the others alphabetically.
+struct SchedulerOrder {
+    bool operator()(const std::string &left, const std::string &right) const;
+};
 
 /// Results that differ only along the `free` axes, group by group in key order.
 std::vector<Results> groups(const Results &results, unsigned free);
@@ -58,10 +62,13 @@ const Result *lowest(const Results &results, Score score) {
     return best;
 }
 
-/// The fastest of those that a finding may rest on, or null.
-const Result *fastest(const Results &results);
+/// The fastest of those that a finding may rest on, or null. They must be from one sweep.
+const Result *fastest(const Analysis &analysis, const Results &results);
+
+/// Any one cell of each case: of each group, within a sweep, that differs only in the scheduler.
+Results cases_of(const Results &cells);
 
 /// In order of Analysis::task_ns, without those for which it is unknown.
 Results by_task_size(const Analysis &analysis, const Results &results);
 
-} // namespace forkwise::report
+} // namespace forkwise

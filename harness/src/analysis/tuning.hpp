@@ -1,0 +1,33 @@
+// What the samples of a search show. docs/tune.md explains the search.
+#pragma once
+
+#include "analysis/choice.hpp"
+
+namespace forkwise {
+
+/// The sweeps that a search fills.
+inline constexpr const char *search_sweep = "search", *sizes_sweep = "sizes";
+
+enum class AtSize { gains, no_gain, unclear, unknown };
+
+/// Judges a cell of the sizes sweep against the plain code.
+AtSize judge_size(const Analysis &analysis, const Result &cell);
+
+struct Tuning {
+    Choice choice; ///< Among the finalists.
+    std::size_t cells_tried = 0;
+    /// Cells of the sizes sweep, or null.
+    const Result *smallest_gain = nullptr, *largest_loss = nullptr, *unclear = nullptr;
+
+    [[nodiscard]] bool advises() const {
+        return !choice.candidates.empty() && choice.doubt != Doubt::busy &&
+               choice.doubt != Doubt::unverified;
+    }
+    [[nodiscard]] const Result &pick() const {
+        return *choice.candidates.at(choice.recommended).pick;
+    }
+};
+
+Tuning judge_search(const Analysis &analysis);
+
+} // namespace forkwise

@@ -1,0 +1,213 @@
+// Which scheduler, how many threads and what threshold, in plain words.
+
+#include "analysis/select.hpp"
+#include "report/document/text.hpp"
+#include "report/sections/axes.hpp"
+#include "report/sections/entries.hpp"
+#include "report/sections/sections.hpp"
+#include "stats/format.hpp"
+#include "support/text.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace forkwise::report {
+namespace {
+
+using stats::Verdict;
+using Names = std::vector<std::string>;
+
+std::string count_words(std::int64_t value) {
+    return stats::format_count(double(value));
+}
+
+std::string name_of(const Candidate &one) {
+    const std::string &name = one.best->key().scheduler;
+    return name == default_scheduler ? name + ", the default" : name;
+}
+
+Names rivals_judged(const Choice &choice, Verdict verdict) {
+    Names names;
+    for (const Candidate &one : choice.candidates)
+        if (&one != &choice.candidates[choice.reference] &&
+            one.against_reference.verdict == verdict)
+            names.push_back(one.best->key().scheduler);
+    return names;
+}
+
+/// Names one scheduler only if it is the default, or is shown to be faster than the rest.
+std::string scheduler_words(const Choice &choice) {
+    const Candidate &reference = choice.candidates[choice.reference];
+    const std::string &scheduler = reference.best->key().scheduler;
+    const Names faster = rivals_judged(choice, Verdict::faster),
+                open = rivals_judged(choice, Verdict::inconclusive);
+    Names ties = rivals_judged(choice, Verdict::equivalent);
+    if (choice.candidates.size() == 1)
+        return fmt::format("the only scheduler timed is {}.", scheduler);
+    if (faster.size() > 1)
+        return fmt::format("use {}: each is faster than {}.", join(faster, " or "),
+                           name_of(reference));
+    if (faster.size() == 1)
+        return fmt::format("use {}: it is {} than {}.", faster[0],
+                           verdict_words(choice.candidates[choice.recommended].against_reference),
+                           name_of(reference));
+    if (ties.empty() && open.empty())
+        return fmt::format("use {}: the others are slower.", name_of(reference));
+    if (scheduler == default_scheduler)
+        return fmt::format("use {}: {}.", name_of(reference),
+                           open.empty() ? "it ties with " + listed(ties)
+                                        : "no other is shown to be faster");
+    ties.insert(ties.end(), open.begin(), open.end());
+    ties.push_back(scheduler);
+    std::sort(ties.begin(), ties.end(), SchedulerOrder());
+    return listed(ties) + (open.empty() ? " tie." : " are not shown to differ.");
+}
+
+bool varies(const Choice &choice, std::int64_t CellKey::*axis) {
+    return by(axis, choice.cells).size() > 1;
+}
+
+std::string thresholds_words(const Candidate &one) {
+    const std::string finest = count_words(one.finest->key().threshold);
+    return one.finest == one.coarsest
+               ? finest
+               : finest + " to " + count_words(one.coarsest->key().threshold);
+}
+
+std::vector<Statement> statements_of(const Analysis &analysis, const Choice &choice) {
+    const Candidate &one = choice.candidates[choice.recommended];
+    const std::string problem = describe(analysis, *one.best, tunable_axes(analysis, *one.best));
+    if (choice.stays_serial())
+        return {{fmt::format("Stay serial for {}: no setting is shown to beat the plain code's {}.",
+                             problem, time_entry(one.speedup.candidate).text)}};
+    std::vector<Statement> lines = {{fmt::format("For {}, {}", problem, scheduler_words(choice))}};
+    if (by(&CellKey::threads, choice.cells).size() > 1 || analysis.run().kind == "tune")
+        lines.push_back({fmt::format("Use {}: {}.", threads_words(analysis.run(), *one.pick),
+                                     "the fewest that tie with the best")});
+    if (!varies(choice, &CellKey::threshold)) return lines;
+    const std::string unit = analysis.info(*one.pick).threshold_unit;
+    const double least = analysis.task_ns(*one.finest), most = analysis.task_ns(*one.coarsest);
+    const std::string tasks =
+        stats::format_time(least) + (least == most ? "" : " to " + stats::format_time(most));
+    lines.push_back({fmt::format("Use a threshold of {}{}{}.", thresholds_words(one),
+                                 is_countable(unit) ? " " + unit : "",
+                                 std::isfinite(least + most) ? ", for tasks of " + tasks : "")});
+    return lines;
+}
+
+Table table_of(const Choice &choice) {
+    const Candidate &reference = choice.candidates[choice.reference];
+    const bool has_thresholds = varies(choice, &CellKey::threshold);
+    Table table{has_thresholds ? "Each scheduler at its best. Good thresholds cost at most 7% more."
+                               : "Each scheduler at its best.",
+                {"Scheduler", "Good thresholds", "Threads", "Time", "Speed-up",
+                 "Against " + reference.best->key().scheduler}};
+    for (const Candidate &one : choice.candidates)
+        table.rows.push_back(
+            {one.best->key().scheduler, has_thresholds ? thresholds_words(one) : "",
+             threads_entry(*one.pick), one.speedup.known() ? Entry() : time_entry(one.best),
+             one.speedup.known() ? ratio_entry(stats::exactly(one.speedup.value)) : Entry(),
+             &one == &reference ? "" : verdict_words(one.against_reference)});
+    return table;
+}
+
+Answer standings_answer(const Topic &topic) {
+    Answer answer{{},
+                  {"Cases decided against " + topic.reference + "; any others are inconclusive.",
+                   {"Scheduler", "Faster", "Ties", "Slower", "Range"}}};
+    Names ahead;
+    for (const Standing &one : topic.standings) {
+        Row &row = answer.table.rows.emplace_back(Row{one.scheduler});
+        for (const Verdict verdict : {Verdict::faster, Verdict::equivalent, Verdict::slower})
+            row.push_back(count_entry(double(one.count(verdict))));
+        row.emplace_back(range_words(one.ratios.front(), one.ratios.back()));
+        if (const std::size_t wins = one.count(Verdict::faster); wins > 0)
+            ahead.push_back(fmt::format("{} in {}", one.scheduler, wins));
+    }
+    answer.lines = {{fmt::format(
+        "In {} ({} on {}), {}.", topic.cells[0]->topic(), counted(topic.cases.size(), "case"),
+        counted(topic.cases[0]->key().threads, "thread"),
+        ahead.empty() ? "nothing is shown to be faster than " + topic.reference
+                      : topic.reference + " is beaten by " + listed(ahead))}};
+    return answer;
+}
+
+std::string sizes_words(const Tuning &tuning) {
+    const CellKey &pick = tuning.pick().key();
+    const CellKey &gain = tuning.smallest_gain ? tuning.smallest_gain->key() : pick;
+    std::string how =
+        gain.threshold == pick.threshold ? "" : " with threshold " + count_words(gain.threshold);
+    if (gain.scheduler != pick.scheduler || gain.threads != pick.threads)
+        how += fmt::format(" (tried as {} on {})", gain.scheduler, counted(gain.threads, "thread"));
+    if (tuning.unclear)
+        return fmt::format("It gains{} at size {}; at {} the machine was too noisy to tell.", how,
+                           count_words(gain.size), count_words(tuning.unclear->key().size));
+    if (tuning.largest_loss)
+        return fmt::format("Stay serial below size {}: it gains there{}, but showed no gain at {}.",
+                           count_words(gain.size), how,
+                           count_words(tuning.largest_loss->key().size));
+    if (tuning.smallest_gain)
+        return fmt::format("It still gains{} at size {}, the smallest tried.", how,
+                           count_words(gain.size));
+    return "Smaller sizes were not measured.";
+}
+
+std::string pool_options(const CellKey &key) {
+    std::string constant = escaped(key.scheduler, {{'-', "_"}});
+    std::transform(constant.begin(), constant.end(), constant.begin(),
+                   [](unsigned char letter) { return char(std::toupper(letter)); });
+    return fmt::format("fw_pool_options options = {{.scheduler = FW_{}, .threads = {}}};", constant,
+                       key.threads);
+}
+
+Table finalists_table(const Analysis &analysis, const Tuning &tuning) {
+    const Results &cells = tuning.choice.cells;
+    const Result *pick = tuning.advises() ? &tuning.pick() : nullptr;
+    const Axes axes(analysis, cells);
+    Table table{axes.caption(fmt::format("Of {} tried, with 95% intervals",
+                                         counted(tuning.cells_tried, "setting"))),
+                axes.headings({"Time", "Speed-up", "Against the pick"})};
+    for (const Result *cell : cells)
+        table.rows.push_back(axes.row(
+            *cell, {time_entry(cell), ratio_entry(analysis.speedup(*cell).times(1)),
+                    cell == pick ? "the pick" : verdict_words(analysis.ratio(cell, pick))}));
+    return table;
+}
+
+} // namespace
+
+Answer advice_on(const Analysis &analysis, const Topic &topic) {
+    const Doubt doubt = topic.choice ? topic.choice->doubt : doubt_about(topic.cells);
+    if (analysis.run().kind != "run") return {};
+    if (doubt != Doubt::none) return {{{doubt_words(doubt)}}};
+    if (topic.choice && !topic.choice->candidates.empty())
+        return {statements_of(analysis, *topic.choice), table_of(*topic.choice)};
+    return topic.standings.empty() ? Answer() : standings_answer(topic);
+}
+
+Answer advice_on(const Analysis &analysis, const Tuning &tuning, Section &finalists) {
+    const Choice &choice = tuning.choice;
+    finalists.add(Depth::brief, finalists_table(analysis, tuning));
+    if (!tuning.advises())
+        return {{{choice.doubt == Doubt::none
+                      ? "No setting ran correctly, so there is nothing to advise."
+                      : doubt_words(choice.doubt)}}};
+    Answer answer{statements_of(analysis, choice)};
+    std::vector<Statement> &lines = answer.lines;
+    if (choice.doubt == Doubt::too_few_rounds)
+        lines.insert(lines.begin(),
+                     {"This is a first guess: give a larger --budget to confirm it."});
+    if (choice.stays_serial()) return answer;
+    const Result &pick = tuning.pick();
+    if (!varies(choice, &CellKey::threshold) && pick.key().threshold != 0 &&
+        !analysis.info(pick).threshold_is_duration())
+        lines.push_back({"Use a threshold of " + count_words(pick.key().threshold) + "."});
+    if (const Ratio speedup = analysis.speedup(pick); speedup.known())
+        lines.push_back({fmt::format("The speed-up is {}. {}", stats::format_ratio(speedup),
+                                     sizes_words(tuning))});
+    lines.push_back({pool_options(pick.key())});
+    return answer;
+}
+
+} // namespace forkwise::report

@@ -1,0 +1,92 @@
+// What a reader of a run came for, in a few lines.
+
+#include "analysis/select.hpp"
+#include "report/sections/sections.hpp"
+
+#include <algorithm>
+
+namespace forkwise::report {
+namespace {
+
+constexpr std::size_t most_words = 80, most_answer_rows = 8;
+
+std::size_t words_in(const std::string &text) {
+    return text.empty() ? 0 : 1 + std::count(text.begin(), text.end(), ' ');
+}
+
+/// A section opens with its finding.
+Statement opening_of(const Section &section) {
+    const auto *text = section.blocks.empty() || section.blocks[0].depth != Depth::brief
+                           ? nullptr
+                           : std::get_if<Paragraph>(&section.blocks[0].content);
+    return {text ? text->text : "", section.title};
+}
+
+/// The topic that says most about what to use: the largest grid, or else the most cases.
+const Topic *leading_topic(const Findings &findings) {
+    const auto weight = [](const Topic &topic) {
+        const std::size_t grid =
+            topic.choice ? groups(topic.choice->cells, axis::scheduler).size() : 0;
+        return std::tuple(grid > 2 ? grid : 0, topic.cases.size(), topic.cells.size());
+    };
+    const auto lead =
+        std::max_element(findings.topics.begin(), findings.topics.end(),
+                         [&](const Topic &a, const Topic &b) { return weight(a) < weight(b); });
+    return lead == findings.topics.end() ? nullptr : &*lead;
+}
+
+bool shows_an_excess(const Choice &choice, const Findings &findings) {
+    for (const Candidate &one : choice.candidates)
+        for (const Excess &excess : findings.excesses)
+            if (excess.speedup.baseline == one.best && excess.cause != Excess::Cause::noise)
+                return true;
+    return false;
+}
+
+} // namespace
+
+Answer answer_of(const Analysis &analysis, const Findings &findings,
+                 const std::vector<Section> &sections) {
+    const auto opening = [&](const std::string &title) {
+        return opening_of(*std::find_if(sections.begin(), sections.end(),
+                                        [&](const Section &one) { return one.title == title; }));
+    };
+    std::vector<Statement> lines = {opening(failures_title)};
+    Answer answer;
+    const Topic *lead = leading_topic(findings);
+    if (lead) {
+        const Answer advice = advice_on(analysis, *lead);
+        for (const Statement &line : advice.lines) lines.push_back({line.text, title_of(*lead)});
+        answer.table = advice.table;
+        if (answer.table.rows.size() > most_answer_rows)
+            answer.table.omitted = answer.table.rows.size() - most_answer_rows,
+            answer.table.rows.resize(most_answer_rows);
+        answer.table.drop_blank_columns();
+    }
+    lines.push_back({executor_words(analysis, findings.executor), executor_title});
+    if (lead && lead->choice && !answer.table.rows.empty() &&
+        shows_an_excess(*lead->choice, findings))
+        lines.push_back(
+            {"A speed-up exceeds its thread count: the report says why.", excess_title});
+    // Without a grid or a ladder, the other findings are what the run is about.
+    if (!(lead && lead->choice &&
+          lead->choice->cells.size() > 2 * lead->choice->candidates.size()) &&
+        findings.executor.widest.empty())
+        for (const Section &section : sections)
+            if (!(lead && section.title == title_of(*lead)) && section.title != excess_title)
+                lines.push_back(opening_of(section));
+
+    std::size_t words = words_in(answer.table.caption);
+    std::set<std::string> said = {""};
+    for (const Statement &line : lines) {
+        const std::size_t cost = words_in(line.text) + 1; // And the link.
+        if (words + cost > most_words || !said.insert(line.text).second) continue;
+        words += cost;
+        answer.lines.push_back(line);
+    }
+    if (answer.lines.empty())
+        answer.lines = {{"These cells support no short answer; see the tables."}};
+    return answer;
+}
+
+} // namespace forkwise::report
