@@ -57,7 +57,7 @@ private:
                              [&](const ComparedCell &cell) { return cell.state == state; });
     }
 
-    /// A cell passes without times only if the base or both sides lack them, through no failure.
+    /// A cell passes without times only if neither side has them, for a reason that is no failure.
     void note_trouble(ComparedCell &cell) const {
         for (Arm which : compared_arms) {
             const Cell &measured = arm(cell, which);
@@ -67,8 +67,7 @@ private:
             if (status == Status::ok || cell.state == State::failed) continue;
             const bool both =
                 stats::status_of(arm(cell, Arm::base)) == stats::status_of(arm(cell, Arm::head));
-            const bool is_new = status == Status::unsupported && which != Arm::head;
-            cell.state = (both || is_new) && !measured.failure() ? State::skipped : State::failed;
+            cell.state = both && !measured.failure() ? State::skipped : State::failed;
             cell.trouble = fmt::format("{} {}: {}", which == Arm::head ? "head" : "base",
                                        to_string(status), measured.samples.back().message);
         }

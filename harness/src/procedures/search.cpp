@@ -172,6 +172,10 @@ private:
             first(by_scheduler, std::clamp(cells, others + 1, others + kept_finalists) - others);
         std::set<CellKey> finalists(leaders.begin(), leaders.end());
         for (const CellKey &key : leader_and_default(by_scheduler)) finalists.insert(key);
+        // It tells why a speed-up is above the thread count.
+        CellKey narrowest = by_threads[0];
+        narrowest.threads = space_.threads[0];
+        if (search_.find(narrowest)) finalists.insert(narrowest);
         std::set<std::pair<std::string, int>> threads;
         for (const CellKey &key : by_threads)
             if (stats::time_ratio(*search_.find(key), *search_.find(by_threads[0]), Phase::screen)

@@ -30,8 +30,9 @@ Document document_of(const Analysis &analysis) {
     if (run.kind == "compare" || run.kind == "tune") {
         Section &own =
             *sections.insert(sections.begin(), {run.kind == "tune" ? "Finalists" : "Verdict"});
-        document.answer = run.kind == "tune" ? advice_on(analysis, judge_search(analysis), own)
-                                             : verdict_answer(run, own);
+        document.answer = run.kind == "tune"
+                              ? advice_on(analysis, judge_search(analysis), findings, own)
+                              : verdict_answer(run, own);
         for (Statement &line : document.answer.lines)
             line.evidence = own.blocks.empty() ? "" : own.title;
     } else {

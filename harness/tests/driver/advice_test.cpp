@@ -85,30 +85,11 @@ TEST(Compare, ACrashNeverPasses) {
     EXPECT_THAT(text, testing::AllOf(HasSubstr("head crashed"), HasSubstr("`` a`b ``")));
 }
 
-TEST(Compare, ABenchmarkMayBeNewButNotGone) {
-    for (const Arm lacking : {Arm::base, Arm::head}) {
-        forkwise::Run run;
-        run.sweeps = {
-            {"main", "", 6, 0, false, 20, {{key_for(1, "steal")}, {key_for(2, "steal")}}}};
-        add_arms(run.sweeps);
-        for (Cell &cell : run.sweeps[0].cells)
-            for (int round = 1; round <= 6; ++round) {
-                Sample sample;
-                sample.round = round, sample.wall_ns = 1;
-                if (cell.key.size == 2 && (cell.key.arm == Arm::head) == (lacking == Arm::head))
-                    sample.status = Status::unsupported;
-                cell.add(sample);
-            }
-        EXPECT_EQ(judge_comparison(run).outcome,
-                  lacking == Arm::base ? Outcome::passed : Outcome::failed);
-    }
-}
-
 /// A job whose elements cost 1 ns each, and that gains from up to `useful_threads`.
 struct Tune : testing::Test, SimulatedRun {
     double time_of(const CellKey &key) const {
         const auto size = double(key.size);
-        if (key.scheduler == serial_scheduler) return size;
+        if (key.scheduler == serial_scheduler) return serial_ns * size;
         const double leaf = std::min(size, double(key.threshold));
         const double forks_ns = size / leaf * (key.scheduler == "fifo" ? 20 : others_fork_ns);
         return start_ns + leaf +
@@ -140,7 +121,8 @@ struct Tune : testing::Test, SimulatedRun {
         tuning = judge_search(*analysis);
         report::Section finalists;
         std::string text;
-        for (const auto &line : report::advice_on(*analysis, tuning, finalists).lines)
+        for (const auto &line :
+             report::advice_on(*analysis, tuning, findings_of(*analysis), finalists).lines)
             text += line.text + "\n";
         return text;
     }
@@ -153,7 +135,7 @@ struct Tune : testing::Test, SimulatedRun {
 
     std::optional<Analysis> analysis;
     Tuning tuning;
-    double others_fork_ns = 400;
+    double others_fork_ns = 400, serial_ns = 1;
     Drift drift = Drift(7, 0.01);
     bool is_host_busy = false;
     int busy_samples = 0;
@@ -197,6 +179,11 @@ TEST_F(Tune, DoesNotTakeNoiseForTheSizeBelowWhichToStaySerial) {
     const std::string text = tuned(60);
     EXPECT_THAT(text, HasSubstr("too noisy to tell"));
     EXPECT_THAT(text, testing::Not(HasSubstr("Stay serial")));
+}
+
+TEST_F(Tune, ExplainsASpeedupAboveTheThreadCount) {
+    serial_ns = 3;
+    EXPECT_THAT(tuned(60), HasSubstr("serial is not the best plain code"));
 }
 
 TEST_F(Tune, SaysToStaySerial) {

@@ -283,8 +283,8 @@ TEST(Speedup, AboveTheThreadCountIsExplained) {
             0);
         return summary_of(run);
     };
-    EXPECT_THAT(report(1.2, 2.31), AllOf(HasSubstr("exceeds its thread count"),
-                                         HasSubstr("serial is not the best plain code")));
+    EXPECT_THAT(report(1.2, 2.31), AllOf(HasSubstr("exceeds the thread count: serial is not"),
+                                         HasSubstr("steal on one thread has 1.20x")));
     EXPECT_THAT(report(0.98, 2.31), HasSubstr("more cores probably bring more cache"));
     EXPECT_THAT(report(0.98, 1.9), Not(HasSubstr("thread count")));
 }

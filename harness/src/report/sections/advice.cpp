@@ -186,7 +186,8 @@ Answer advice_on(const Analysis &analysis, const Topic &topic) {
     return topic.standings.empty() ? Answer() : standings_answer(topic);
 }
 
-Answer advice_on(const Analysis &analysis, const Tuning &tuning, Section &finalists) {
+Answer advice_on(const Analysis &analysis, const Tuning &tuning, const Findings &findings,
+                 Section &finalists) {
     const Choice &choice = tuning.choice;
     finalists.add(Depth::brief, finalists_table(analysis, tuning));
     if (!tuning.advises())
@@ -206,6 +207,8 @@ Answer advice_on(const Analysis &analysis, const Tuning &tuning, Section &finali
     if (const Ratio speedup = analysis.speedup(pick); speedup.known())
         lines.push_back({fmt::format("The speed-up is {}. {}", stats::format_ratio(speedup),
                                      sizes_words(tuning))});
+    if (const std::string why = excess_words(findings, {&pick}); !why.empty())
+        lines.push_back({why});
     lines.push_back({pool_options(pick.key())});
     return answer;
 }

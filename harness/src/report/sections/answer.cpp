@@ -35,14 +35,6 @@ const Topic *leading_topic(const Findings &findings) {
     return lead == findings.topics.end() ? nullptr : &*lead;
 }
 
-bool shows_an_excess(const Choice &choice, const Findings &findings) {
-    for (const Candidate &one : choice.candidates)
-        for (const Excess &excess : findings.excesses)
-            if (excess.speedup.baseline == one.best && excess.cause != Excess::Cause::noise)
-                return true;
-    return false;
-}
-
 } // namespace
 
 Answer answer_of(const Analysis &analysis, const Findings &findings,
@@ -64,10 +56,11 @@ Answer answer_of(const Analysis &analysis, const Findings &findings,
         answer.table.drop_blank_columns();
     }
     lines.push_back({executor_words(analysis, findings.executor), executor_title});
-    if (lead && lead->choice && !answer.table.rows.empty() &&
-        shows_an_excess(*lead->choice, findings))
-        lines.push_back(
-            {"A speed-up exceeds its thread count: the report says why.", excess_title});
+    if (lead && lead->choice && !answer.table.rows.empty()) {
+        Results shown;
+        for (const Candidate &one : lead->choice->candidates) shown.push_back(one.best);
+        lines.push_back({excess_words(findings, shown), excess_title});
+    }
     // Without a grid or a ladder, the other findings are what the run is about.
     if (!(lead && lead->choice &&
           lead->choice->cells.size() > 2 * lead->choice->candidates.size()) &&

@@ -11,6 +11,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 namespace forkwise::report {
 namespace {
 
@@ -128,6 +130,17 @@ Section excesses(const Analysis &analysis, const std::vector<Excess> &found) {
                 "than the 7% that code layout can cause.",
                 counted(slight, "cell")));
     return section;
+}
+
+std::string excess_words(const Findings &findings, const Results &cells) {
+    for (const Excess &one : findings.excesses)
+        if (one.cause != Excess::Cause::noise &&
+            std::count(cells.begin(), cells.end(), one.speedup.baseline))
+            return std::string("Speed-up exceeds the thread count: ") +
+                   (one.cause == Excess::Cause::slow_serial ? "serial is not the best plain code."
+                    : one.alone.known()                     ? "more cores bring more cache."
+                                        : "more cache, or a slow serial version.");
+    return "";
 }
 
 Section fork_counts(const Analysis &analysis) {

@@ -30,11 +30,14 @@ Section comparison(const Analysis &analysis, const Topic &topic);
 /// What to use. The lines have no evidence yet.
 Answer advice_on(const Analysis &analysis, const Topic &topic);
 /// The same for a search, whose finalists go into the section.
-Answer advice_on(const Analysis &analysis, const Tuning &tuning, Section &finalists);
+Answer advice_on(const Analysis &analysis, const Tuning &tuning, const Findings &findings,
+                 Section &finalists);
 
 // These cover the whole run.
 Section failures(const Analysis &analysis);
 Section excesses(const Analysis &analysis, const std::vector<Excess> &found);
+/// Why one of the cells has a speed-up above its thread count; empty if none has, beyond noise.
+std::string excess_words(const Findings &findings, const Results &cells);
 Section fork_counts(const Analysis &analysis);
 Section every_cell(const Analysis &analysis);
 Section conditions(const Analysis &analysis);
