@@ -62,7 +62,10 @@ foreach(root ${CMAKE_CURRENT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/runtime/i
     file(CREATE_LINK ${root}/${header} ${PROJECT_BINARY_DIR}/include/${header} SYMBOLIC)
   endforeach()
 endforeach()
-configure_file(templates/workload.c ${PROJECT_BINARY_DIR}/share/forkwise/templates/workload.c COPYONLY)
+set(templates templates/workload.c templates/workload.cpp)
+foreach(template ${templates})
+  configure_file(${template} ${PROJECT_BINARY_DIR}/share/forkwise/${template} COPYONLY)
+endforeach()
 
 install(DIRECTORY include/ DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
-install(FILES templates/workload.c DESTINATION share/forkwise/templates)
+install(FILES ${templates} DESTINATION share/forkwise/templates)

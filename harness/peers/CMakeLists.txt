@@ -4,11 +4,11 @@
 set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME peers)
 
 find_package(PkgConfig REQUIRED)
-set(here ${CMAKE_CURRENT_SOURCE_DIR})
 
 forkwise_part(peer SOURCES common/peer.cpp USES forkwise_cell forkwise::forkwise)
 target_include_directories(forkwise_peer PUBLIC .)
-forkwise_workloads(forkwise_workloads_executing STAND_IN ${here}/common/executing.h GROUPS executing)
+target_link_options(forkwise_peer INTERFACE LINKER:--dynamic-list=${CMAKE_CURRENT_SOURCE_DIR}/common/exports.list)
+forkwise_workloads(forkwise_workloads_executing STAND_IN forkwise/stand_in/executing.h GROUPS executing)
 
 # These hold timed code, which is compiled as the workloads are.
 get_property(flags GLOBAL PROPERTY FORKWISE_WORKLOAD_FLAGS)
@@ -16,7 +16,7 @@ set_source_files_properties(tbb/tasks.cpp gthreadpool/main.cpp PROPERTIES COMPIL
 
 find_package(TBB 2021.1 QUIET CONFIG)
 if(TBB_FOUND)
-  forkwise_workloads(forkwise_workloads_tbb STAND_IN ${here}/tbb/stand_in.h GROUPS fork_join loops)
+  forkwise_workloads(forkwise_workloads_tbb STAND_IN forkwise/stand_in/tbb.h GROUPS fork_join loops)
   forkwise_cell_executable(forkwise-cell-tbb SOURCES tbb/main.cpp tbb/tasks.cpp
     USES forkwise_peer forkwise_workloads_tbb forkwise_workloads_executing TBB::tbb)
   target_include_directories(forkwise-cell-tbb PRIVATE ${PROJECT_SOURCE_DIR}/workloads)

@@ -1,7 +1,7 @@
-#include "common/executing.h"
 #include "common/peer.hpp"
 
 #include <fmt/format.h>
+#include <forkwise/stand_in/executing_hooks.h>
 #include <glib.h>
 
 #include <atomic>
@@ -11,7 +11,7 @@ namespace {
 
 GThreadPool *pool = nullptr;
 
-/// A GThreadPool runs one function for all its items, and so does each workload. Keeping the
+/// A GThreadPool runs one function for all its items, and so does each built-in workload. Keeping the
 /// function here spares an allocation per task, as it would in a program written for GLib.
 std::atomic<fw_function *> task_function{nullptr};
 
@@ -30,6 +30,18 @@ void run_closure(void *closure) {
     (*owned)();
 }
 
+/// A user's workload may have many functions.
+struct Item {
+    fw_function *function;
+    void *argument;
+};
+bool items_have_functions = false;
+
+void run_own_function(void *item, void *) {
+    const std::unique_ptr<Item> owned(static_cast<Item *>(item));
+    owned->function(owned->argument);
+}
+
 class GThreads : public Runtime {
 public:
     std::string version() const override {
@@ -37,10 +49,12 @@ public:
                            glib_micro_version);
     }
     std::vector<std::string> schedulers() const override { return {"gthreadpool"}; }
+    Builds builds() const override { return {{"module", {"-include", "forkwise/stand_in/executing.h"}}}; }
 
     void host(Trial &trial, Placement &placement, const std::function<void()> &body) override {
         refuse_executor_parameters(trial);
-        pool = g_thread_pool_new(run_item, nullptr, static_cast<int>(trial.threads), TRUE, nullptr);
+        items_have_functions = trial.request.is_users_code;
+        pool = g_thread_pool_new(items_have_functions ? run_own_function : run_item, nullptr, static_cast<int>(trial.threads), TRUE, nullptr);
         on_every_thread(
             trial.threads,
             [](const auto &task) { peer_execute(run_closure, new std::function(task)); },
@@ -55,6 +69,7 @@ public:
 
 void peer_execute(fw_function *function, void *argument) {
     using namespace forkwise::cell;
+    if (items_have_functions) return (void)g_thread_pool_push(pool, new Item{function, argument}, nullptr);
     if (task_function.load(std::memory_order_relaxed) != function) task_function = function;
     g_thread_pool_push(pool, complement(argument), nullptr);
 }

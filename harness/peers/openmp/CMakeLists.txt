@@ -2,7 +2,7 @@
 
 function(openmp_peer name version library)
   if(NOT TARGET forkwise_workloads_openmp)
-    forkwise_workloads(forkwise_workloads_openmp STAND_IN ${CMAKE_CURRENT_SOURCE_DIR}/stand_in.h
+    forkwise_workloads(forkwise_workloads_openmp STAND_IN forkwise/stand_in/openmp.h
       GROUPS fork_join loops)
     target_compile_options(forkwise_workloads_openmp PUBLIC -fopenmp)
   endif()

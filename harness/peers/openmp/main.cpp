@@ -13,6 +13,12 @@ public:
     std::string version() const override { return PEER_VERSION; }
     std::vector<std::string> schedulers() const override { return {PEER_NAME}; }
 
+    // Both libraries have gcc's entry points, and those of the one in this executable are found first.
+    Builds builds() const override {
+        const char *mark = std::string(PEER_NAME) == "libgomp" ? "-DFW_ON_LIBGOMP" : "-DFW_ON_LIBOMP";
+        return {{"module", {"-fopenmp", mark, "-include", "forkwise/stand_in/openmp.h"}}};
+    }
+
     // The library keeps its team between parallel regions, so the threads stay where they are put.
     void host(Trial &trial, Placement &placement, const std::function<void()> &body) override {
         refuse_executor_parameters(trial);

@@ -33,10 +33,12 @@ public:
     std::string version() const override { return std::string("oneTBB ") + TBB_runtime_version(); }
     std::vector<std::string> schedulers() const override { return {"tbb", "tbb-invoke"}; }
 
+    Builds builds() const override { return {{"module", {"-include", "forkwise/stand_in/tbb.h"}}}; }
+
     fw_workload select(Request &request) override {
         fw_workload workload = Runtime::select(request);
         if (request.scheduler == "tbb") return workload;
-        if (request.workload != "fib" && request.workload != "sum")
+        if (request.is_users_code || (request.workload != "fib" && request.workload != "sum"))
             throw unsupported("tbb-invoke has only fib and sum");
         workload.run = request.workload == "fib" ? fib_by_invoke : sum_by_invoke;
         return workload;

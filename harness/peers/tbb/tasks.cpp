@@ -1,13 +1,15 @@
 // Everything of oneTBB's that is timed.
-#include "tbb/tasks.h"
-
-#include "common/executing.h"
 #include "support/summing.h"
 #include "tbb/idioms.hpp"
 
+#include <forkwise/stand_in/executing_hooks.h>
+#include <forkwise/stand_in/tbb_hooks.h>
 #include <oneapi/tbb/blocked_range.h>
+#include <oneapi/tbb/parallel_for.h>
 #include <oneapi/tbb/parallel_invoke.h>
 #include <oneapi/tbb/parallel_reduce.h>
+
+#include <cstring>
 
 namespace inner = tbb::detail::d1;
 using forkwise::cell::current_arena;
@@ -41,6 +43,27 @@ static_assert(sizeof(inner::wait_context) <= sizeof(tbb_scope));
 inner::wait_context &counter_of(tbb_scope *scope) {
     return *std::launder(reinterpret_cast<inner::wait_context *>(scope));
 }
+
+using Range = tbb::blocked_range<size_t>;
+
+class Reduction {
+public:
+    Reduction(const fw_reducer &reducer, void *context, const void *identity)
+        : reducer_(reducer), context_(context), identity_(identity) {
+        std::memcpy(total_, identity, reducer.size);
+    }
+    Reduction(const Reduction &other, tbb::split) : Reduction(other.reducer_, other.context_, other.identity_) {}
+
+    void operator()(const Range &range) { reducer_.fold(context_, range.begin(), range.end(), total_); }
+    void join(const Reduction &right) { reducer_.combine(context_, total_, right.total_); }
+    const void *total() const { return total_; }
+
+private:
+    const fw_reducer &reducer_;
+    void *context_;
+    const void *identity_;
+    alignas(64) unsigned char total_[FW_MAX_ACCUMULATOR];
+};
 
 uint64_t plain_fib(int n) {
     return n < 2 ? n : plain_fib(n - 1) + plain_fib(n - 2);
@@ -76,21 +99,34 @@ void tbb_wait(tbb_scope *scope) {
     inner::wait(counter_of(scope), *current_context);
 }
 
-fw_status tbb_reduce(size_t begin, size_t end, const fw_reducer *reducer, void *context,
-                     void *result) {
-    auto *total = static_cast<uint64_t *>(result);
-    if (reducer->size != sizeof *total) return FW_BAD_ACCUMULATOR;
-    *total = tbb::parallel_reduce(
-        tbb::blocked_range<size_t>(begin, end), *total,
-        [=](const tbb::blocked_range<size_t> &range, uint64_t partial) {
-            reducer->fold(context, range.begin(), range.end(), &partial);
-            return partial;
-        },
-        [=](uint64_t left, uint64_t right) {
-            reducer->combine(context, &left, &right);
-            return left;
-        });
+fw_status tbb_for(fw_pool *, size_t begin, size_t end, size_t grain, fw_range_function *body, void *context) {
+    if (end < begin) return FW_BAD_RANGE;
+    auto call = [=](const Range &range) { body(context, range.begin(), range.end()); };
+    if (grain == FW_AUTO_GRAIN)
+        tbb::parallel_for(Range(begin, end), call);
+    else
+        tbb::parallel_for(Range(begin, end, grain), call, tbb::simple_partitioner());
     return FW_OK;
+}
+
+fw_status tbb_reduce(fw_pool *, size_t begin, size_t end, size_t grain, const fw_reducer *reducer, void *context, void *result) {
+    if (end < begin) return FW_BAD_RANGE;
+    if (reducer->size == 0 || reducer->size > FW_MAX_ACCUMULATOR) return FW_BAD_ACCUMULATOR;
+    Reduction reduction(*reducer, context, result);
+    if (grain == FW_AUTO_GRAIN)
+        tbb::parallel_reduce(Range(begin, end), reduction);
+    else
+        tbb::parallel_deterministic_reduce(Range(begin, end, grain), reduction);
+    std::memcpy(result, reduction.total(), reducer->size);
+    return FW_OK;
+}
+
+int tbb_worker_index() {
+    return std::max(tbb::this_task_arena::current_thread_index(), -1);
+}
+
+int tbb_worker_count() {
+    return current_arena != nullptr ? current_arena->max_concurrency() : 0;
 }
 
 void peer_execute(fw_function *function, void *argument) {

@@ -8,7 +8,7 @@ pkg_check_modules(hwloc REQUIRED IMPORTED_TARGET GLOBAL hwloc>=2.4)
 forkwise_part(cell
   SOURCES activity.cpp describe.cpp machine.cpp parameters.cpp placement.cpp registry.cpp
           runtime.cpp serve.cpp timing.cpp topology.cpp trial.cpp
-  USES forkwise_workload_interface nlohmann_json::nlohmann_json benchmark::benchmark
+  USES forkwise_support forkwise_workload_interface nlohmann_json::nlohmann_json benchmark::benchmark
        PkgConfig::hwloc ${CMAKE_DL_LIBS})
 get_property(flags GLOBAL PROPERTY FORKWISE_WORKLOAD_FLAGS)
 string(REGEX REPLACE "[\\\"]" "\\\\\\0" flags "${flags}")

@@ -8,7 +8,6 @@
 #include <cmath>
 #include <filesystem>
 #include <fstream>
-#include <thread>
 #include <vector>
 
 namespace forkwise::cell {
@@ -25,16 +24,6 @@ double cpu_ns_with_children() {
     for (const timeval &time : {children.ru_utime, children.ru_stime})
         total += time.tv_sec * FW_SECOND + time.tv_usec * FW_MICROSECOND;
     return static_cast<double>(total);
-}
-
-int own_runnable_threads() {
-    int count = 0;
-    for (const auto &entry : std::filesystem::directory_iterator("/proc/self/task")) {
-        std::string status; // ID (NAME) STATE ...
-        std::getline(std::ifstream(entry.path() / "stat"), status);
-        count += status.find(") R ") != std::string::npos;
-    }
-    return count;
 }
 
 } // namespace
@@ -76,7 +65,7 @@ size_t Activity::cpus_used() const {
     return cpus.size();
 }
 
-bool Activity::disturbed(bool (*is_busy)()) const {
+bool Activity::disturbed(int (*others)()) const {
     const size_t cpus = cpus_used();
     size_t claims = 0;
     double ran_ns = departed_ns, longest_wait_ns = 0;
@@ -91,7 +80,7 @@ bool Activity::disturbed(bool (*is_busy)()) const {
     const bool lost_much = lost_ns > most_mean_loss * at_once * elapsed_ns ||
                            std::min(lost_ns, longest_wait_ns) > most_single_loss * elapsed_ns;
     const bool share_cpus = claims > cpus || departed_ns > 0;
-    return lost_much && (!share_cpus || is_busy());
+    return lost_much && (!share_cpus || others() > 0);
 }
 
 // The live threads are read before the whole process here, and after it below. So the time that
@@ -117,19 +106,6 @@ Activity ActivityWatch::so_far() const {
     if (unaccounted_ns > least_activity * activity.elapsed_ns)
         activity.departed_ns = unaccounted_ns;
     return activity;
-}
-
-// The kernel goes on counting a thread that has just gone to sleep, so one look is not enough.
-bool machine_is_busy() {
-    for (int look = 0; look < 3; look++) {
-        std::this_thread::sleep_for(std::chrono::microseconds(200));
-        const int ours = own_runnable_threads();
-        double load = 0;
-        int runnable = 0;
-        std::ifstream("/proc/loadavg") >> load >> load >> load >> runnable;
-        if (runnable <= ours) return false;
-    }
-    return true;
 }
 
 int64_t process_cpu_ns() {

@@ -1,6 +1,8 @@
 // What the kernel says that this process's threads did, and whether other processes got in the way.
 #pragma once
 
+#include "support/load.hpp"
+
 #include <sys/types.h>
 
 #include <cstdint>
@@ -21,9 +23,6 @@ struct ThreadActivity {
 /// Every live thread, since its start.
 std::map<pid_t, ThreadActivity> all_threads();
 
-/// Whether other processes want a CPU just now.
-bool machine_is_busy();
-
 /// What happened in a stretch of time.
 struct Activity {
     double elapsed_ns = 0;
@@ -35,7 +34,7 @@ struct Activity {
 
     /// Whether other processes took enough of the CPUs to change the time. Threads that share a
     /// CPU also wait for each other, so their waits count only if the machine is busy.
-    bool disturbed(bool (*is_busy)() = machine_is_busy) const;
+    bool disturbed(int (*others)() = others_runnable) const;
 };
 
 /// Watches from its construction on.

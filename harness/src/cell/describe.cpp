@@ -5,6 +5,7 @@
 #include <link.h>
 #include <nlohmann/json.hpp>
 
+#include <array>
 #include <cstring>
 
 namespace forkwise::cell {
@@ -22,6 +23,7 @@ json describe_parameters(const std::vector<fw_parameter> &parameters) {
         list.push_back({{"name", parameter.name},
                         {"summary", or_empty(parameter.summary)},
                         {"default", default_text(parameter)},
+                        {"kind", std::array{"integer", "real", "text", "file"}.at(parameter.kind)},
                         {"choices", choices_of(parameter)},
                         {"min", parameter.integers.min},
                         {"max", upper_limit(parameter.integers)}});
@@ -43,15 +45,14 @@ json describe_workload(const fw_workload &workload) {
             {"parameters", describe_parameters(own_parameters(workload))}};
 }
 
-/// Compiler arguments for the three builds of a user's workload. Hidden symbols keep its calls as
-/// direct as a built-in workload's.
-json module_flags() {
-    return {{"common",
-             {"-std=gnu11", "-O3", "-DNDEBUG", "-D_GNU_SOURCE=", "-fPIC", "-shared",
-              "-fvisibility=hidden", "-fno-plt", "-falign-functions=64"}},
-            {"module", json::array()},
-            {"calls_module", json::array({"-include", "forkwise/stand_in/calls.h"})},
-            {"traced_module", json::array({"-include", "forkwise/stand_in/traced.h"})}};
+/// Compiler arguments for the builds of a user's workload. Hidden symbols keep its calls as direct
+/// as a built-in workload's.
+json module_flags(const Runtime &runtime) {
+    Runtime::Builds builds = runtime.builds();
+    if (!builds.empty())
+        builds["common"] = {"-std=gnu11", "-O3", "-DNDEBUG", "-D_GNU_SOURCE=", "-fPIC", "-shared",
+              "-fvisibility=hidden", "-fno-plt", "-falign-functions=64"};
+    return builds;
 }
 
 /// The shared objects in this process, a user's workload and all that it brought along included.
@@ -77,7 +78,7 @@ json describe(const Runtime &runtime) {
             {"compiler", FORKWISE_WORKLOAD_COMPILER},
             {"flags", FORKWISE_WORKLOAD_FLAGS},
             {"libraries", loaded_libraries()},
-            {"module_flags", module_flags()},
+            {"module_flags", module_flags(runtime)},
             {"parameters", describe_parameters(common_parameters())},
             {"workloads", offered}};
 }

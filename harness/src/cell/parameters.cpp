@@ -7,27 +7,41 @@
 
 #include <algorithm>
 #include <charconv>
+#include <cmath>
+#include <filesystem>
 #include <sstream>
 
 namespace forkwise::cell {
+namespace {
+
+template <typename Number>
+Number number_in(const fw_parameter &parameter, const std::string &text, const char *wanted) {
+    Number value = 0;
+    const char *end = text.data() + text.size();
+    auto [stop, error] = std::from_chars(text.data(), end, value);
+    if (error != std::errc() || stop != end || !std::isfinite(value))
+        throw unsupported(fmt::format("{} must be {}, not '{}'", parameter.name, wanted, text));
+    return value;
+}
+
+fw_parameter integer(const char *name, const char *summary, int64_t most) {
+    return {name, summary, nullptr, {0, 0, most}, FW_INTEGER, nullptr};
+}
+
+fw_parameter word(const char *name, const char *summary, const char *choices) {
+    return {name, summary, choices, {}, FW_INTEGER, nullptr};
+}
+
+} // namespace
 
 const std::vector<fw_parameter> &common_parameters() {
     static const std::vector<fw_parameter> all = {
-        {"idle_us",
-         "microseconds of sleep before each run, so that the pool goes idle",
-         nullptr,
-         {0, 0, 10000000}},
-        {"membarrier", "whether thieves may use the membarrier system call", "on,off", {}},
-        {"queue", "an executor's queue of submissions", "linked,array,priority,synchronous", {}},
-        {"capacity",
-         "how many submissions that queue holds; 0 for its default",
-         nullptr,
-         {0, 0, INT32_MAX}},
-        {"policy", "what an executor does when its queue is full", "abort,caller-runs,block", {}},
-        {"waiting",
-         "a worker that waits for a future helps, or blocks as in Java",
-         "help,block",
-         {}},
+        integer("idle_us", "microseconds of sleep before each run, so that the pool goes idle", 10000000),
+        word("membarrier", "whether thieves may use the membarrier system call", "on,off"),
+        word("queue", "an executor's queue of submissions", "linked,array,priority,synchronous"),
+        integer("capacity", "how many submissions that queue holds; 0 for its default", INT32_MAX),
+        word("policy", "what an executor does when its queue is full", "abort,caller-runs,block"),
+        word("waiting", "a worker that waits for a future helps, or blocks as in Java", "help,block"),
     };
     return all;
 }
@@ -48,22 +62,30 @@ std::vector<std::string> choices_of(const fw_parameter &parameter) {
 
 std::string default_text(const fw_parameter &parameter) {
     std::vector<std::string> choices = choices_of(parameter);
-    return choices.empty() ? std::to_string(parameter.integers.usual) : choices.front();
+    if (!choices.empty()) return choices.front();
+    if (parameter.kind == FW_INTEGER) return std::to_string(parameter.integers.usual);
+    return is_required(parameter) ? "" : parameter.usual;
 }
 
-int64_t parse_parameter(const fw_parameter &parameter, const std::string &text) {
+bool is_required(const fw_parameter &parameter) {
+    return parameter.choices == nullptr && parameter.kind != FW_INTEGER && parameter.usual == nullptr;
+}
+
+Value parse_parameter(const fw_parameter &parameter, const std::string &text) {
     if (std::vector<std::string> choices = choices_of(parameter); !choices.empty()) {
         auto chosen = std::find(choices.begin(), choices.end(), text);
-        if (chosen != choices.end()) return chosen - choices.begin();
+        if (chosen != choices.end()) return {chosen - choices.begin()};
         throw unsupported(fmt::format("{} cannot be '{}'; choose from: {}", parameter.name, text,
                                       fmt::join(choices, ", ")));
     }
-    int64_t value = 0;
-    const char *end = text.data() + text.size();
-    auto [stop, error] = std::from_chars(text.data(), end, value);
-    if (error != std::errc() || stop != end)
-        throw unsupported(fmt::format("{} must be an integer, not '{}'", parameter.name, text));
-    return within(parameter.integers, parameter.name, value);
+    if (parameter.kind == FW_INTEGER) {
+        const int64_t value = within(parameter.integers, parameter.name, number_in<int64_t>(parameter, text, "an integer"));
+        return {value, static_cast<double>(value)};
+    }
+    if (parameter.kind == FW_REAL) return {0, number_in<double>(parameter, text, "a number")};
+    if (std::error_code error; parameter.kind == FW_FILE && !std::filesystem::exists(text, error))
+        throw unsupported(fmt::format("{}: there is no file '{}'", parameter.name, text));
+    return {};
 }
 
 int64_t upper_limit(const fw_integers &range) {

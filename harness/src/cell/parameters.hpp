@@ -16,9 +16,16 @@ std::vector<fw_parameter> own_parameters(const fw_workload &workload);
 std::vector<std::string> choices_of(const fw_parameter &parameter);
 std::string default_text(const fw_parameter &parameter);
 
-/// An integer's value, or the position of a word among the choices. These two throw an unsupported
-/// Failure that says what is valid.
-int64_t parse_parameter(const fw_parameter &parameter, const std::string &text);
+/// Whether it has no default.
+bool is_required(const fw_parameter &parameter);
+
+struct Value {
+    int64_t integer = 0; ///< Or the position of a word among the choices.
+    double real = 0;
+};
+
+/// These two throw an unsupported Failure that says what is valid.
+Value parse_parameter(const fw_parameter &parameter, const std::string &text);
 int64_t within(const fw_integers &range, const std::string &what, int64_t value);
 
 int64_t upper_limit(const fw_integers &range);

@@ -64,6 +64,12 @@ std::vector<std::string> PoolRuntime::schedulers() const {
     return {"steal", "central", "fifo", "adaptive", "serial", "serial-recursive"};
 }
 
+Runtime::Builds PoolRuntime::builds() const {
+    return {{"module", {}},
+            {"calls_module", {"-include", "forkwise/stand_in/calls.h"}},
+            {"traced_module", {"-include", "forkwise/stand_in/traced.h"}}};
+}
+
 fw_workload PoolRuntime::select(Request &request) {
     fw_workload workload = Runtime::select(request);
     if (pool_schedulers.count(request.scheduler) != 0) return workload;

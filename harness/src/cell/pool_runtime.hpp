@@ -11,6 +11,7 @@ class PoolRuntime : public Runtime {
 public:
     std::string version() const override;
     std::vector<std::string> schedulers() const override;
+    Builds builds() const override;
     fw_workload select(Request &request) override;
     void host(Trial &trial, Placement &placement, const std::function<void()> &body) override;
     Counters totals() override;

@@ -29,6 +29,10 @@ public:
     virtual fw_workload select(Request &request) {
         return find_workload(request.workload, FW_BUILD_PARALLEL);
     }
+    /// The shared objects that a user's workload needs here, by the request's field, each with its
+    /// own compiler flags. None if it can run no such workload.
+    using Builds = std::map<std::string, std::vector<std::string>>;
+    virtual Builds builds() const { return {}; }
     /// Running counts, such as steals; called inside `body`.
     virtual Counters totals() { return {}; }
     /// The least warm-up, for a runtime that compiles as it goes.

@@ -80,7 +80,7 @@ json run(Runtime &runtime, Request request) {
         if (seats.seats_are_shared()) timing.counters["own_threads"] = 1;
         timing.counters["peak_rss_kb"] = peak_rss_kb();
         if (workload.report) workload.report(&trial);
-        if (trial.answer != trial.expected) throw wrong("the run for the report went wrong");
+        if (!trial.is_right()) throw wrong("the run for the report went wrong");
     });
     for (const auto &[name, value] : trial.counters)
         if (std::isfinite(value)) timing.counters.emplace(name, value);
@@ -102,6 +102,7 @@ json perform(Runtime &runtime, const json &fields) {
         if (!saved.empty()) topology.save(saved);
         return machine_facts(topology);
     }
+    if (operation == "cpus") return {{"cpus", topology.cpus(parse_pinning(fields.value("pin", "")))}};
     note_given_cpus(topology);
     std::string workload = load_workload(fields);
     if (operation == "describe") return describe(runtime);
@@ -124,6 +125,8 @@ json reply_to(Runtime &runtime, const char *text) {
     } catch (const json::exception &error) {
         return {{"status", "unsupported"},
                 {"message", fmt::format("bad request: {}", error.what())}};
+    } catch (const std::exception &error) {
+        return {{"status", "crashed"}, {"message", fmt::format("it threw: {}", error.what())}};
     }
 }
 

@@ -21,6 +21,8 @@ size_t physical_memory() {
 
 Trial::Trial(const fw_workload &definition, const Request &asked)
     : fw_trial{}, workload(definition), request(asked) {
+    if (!(workload.tolerance >= 0 && workload.tolerance < 1))
+        throw unsupported("the tolerance is a share of the expected answer, from 0 to below 1");
     read_request();
     try {
         if (const char *problem = workload.setup ? workload.setup(this) : nullptr)
@@ -52,14 +54,21 @@ void Trial::read_request() {
         auto given = request.params.find(parameter.name);
         bool absent = given == request.params.end() || given->second.empty();
         texts_[parameter.name] = absent ? default_text(parameter) : given->second;
-        return numbers_[parameter.name] = parse_parameter(parameter, text(parameter.name));
+        if (absent && is_required(parameter))
+            throw unsupported(fmt::format("it needs --param {}=VALUE", parameter.name));
+        const Value value = parse_parameter(parameter, text(parameter.name));
+        numbers_[parameter.name] = value.integer;
+        return value;
     };
     for (const fw_parameter &parameter : common_parameters()) read(parameter);
-    int64_t *next = parameters;
+    size_t next = 0;
     for (const fw_parameter &parameter : own_parameters(workload)) {
         if (texts_.count(parameter.name) != 0)
             throw unsupported(fmt::format("the parameter name '{}' is taken", parameter.name));
-        *next++ = read(parameter);
+        const Value value = read(parameter);
+        parameters[next] = value.integer;
+        reals[next] = value.real;
+        texts[next++] = text(parameter.name).c_str();
     }
     for (const auto &[name, given] : request.params)
         if (texts_.count(name) == 0)
@@ -75,8 +84,13 @@ void Trial::check() {
 }
 
 void Trial::fail(fw_status status) const {
+    if (status == FW_OK && answer == expected)
+        throw wrong(fmt::format("the answer is {}, but should be {} with a tolerance of {}",
+                                answer_real, expected_real, workload.tolerance));
     if (status == FW_OK)
         throw wrong(fmt::format("the answer is {}, but should be {}", answer, expected));
+    if (status == FW_NULL_ARGUMENT && pool == nullptr && request.scheduler.rfind("serial", 0) != 0)
+        throw unsupported(fmt::format("it uses a part of forkwise that {} lacks", request.scheduler));
     if (status == FW_NULL_ARGUMENT && pool == nullptr)
         throw unsupported("there is no pool in a serial run; a workload that submits tasks needs "
                           ".style = FW_SUBMITTING");

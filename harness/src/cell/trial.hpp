@@ -4,6 +4,7 @@
 
 #include <forkwise/workload.h>
 
+#include <cmath>
 #include <cstdlib>
 #include <memory>
 #include <vector>
@@ -27,12 +28,17 @@ public:
     void reset();
     void run() {
         answer = 0;
+        answer_real = 0;
         fw_status status = workload.run(this);
-        if (status != FW_OK || answer != expected) fail(status);
+        if (status != FW_OK || !is_right()) fail(status);
     }
     void check();
     /// An expected answer of 0 proves nothing, since a run that does nothing gives it too.
-    bool is_verified() const { return workload.check != nullptr || expected != 0; }
+    bool is_verified() const { return workload.check != nullptr || expected != 0 || expected_real != 0; }
+    bool is_right() const {
+        return answer == expected && (answer_real == expected_real ||
+               std::abs(answer_real - expected_real) <= workload.tolerance * std::abs(expected_real));
+    }
 
     /// Throws the Failure for a run that ended with `status`, or with FW_OK and a wrong answer.
     [[noreturn]] void fail(fw_status status) const;

@@ -1,5 +1,5 @@
 /* The interface between a workload and the forkwise command. Built-in workloads and yours use the
- * same one: a C file that includes this header and ends with one FW_WORKLOAD. */
+ * same one: a C or C++ file that includes this header and ends with one FW_WORKLOAD. */
 #ifndef FORKWISE_WORKLOAD_H
 #define FORKWISE_WORKLOAD_H
 
@@ -22,6 +22,13 @@ typedef struct fw_trial {
      * that is more than a number leaves both alone and has a `check`. */
     uint64_t expected;
     uint64_t answer;
+    /* The same for a floating-point result. They may differ by the workload's tolerance. */
+    double expected_real;
+    double answer_real;
+
+    /* As `parameters`: each one's value as a number, and as text. A file's text is its path. */
+    double reals[FW_MAX_PARAMETERS];
+    const char *texts[FW_MAX_PARAMETERS];
 } fw_trial;
 
 /* The integers a workload accepts. A `max` of 0 means no upper limit. */
@@ -31,12 +38,16 @@ typedef struct fw_integers {
     int64_t max;
 } fw_integers;
 
-/* A further axis of an experiment: one of some words, or else an integer. */
+typedef enum fw_parameter_kind { FW_INTEGER, FW_REAL, FW_TEXT, FW_FILE } fw_parameter_kind;
+
+/* A further axis of an experiment: one of some words, or else a value of its kind. */
 typedef struct fw_parameter {
     const char *name;
     const char *summary;
     const char *choices; /* such as "random,sorted"; the first is the default */
     fw_integers integers;
+    fw_parameter_kind kind;
+    const char *usual; /* the default of any other kind, as text; NULL if it must be given */
 } fw_parameter;
 
 typedef enum fw_workload_style {
@@ -71,6 +82,9 @@ typedef struct fw_workload {
     void (*report)(fw_trial *trial);
     /* After the pool has gone, even if setup failed. */
     void (*teardown)(fw_trial *trial);
+
+    /* How far answer_real may be from expected_real, as a share of that. */
+    double tolerance;
 } fw_workload;
 
 /* Adds a column to the results, or replaces its value. Call it from the workload's own functions

@@ -6,6 +6,7 @@
  *   FW_HELPERS(name, call)        any functions that a fork needs
  *   FW_ON_FORK(name, call, ...)   statements that arrange for `call` to run
  *   FW_ON_JOIN, FW_ON_JOIN_ALL    statements that wait for it
+ *   FW_ON_LEAVE                   statements that wait for forks that a task forgot
  *   FW_ON_RUN(call)               statements that run a root
  *
  * They see fw_handle_ and fw_scope_; `call` leaves its result in the handle. */
@@ -20,6 +21,15 @@
 #ifndef FW_ON_RUN
 #define FW_ON_RUN(call) call;
 #endif
+
+#ifndef FW_ON_LEAVE
+#define FW_ON_LEAVE (void)0
+#endif
+
+FW_ALWAYS_INLINE void fw_leave_scope(fw_scope *fw_scope_) {
+    (void)fw_scope_;
+    FW_ON_LEAVE;
+}
 
 #define FW_HELD_RESULT(type) type
 #define FW_HELD_NOTHING(type) char
@@ -67,7 +77,7 @@
 #define FW_STAND_IN_DEFINE(linkage, KIND, type, name, ...)                                         \
     FW_STAND_IN_BODY(type, name, __VA_ARGS__);                                                     \
     linkage type name##_fw_call(FW_PARAMETERS_(__VA_ARGS__) int fw_end_ __attribute__((unused))) { \
-        fw_scope fw_scope_ = FW_NEW_SCOPE;                                                         \
+        fw_scope fw_scope_ __attribute__((cleanup(fw_leave_scope))) = FW_NEW_SCOPE;                                                         \
         FW_PASS_##KIND name##_fw_body(FW_ARGUMENTS_(__VA_ARGS__) & fw_scope_);                     \
     }                                                                                              \
     FW_STAND_IN_BODY(type, name, __VA_ARGS__)
@@ -107,7 +117,7 @@
 #define FW_FORK(handle, ...) FW_STAND_IN_INVOKE(_fw_fork, &(handle), __VA_ARGS__, fw_scope_)
 #define FW_CALL(...) FW_STAND_IN_CALL(__VA_ARGS__, 0)
 #define FW_JOIN(handle, name) name##_fw_join(&(handle), fw_scope_)
-#define FW_JOIN_ALL() FW_ON_JOIN_ALL
+#define FW_JOIN_ALL() __extension__({ FW_ON_JOIN_ALL; (void)0; })
 #define FW_RUN(pool, result, ...)                            \
     __extension__({                                          \
         (void)(pool);                                        \

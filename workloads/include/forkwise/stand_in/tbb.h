@@ -1,8 +1,11 @@
 /* The task macros on oneTBB. A task's first join waits for all of its forks, as task_group does. */
-#ifndef PEERS_TBB_STAND_IN_H
-#define PEERS_TBB_STAND_IN_H
+#ifndef FORKWISE_STAND_IN_TBB_H
+#define FORKWISE_STAND_IN_TBB_H
 
-#include "tasks.h"
+#include <forkwise/stand_in/executing.h>
+#include <forkwise/stand_in/tbb_hooks.h>
+
+#define FW_AUTO_PIECES 1 /* unused: the loops are oneTBB's own */
 
 typedef struct fw_scope {
     tbb_scope tbb;
@@ -16,7 +19,7 @@ typedef struct fw_scope {
     name##_fw_args args;
 #define FW_HELPERS(name, call)                              \
     static inline void name##_fw_thunk(void *task) {        \
-        name##_fw_handle *fw_handle_ = task;                \
+        name##_fw_handle *fw_handle_ = (name##_fw_handle *)task;                \
         const name##_fw_args *fw_args_ = &fw_handle_->args; \
         call;                                               \
     }
@@ -27,9 +30,14 @@ typedef struct fw_scope {
 #define FW_ON_JOIN                                     \
     if (fw_scope_->pending) tbb_wait(&fw_scope_->tbb); \
     fw_scope_->pending = false
+#define FW_ON_JOIN_ALL FW_ON_JOIN
+#define FW_ON_LEAVE FW_ON_JOIN
 
-#include <forkwise/stand_in/macros.h>
+#include <forkwise/stand_in/library.h>
 
-#define fw_reduce(pool, begin, end, automatic_grain, ...) tbb_reduce(begin, end, __VA_ARGS__)
+#define fw_worker_index() tbb_worker_index()
+#define fw_worker_count(pool) ((void)(pool), tbb_worker_count())
+#define fw_for tbb_for
+#define fw_reduce tbb_reduce
 
 #endif

@@ -1,0 +1,77 @@
+/* The task macros as OpenMP's own pragmas. A task's first join waits for all of its forks. */
+#ifndef FORKWISE_STAND_IN_OPENMP_H
+#define FORKWISE_STAND_IN_OPENMP_H
+
+#include <forkwise.h>
+#include <omp.h>
+
+#if defined(FW_ON_LIBGOMP) && defined(__clang__)
+#error "clang's OpenMP runs on libomp; for libgomp, set CC=gcc and CXX=g++"
+#endif
+
+#define FW_AUTO_PIECES (8 * (size_t)omp_get_num_threads()) /* of a loop inside a task */
+
+typedef bool fw_scope; /* whether any fork is pending */
+
+#define FW_NEW_SCOPE false
+#define FW_HANDLE_FIELDS(name)
+#define FW_ON_FORK(name, call, ...) \
+    *fw_scope_ = true;              \
+    _Pragma("omp task") call;
+#define FW_ON_JOIN              \
+    if (*fw_scope_) {           \
+        _Pragma("omp taskwait") \
+    }                           \
+    *fw_scope_ = false
+#define FW_ON_JOIN_ALL FW_ON_JOIN
+#define FW_ON_LEAVE FW_ON_JOIN
+#define FW_ON_RUN(call)  \
+    if (omp_get_level() > 0) { \
+        call; \
+    } else { \
+        _Pragma("omp parallel") _Pragma("omp master")(call); \
+    }
+
+#include <forkwise/stand_in/library.h>
+
+/* `parallel for`, with a static schedule unless there is a grain. A nested one would get no threads,
+ * so it forks tasks instead. */
+static inline fw_status openmp_for(fw_pool *pool, size_t begin, size_t end, size_t grain,
+                                   fw_range_function *body, void *context) {
+    if (end <= begin || omp_get_level() > 0) return fw_stand_in_for(pool, begin, end, grain, body, context);
+    const bool is_static = grain == FW_AUTO_GRAIN;
+    if (is_static) grain = (end - begin - 1) / (size_t)omp_get_max_threads() + 1;
+    const size_t parts = (end - begin - 1) / grain + 1;
+    omp_set_schedule(is_static ? omp_sched_static : omp_sched_dynamic, 1);
+#pragma omp parallel for schedule(runtime)
+    for (size_t i = 0; i < parts; i++)
+        body(context, begin + i * grain, i + 1 < parts ? begin + (i + 1) * grain : end);
+    return FW_OK;
+}
+
+/* What `parallel for reduction` expands to with a static schedule. A grain promises an order that
+ * does not depend on the threads, which takes tasks. */
+static inline fw_status openmp_reduce(fw_pool *pool, size_t begin, size_t end, size_t grain,
+                                      const fw_reducer *reducer, void *context, void *result) {
+    if (end <= begin || grain != FW_AUTO_GRAIN || omp_get_level() > 0 || reducer->size - 1 >= FW_MAX_ACCUMULATOR)
+        return fw_stand_in_reduce(pool, begin, end, grain, reducer, context, result);
+    grain = (end - begin - 1) / (size_t)omp_get_max_threads() + 1;
+    const size_t parts = (end - begin - 1) / grain + 1;
+    struct {
+        FW_ALIGNED(64) unsigned char bytes[FW_MAX_ACCUMULATOR];
+    } partial[parts];
+#pragma omp parallel for schedule(static)
+    for (size_t i = 0; i < parts; i++) {
+        __builtin_memcpy(partial[i].bytes, result, reducer->size);
+        reducer->fold(context, begin + i * grain, i + 1 < parts ? begin + (i + 1) * grain : end, partial[i].bytes);
+    }
+    for (size_t i = 0; i < parts; i++) reducer->combine(context, result, partial[i].bytes);
+    return FW_OK;
+}
+
+#define fw_worker_index() omp_get_thread_num()
+#define fw_worker_count(pool) ((void)(pool), omp_get_max_threads())
+#define fw_for openmp_for
+#define fw_reduce openmp_reduce
+
+#endif
