@@ -9,7 +9,8 @@ Exit call_compare(Arguments arguments) {
     catch_stop_signals();
     if (arguments.one("base") == "") throw InputError("the base's name is empty");
     const std::string build = arguments.one("--build").value_or("");
-    const Revision base(*arguments.one("base"), build), head(arguments.one("head").value_or(""), build);
+    const Revision base(*arguments.one("base"), build),
+        head(arguments.one("head").value_or(""), build);
     if (const auto &file = head.workload_file() ? head.workload_file() : base.workload_file()) {
         if (!base.workload_file() || !head.workload_file() || arguments.has("--workload"))
             throw InputError("to compare two C files, give both and no --workload");
@@ -21,11 +22,7 @@ Exit call_compare(Arguments arguments) {
     Settings defaults;
     defaults.budget_s = 60;
     defaults.sweeps[0].rounds = 16;
-    defaults.sweeps[0].schedulers.values = {"steal"};
-    Settings settings = settings_from(arguments, defaults, "compare");
-    for (SweepSettings &sweep : settings.sweeps)
-        if (sweep.threads.values.empty()) sweep.threads.values = {1, settings.cpus.usable};
-    return compare(settings, base, head);
+    return compare(settings_from(arguments, defaults, "compare"), base, head);
 }
 
 } // namespace
@@ -34,10 +31,11 @@ Command compare_command() {
     return {
         "compare", "Find out whether a head is slower than its base",
         planning_options({
-            {"base", "BASE", "A git ref, a build folder or a C file", Option::Count::required},
+            {"base", "BASE", "A git ref, a folder or a source file", Option::Count::required},
             {"head", "HEAD", "The same (this build, and your files as they are)"},
             {"--experiment", "NAME|FILE.toml", "The cells (compare, unless --workload is given)"},
-            {"--build", "COMMAND", "A shell command that builds your project, run in a checkout of each ref"},
+            {"--build", "COMMAND",
+             "A shell command that builds your project, run in a checkout of each ref"},
             {"--rounds", "N", "Screening rounds (16)"},
             {"--sample-ms", "MS", "The least time that a sample measures (20)"},
             {"--budget", "SECONDS", "The time for measuring, builds aside (60)"},

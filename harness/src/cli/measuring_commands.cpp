@@ -5,6 +5,7 @@
 #include "support/process.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace forkwise {
 namespace {
@@ -54,6 +55,8 @@ Exit call_tune(const Arguments &arguments) {
 
 Exit call_profile(const Arguments &arguments) {
     catch_stop_signals();
+    if (arguments.has("--command") || arguments.has("--google-benchmark"))
+        throw InputError("profile looks inside forkwise's runtime, so it needs a --workload");
     Settings defaults;
     defaults.sweeps[0].schedulers.values = {"steal"};
     defaults.sweeps[0].rounds = 6;
@@ -65,7 +68,15 @@ Exit call_profile(const Arguments &arguments) {
 std::vector<Option> planning_options(const std::vector<Option> &more) {
     using Count = Option::Count;
     std::vector<Option> options = {
-        {"--workload", "NAME|FILE.c", "Built-in workloads, or your own", Count::any},
+        {"--workload", "NAME|FILE.c", "Built-in workloads, or your own in C or C++", Count::any},
+        {"--command", "[NAME=]WORDS", "Any program, with {threads}, {size}, {threshold} or {PARAM}",
+         Count::any},
+        {"--google-benchmark", "EXECUTABLE", "Each of its benchmarks", Count::any},
+        {"--env", "NAME=VALUE", "A variable for the program, with placeholders too", Count::any},
+        {"--shell", "", "Have the shell read each --command"},
+        {"--expect", "TEXT", "What a command's output must contain"},
+        {"--expect-file", "FILE", "What a command's output must equal"},
+        {"--reported-time", "TEXT", "Take the time that a command prints, as in 'took {ms} ms'"},
         {"--sizes", "LIST", "Input sizes, such as 10000,1e6", Count::any},
         {"--thresholds", "LIST", "Sizes at which a task stops splitting, such as 2..64k:x4",
          Count::any},
@@ -88,40 +99,46 @@ std::vector<Option> planning_options(const std::vector<Option> &more) {
 Settings settings_from(const Arguments &arguments, Settings defaults, const std::string &fallback) {
     defaults.command = arguments.words;
     defaults.cpus = cpus_of(CellRunner(Installation::own()).machine());
-    const std::string experiment =
-        arguments.one("experiment").value_or(arguments.has("--workload") ? "" : fallback);
-    return read_settings(std::move(defaults), experiment, arguments.given);
+    Flags flags = arguments.given;
+    std::string experiment = arguments.one("experiment").value_or("");
+    if (is_source_file(experiment)) flags["--workload"].push_back(std::exchange(experiment, ""));
+    for (const std::string &workload : arguments.all("workload"))
+        flags["--workload"].push_back(workload);
+    if (experiment.empty() && !names_what_to_measure(flags)) experiment = fallback;
+    return read_settings(std::move(defaults), experiment, flags);
 }
 
 Command run_command() {
-    return {
-        "run", "Measure an experiment and write its report",
-        planning_options({
-            {"experiment", "NAME|FILE.toml", "The experiment (bench, unless --workload is given)"},
-            {"--sweep", "LIST", "Only these sweeps of the experiment", Option::Count::any},
-            {"--rounds", "N", "Samples for each cell (10)"},
-            {"--confirm-rounds", "N", "Fresh rounds for the headlines"},
-            {"--sample-ms", "MS", "The least time that a sample measures (20)"},
-            {"--budget", "SECONDS", "Start no round that would end later than this"},
-            {"--peer", "NAME=EXECUTABLE[:SCHEDULER]",
-             "Add a scheduler from another cell executable", Option::Count::any},
-            {"--shard", "I/N", "Only part I, from 1, of N"},
-            {"--resume", "", "Continue the run in a folder: --resume DIR"},
-            {"--dry-run", "", "Show the plan and its time, and measure nothing"},
-        }),
-        call_run};
+    return {"run", "Measure an experiment and write its report",
+            planning_options({
+                {"experiment", "NAME|FILE", "The experiment, or a workload in C or C++ (bench)"},
+                {"--sweep", "LIST", "Only these sweeps of the experiment", Option::Count::any},
+                {"--rounds", "N", "Samples for each cell (10)"},
+                {"--confirm-rounds", "N", "Fresh rounds for the headlines"},
+                {"--sample-ms", "MS", "The least time that a sample measures (20)"},
+                {"--budget", "SECONDS", "Start no round that would end later than this"},
+                {"--peer", "NAME=EXECUTABLE[:SCHEDULER]",
+                 "Add a scheduler from another cell executable", Option::Count::any},
+                {"--shard", "I/N", "Only part I, from 1, of N"},
+                {"--resume", "", "Continue the run in a folder: --resume DIR"},
+                {"--dry-run", "", "Show the plan and its time, and measure nothing"},
+            }),
+            call_run};
 }
 
 Command tune_command() {
     return {"tune", "Find the scheduler, threads and threshold for one workload",
-            planning_options({{"--budget", "SECONDS", "The time for the search (60)"},
+            planning_options({{"workload", "NAME|FILE.c", "The same as --workload"},
+                              {"--budget", "SECONDS", "The time for the search (60)"},
                               {"--sample-ms", "MS", "The least time that a sample measures (20)"}}),
             call_tune};
 }
 
 Command profile_command() {
     return {"profile", "Show why a workload scales as it does: work, span, workers and a timeline",
-            planning_options({{"--rounds", "N", "Timed samples for each cell (6)"}}), call_profile};
+            planning_options({{"workload", "NAME|FILE.c", "The same as --workload"},
+                              {"--rounds", "N", "Timed samples for each cell (6)"}}),
+            call_profile};
 }
 
 } // namespace forkwise

@@ -26,12 +26,14 @@ Exit create_workload(const Arguments &arguments) {
     fs::path file = *arguments.one("name");
     if (file.filename().empty())
         throw InputError("the workload needs a name, as in `forkwise new mine`");
-    if (file.extension() != ".c") file += ".c";
+    if (!is_source_file(file)) file += ".c";
     if (fs::exists(fs::symlink_status(file)))
         throw InputError(file.string() + " already exists; choose another name");
 
     const std::string placeholder = "@NAME@", name = workload_name(file);
-    std::string text = read_file(Installation::own().data() / "templates/workload.c");
+    std::string text =
+        read_file(Installation::own().data() /
+                  (is_cpp_file(file) ? "templates/workload.cpp" : "templates/workload.c"));
     for (std::size_t at = 0; (at = text.find(placeholder, at)) != std::string::npos;
          at += name.size())
         text.replace(at, placeholder.size(), name);
@@ -47,7 +49,8 @@ Exit create_workload(const Arguments &arguments) {
 Command new_command() {
     return {"new",
             "Write a small workload to start your own from",
-            {{"name", "NAME", "The file becomes NAME.c", Option::Count::required}},
+            {{"name", "NAME", "The file becomes NAME.c; say NAME.cpp for C++",
+              Option::Count::required}},
             create_workload};
 }
 

@@ -78,7 +78,7 @@ bool is_crowded(const std::string &placement) {
 CellRunner::CellRunner(Installation installation)
     : installation_(std::move(installation)),
       own_executable_(installation_.cells() / "forkwise-cell"),
-      machine_(ask_machine(own_executable_, topology_)), own_(ask_description(own_executable_)) {
+      machine_(ask_machine(own_executable_, topology_)), own_(ask_description(own_executable_)), compiler_(installation_.headers(), scratch_.path()) {
     catalog_ = {machine_.usable_cpus, own_.workloads, own_.common_parameters, own_.schedulers, {}};
     catalog_.common_parameters.push_back(busy_neighbours_parameter());
     for (const std::string &name : own_.schedulers)
@@ -104,7 +104,7 @@ std::string CellRunner::add_peer(const std::string &specification) {
     if (!names_scheduler && peer.schedulers.size() == 1) wanted = peer.schedulers[0];
     wanted = peer.schedulers[choose("scheduler of that peer", wanted, peer.schedulers)];
     peer.build.peer = fmt::format("{}={}:{}", name, executable.string(), wanted);
-    servers_[name] = {executable, wanted, peer.build, ""};
+    servers_[name] = {executable, wanted, peer.build, "", peer.module_flags};
     std::vector<std::string> &peers = catalog_.peer_schedulers;
     if (std::count(peers.begin(), peers.end(), name) == 0) peers.push_back(name);
     return name;
@@ -124,8 +124,7 @@ std::string CellRunner::unused_name(const std::string &own, const fs::path &file
 
 const Workload &CellRunner::add_workload(const ModuleSource &source, const ModuleSource &version,
                                          const std::string &name) {
-    if (!compiler_) compiler_.emplace(own_.module_flags, installation_.headers());
-    UsersWorkload added = {version, compiler_->compile(version), {}};
+    UsersWorkload added = {version, compiler_.compile(version, own_.module_flags), {}};
     const Description description = describe_module(own_executable_, added.module, version.file);
     for (const std::string &library : description.libraries) {
         auto is_it = [&](const auto &built) { return built.second == library; };
@@ -140,19 +139,48 @@ const Workload &CellRunner::add_workload(const ModuleSource &source, const Modul
     std::vector<std::string> code = added.libraries;
     code.push_back(added.module.at("module"));
     workload.info.digest = digest_of_files(code);
-    compiler_->describe(source, workload.info);
+    ModuleCompiler::describe(source, own_.module_flags, workload.info);
     users_workloads_[workload.name] = std::move(added);
     return catalog_.workloads.emplace_back(workload);
 }
 
+void CellRunner::use_programs(const Settings &settings, const Site &site) {
+    std::set<std::string> axes;
+    for (const SweepSettings &sweep : settings.sweeps) {
+        if (!sweep.sizes.values.empty()) axes.insert("size");
+        if (!sweep.thresholds.values.empty()) axes.insert("threshold");
+        for (const auto &param : sweep.params)
+            if (param.first != folded_name(busy_neighbours_parameter().name)) axes.insert(param.first);
+    }
+    const auto make = settings.programs.benchmarks.empty() ? make_commands : make_google_benchmarks;
+    programs_ = make(settings.programs, {axes.begin(), axes.end()}, site);
+    catalog_ = programs_->catalog();
+    catalog_.cores = machine_.usable_cpus;
+    catalog_.common_parameters = {busy_neighbours_parameter()};
+    servers_.clear();
+    for (const std::string &name : catalog_.own_schedulers) servers_[name] = {{}, name, {}, ""};
+    for (Workload &workload : catalog_.workloads) workload.info.arguments = settings.programs.as_flags();
+}
+
+void CellRunner::choose_programs(Settings &settings) const {
+    for (SweepSettings &sweep : settings.sweeps) {
+        sweep.workloads.clear();
+        for (const Workload &workload : catalog_.workloads) sweep.workloads.push_back({workload.name, ""});
+        if (sweep.schedulers.values.empty()) sweep.schedulers.values = catalog_.own_schedulers;
+        if (sweep.threads.values.empty() && !programs_->takes_threads())
+            sweep.threads.values = {machine_.usable_cpus};
+    }
+}
+
 std::vector<fs::path> CellRunner::inputs_of(const std::string &workload) {
     const UsersWorkload &added = users_workloads_.at(workload);
-    std::vector<fs::path> inputs = compiler_->inputs_of(added.source);
+    std::vector<fs::path> inputs = compiler_.inputs_of(added.source, own_.module_flags);
     inputs.insert(inputs.end(), added.libraries.begin(), added.libraries.end());
     return inputs;
 }
 
 std::string CellRunner::digest() const {
+    if (programs_) return "";
     std::string digests = digest_of_files({own_executable_});
     for (const Workload &workload : catalog_.workloads) digests += workload.info.digest;
     return forkwise::digest(digests);
@@ -167,7 +195,9 @@ void CellRunner::find_peer(const std::string &scheduler) {
     }
     if (!fs::exists(server.executable)) return;
     try {
-        server.info = ask_description(server.executable).build;
+        const Description description = ask_description(server.executable, topology_);
+        server.info = description.build;
+        server.module_flags = description.module_flags;
         server.why_missing.clear();
     } catch (const RunError &error) {
         server.why_missing = error.what();
@@ -179,40 +209,60 @@ const CellRunner::Server &CellRunner::server(const std::string &scheduler) {
     return servers_.at(scheduler);
 }
 
-Reply CellRunner::ask(Request request) {
-    const Server &chosen = server(request.key.scheduler);
-    if (!chosen.why_missing.empty()) {
-        Reply reply;
-        reply.sample.status = Status::unsupported;
-        reply.sample.message = chosen.why_missing;
-        return reply;
+std::variant<Module, std::string> CellRunner::module_for(const Server &server, UsersWorkload &workload) {
+    if (server.executable == own_executable_) return workload.module;
+    if (server.module_flags.empty()) return server.scheduler + " runs only the built-in workloads";
+    if (server.module_flags == own_.module_flags) return workload.module;
+    const auto [built, is_new] = workload.for_peers.try_emplace(server.executable);
+    try {
+        if (is_new) built->second = compiler_.compile(workload.source, server.module_flags);
+    } catch (const InputError &error) {
+        fmt::print(stderr, "For {}, {}\n", server.scheduler, error.what());
+        built->second = "it does not compile for " + server.scheduler;
     }
+    return built->second;
+}
+
+Reply CellRunner::ask_cell(Request request) {
+    const Server &chosen = server(request.key.scheduler);
+    if (!chosen.why_missing.empty()) return failed(Status::unsupported, chosen.why_missing, {});
     request.key.scheduler = chosen.scheduler;
     // A peer from elsewhere may have an hwloc that cannot read ours.
     Files files = chosen.info.peer.empty() ? topology_ : Files();
-    if (const auto added = users_workloads_.find(request.key.workload);
-        added != users_workloads_.end()) {
-        files.insert(added->second.module.begin(), added->second.module.end());
-        // A peer that loads no modules must not take the name for one of its own workloads.
-        request.key.workload = fmt::format("{} (a C file)", request.key.workload);
+    if (const auto added = users_workloads_.find(request.key.workload); added != users_workloads_.end()) {
+        const auto module = module_for(chosen, added->second);
+        if (const auto *why_not = std::get_if<std::string>(&module)) return failed(Status::unsupported, *why_not, {});
+        files.insert(std::get<Module>(module).begin(), std::get<Module>(module).end());
     }
-    const BusyNeighbours neighbours(request.key);
+    const Stopwatch stopwatch;
     Reply reply = forkwise::ask(chosen.executable, request, files);
-    if (neighbours.any()) reply.sample.disturbed = false;
     // A cell cannot tell that it was started with fewer CPUs than the run has.
-    if (Sample &sample = reply.sample; sample.status == Status::ok &&
-                                       request.key.threads <= machine_.usable_cpus &&
-                                       is_crowded(sample.placement)) {
-        sample = {sample.phase,
-                  sample.round,
-                  Status::misplaced,
-                  0,
-                  0,
-                  0,
-                  sample.elapsed_s,
-                  sample.placement,
-                  "its threads had to share CPUs: " + sample.placement};
+    if (const std::string placement = reply.sample.placement; reply.sample.status == Status::ok &&
+        request.key.threads <= machine_.usable_cpus && is_crowded(placement))
+        reply = failed(Status::misplaced, "its threads had to share CPUs: " + placement, {});
+    reply.sample.elapsed_s = stopwatch.seconds();
+    return reply;
+}
+
+Reply CellRunner::ask_program(const Request &request) {
+    const CellKey &key = request.key;
+    if (request.operation != "run") return failed(Status::unsupported, "a program can only be timed", {});
+    std::vector<unsigned> cpus;
+    if (key.pin != "none" && key.threads <= machine_.usable_cpus) {
+        if (cpu_orders_.count(key.pin) == 0) cpu_orders_[key.pin] = ask_cpus(own_executable_, topology_, key.pin);
+        cpus = cpu_orders_[key.pin];
+        cpus.resize(std::min<std::size_t>(cpus.size(), key.threads));
     }
+    const Stopwatch stopwatch;
+    Reply reply = programs_->ask(request, cpus);
+    reply.sample.elapsed_s = stopwatch.seconds();
+    return reply;
+}
+
+Reply CellRunner::ask(Request request) {
+    const BusyNeighbours neighbours(request.key);
+    Reply reply = programs_ ? ask_program(request) : ask_cell(request);
+    if (neighbours.any()) reply.sample.disturbed = false;
     return reply;
 }
 

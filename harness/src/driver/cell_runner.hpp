@@ -1,9 +1,11 @@
 #pragma once
 
+#include "driver/programs/programs.hpp"
 #include "driver/protocol.hpp"
 
 #include <map>
 #include <optional>
+#include <variant>
 
 namespace forkwise {
 
@@ -27,10 +29,19 @@ public:
     const Workload &add_workload(const ModuleSource &source, const ModuleSource &version,
                                  const std::string &name = "");
 
+    /// Puts existing programs in place of the catalog's workloads and schedulers.
+    void use_programs(const Settings &settings, const Site &site = {});
+
+    /// Gives each sweep the programs' workloads, and unless it has its own, their arms and threads.
+    void choose_programs(Settings &settings) const;
+
+    const std::vector<std::string> &words_of_programs() const { return programs_->words(); }
+
     /// The files that an added workload was built from, and the libraries that it loads.
     std::vector<fs::path> inputs_of(const std::string &workload);
 
     /// Of all the code that this build's own schedulers run, the added workloads included.
+    /// Empty for programs, which may run anything.
     std::string digest() const;
 
     struct Server {
@@ -38,6 +49,7 @@ public:
         std::string scheduler; ///< What the executable calls it.
         SchedulerInfo info;
         std::string why_missing; ///< Empty if it can run.
+        ModuleFlags module_flags = {}; ///< Empty if it runs no users' workloads.
     };
 
     /// What serves the scheduler. A peer is only looked at when it is first asked for.
@@ -51,8 +63,13 @@ private:
         ModuleSource source;
         Module module;
         std::vector<std::string> libraries; ///< Those that the cell does not load anyway.
+        /// By executable: its build for a peer, or why there is none.
+        std::map<fs::path, std::variant<Module, std::string>> for_peers = {};
     };
 
+    Reply ask_cell(Request request);
+    Reply ask_program(const Request &request);
+    std::variant<Module, std::string> module_for(const Server &server, UsersWorkload &workload);
     std::string unused_name(const std::string &own, const fs::path &file) const;
     void find_peer(const std::string &scheduler);
 
@@ -64,7 +81,9 @@ private:
     Catalog catalog_;
     std::map<std::string, Server> servers_;
     Description own_;
-    std::optional<ModuleCompiler> compiler_;
+    ModuleCompiler compiler_;
+    std::unique_ptr<Programs> programs_;
+    std::map<std::string, std::vector<unsigned>> cpu_orders_; ///< By pin.
     std::map<std::string, UsersWorkload> users_workloads_;
 };
 

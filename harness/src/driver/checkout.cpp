@@ -40,8 +40,7 @@ std::optional<std::string> commit_of(const std::string &ref) {
 
 std::string resolve(const std::string &ref) {
     if (const auto commit = commit_of(ref)) return *commit;
-    std::string message =
-        in_quotes(ref) + " is not a build of forkwise, a C file or a git ref here";
+    std::string message = in_quotes(ref) + " is not a folder, a source file or a git ref here";
     if (const Completion asked = run_process(git({"rev-parse", "--is-shallow-repository"}));
         !asked.succeeded())
         message += fmt::format("; git {} {}", asked.ending(), trim(asked.output));
@@ -77,6 +76,10 @@ std::string current_commit() {
     return commit_of("HEAD").value_or("");
 }
 
+bool is_git_ref(const std::string &name) {
+    return commit_of(name).has_value();
+}
+
 Checkout::Checkout(const std::string &ref)
     : ref_(ref), commit_(resolve(ref.empty() ? "HEAD" : ref)),
       repository_(trim(run_tool(git({"rev-parse", "--show-toplevel"})).reply)) {
@@ -93,7 +96,8 @@ void Checkout::copy_working_tree() const {
         const fs::path file = repository_ / name;
         if (!fs::is_symlink(file) && !fs::is_regular_file(file)) continue;
         make_folder((tree() / name).parent_path());
-        fs::copy(file, tree() / name, fs::copy_options::copy_symlinks | fs::copy_options::skip_existing);
+        fs::copy(file, tree() / name,
+                 fs::copy_options::copy_symlinks | fs::copy_options::skip_existing);
     }
 }
 
@@ -142,7 +146,7 @@ void Checkout::extract_submodule(const fs::path &parent_git_folder, const std::s
 
 /// Links are followed last, since one inside the repository may lead elsewhere in another ref.
 std::optional<fs::path> Checkout::within_repository(const fs::path &path) const {
-    const auto as_written = relative_within(fs::absolute(path).lexically_normal(), repository_);
+    auto as_written = relative_within(fs::absolute(path).lexically_normal(), repository_);
     if (as_written && fs::exists(tree() / *as_written)) return as_written;
     return relative_within(fs::weakly_canonical(fs::absolute(path)), repository_);
 }

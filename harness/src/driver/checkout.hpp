@@ -11,6 +11,8 @@ namespace forkwise {
 /// The commit that the repository around the current folder is at; empty outside one.
 std::string current_commit();
 
+bool is_git_ref(const std::string &name);
+
 /// The files of a git ref and of its submodules, in a temporary folder. The repository around the
 /// current folder and its working tree are not touched.
 class Checkout {

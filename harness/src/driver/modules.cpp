@@ -5,23 +5,45 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cstdlib>
+#include <utility>
 
 namespace forkwise {
 namespace {
 
 using Words = std::vector<std::string>;
 
+constexpr const char *unused_flags_are_fine = "-Wno-unused-command-line-argument";
+
 Words operator+(Words words, const Words &more) {
     words.insert(words.end(), more.begin(), more.end());
     return words;
 }
 
-Words compiler_words() {
-    const char *chosen = std::getenv("CC");
-    if (chosen && fs::exists(chosen)) return {fs::absolute(chosen)};
+Words compiler_words(bool is_cpp) {
+    const char *chosen = std::getenv(is_cpp ? "CXX" : "CC");
+    if (chosen && fs::is_regular_file(chosen)) return {fs::absolute(chosen)};
     const Words words = split_words(chosen ? chosen : "");
-    return words.empty() ? Words{"cc"} : words;
+    return words.empty() ? Words{is_cpp ? "c++" : "cc"} : words;
+}
+
+/// A compiler refuses the other language's standard, whether a cell or the user names it.
+Words for_language(bool is_cpp, Words flags) {
+    auto is_foreign = [&](const std::string &flag) {
+        return flag.rfind("-std=", 0) == 0 && (flag.find("++") != std::string::npos) != is_cpp;
+    };
+    flags.erase(std::remove_if(flags.begin(), flags.end(), is_foreign), flags.end());
+    return (is_cpp ? Words{"-std=gnu++17"} : Words{}) + flags;
+}
+
+Words files_of(const ModuleSource &source) {
+    return Words{source.file} + Words(source.options.sources.begin(), source.options.sources.end());
+}
+
+bool has_cpp(const ModuleSource &source) {
+    const Words files = files_of(source);
+    return std::any_of(files.begin(), files.end(), is_cpp_file);
 }
 
 /// The files in the rules that `cc -M` prints.
@@ -42,66 +64,89 @@ Words prerequisites_in(const std::string &rules) {
 } // namespace
 
 /// Returns what the compiler said.
-std::string ModuleCompiler::run(const ModuleSource &source, const Words &arguments) const {
-    Words files = {source.file};
-    files.insert(files.end(), source.options.sources.begin(), source.options.sources.end());
-    for (const std::string &file : files)
-        if (!fs::is_regular_file(file)) throw InputError("there is no file " + file);
-
-    Invocation invocation = {compiler_words() + flags_.at("common") + arguments +
-                                 Words{"-I" + headers_.string()} +
-                                 split_words(source.options.cflags) + files +
-                                 split_words(source.options.libs) + Words{"-lm"},
+std::string ModuleCompiler::run(const ModuleSource &source, bool is_cpp, const Words &flags,
+                                const Words &rest) const {
+    const Words all_flags =
+        flags + Words{"-I" + headers_.string()} + split_words(source.options.cflags);
+    Invocation invocation = {compiler_words(is_cpp) + for_language(is_cpp, all_flags) + rest,
                              source.folder};
-    invocation.environment["TMPDIR"] = scratch_.path(); // A killed compiler leaves its files.
+    invocation.environment["TMPDIR"] = scratch_; // A killed compiler leaves its files.
     const Completion compiler = run_process(invocation);
+    const char *language = is_cpp ? "C++" : "C";
     if (compiler.end == Completion::End::not_started)
-        throw RunError(fmt::format("the C compiler {} {}; install gcc or clang, or name one in CC",
-                                   in_quotes(invocation.arguments[0]), compiler.ending()));
+        throw RunError(fmt::format("the {} compiler {} {}; install gcc or clang, or name one in {}",
+                                   language, in_quotes(invocation.arguments[0]), compiler.ending(),
+                                   is_cpp ? "CXX" : "CC"));
     if (compiler.end != Completion::End::exited)
-        throw RunError(fmt::format("the C compiler stopped: {}", compiler.ending()));
+        throw RunError(fmt::format("the {} compiler stopped: {}", language, compiler.ending()));
     if (!compiler.succeeded())
         throw InputError(
             fmt::format("{} does not compile:\n{}", source.file.string(), trim(compiler.output)));
     return compiler.output;
 }
 
-Module ModuleCompiler::compile(const ModuleSource &source) {
-    const fs::path folder = scratch_.path() / std::to_string(compiled_++);
+/// A C++ compiler would read C files as C++, so among C++ files they are compiled first.
+std::string ModuleCompiler::link(const ModuleSource &source, const Words &flags,
+                                 const Words &output) const {
+    const bool is_cpp = has_cpp(source);
+    Words files = files_of(source);
+    std::string said;
+    for (std::size_t i = 0; i < files.size(); ++i) {
+        if (!fs::is_regular_file(files[i])) throw InputError("there is no file " + files[i]);
+        if (!is_cpp || fs::path(files[i]).extension() != ".c") continue;
+        const std::string object = scratch_ / fmt::format("{}.o", i);
+        said += run(source, false, flags,
+                    {unused_flags_are_fine, "-c", std::exchange(files[i], object), "-o", object});
+    }
+    return said + run(source, is_cpp, flags,
+                      files + split_words(source.options.libs) + Words{"-lm"} + output);
+}
+
+Module ModuleCompiler::compile(const ModuleSource &source, const ModuleFlags &flags) {
+    const fs::path folder = scratch_ / std::to_string(compiled_++);
     make_folder(folder);
+    // Without where the headers are, two builds of the same code are the same bytes.
+    const Words common =
+        flags.at("common") + Words{"-ffile-prefix-map=" + headers_.string() + "=include"};
     Module module;
-    for (const auto &[field, own_flags] : flags_) {
+    for (const auto &[field, own_flags] : flags) {
         if (field == "common") continue;
         module[field] = folder / (field + ".so");
-        // Without where the headers are, two builds of the same code are the same bytes.
-        const std::string warnings =
-            run(source, own_flags + Words{"-ffile-prefix-map=" + headers_.string() + "=include",
-                                          "-o", module[field]});
-        if (field == "module") fmt::print(stderr, "{}", warnings);
+        const std::string warnings = link(source, common + own_flags, {"-o", module[field]});
+        if (own_flags.empty()) fmt::print(stderr, "{}", warnings);
     }
     return module;
 }
 
-std::vector<fs::path> ModuleCompiler::inputs_of(const ModuleSource &source) {
-    const Words names =
-        prerequisites_in(run(source, {"-M", "-w", "-Wno-unused-command-line-argument"})) +
-        split(run(source, {"-Wl,--trace", "-w", "-o", scratch_.path() / "traced.so"}), '\n');
+std::vector<fs::path> ModuleCompiler::inputs_of(const ModuleSource &source,
+                                                const ModuleFlags &flags) const {
+    const Words quietly = flags.at("common") + Words{"-w", unused_flags_are_fine};
+    Words names =
+        split(link(source, quietly, {"-O0", "-Wl,--trace", "-o", scratch_ / "traced.so"}), '\n');
+    for (const std::string &file : files_of(source))
+        names = names + prerequisites_in(run(source, is_cpp_file(file), quietly,
+                                             Words{"-M", file} + split_words(source.options.libs)));
     std::vector<fs::path> inputs;
     for (const std::string &name : names) {
         std::error_code not_a_path;
         const fs::path file = source.folder / name.substr(0, name.find(".a(") == std::string::npos
                                                                  ? name.size()
                                                                  : name.find(".a(") + 2);
-        if (name.rfind(headers_.string() + "/", 0) != 0 && fs::is_regular_file(file, not_a_path))
+        if (name.rfind(headers_.string() + "/", 0) != 0 &&
+            name.rfind(scratch_.string() + "/", 0) != 0 && fs::is_regular_file(file, not_a_path))
             inputs.push_back(file);
     }
     return inputs;
 }
 
-void ModuleCompiler::describe(const ModuleSource &source, WorkloadInfo &info) const {
-    info.compiler = split(run_process({compiler_words() + Words{"--version"}}).output, '\n')[0];
-    info.flags = shell_command(flags_.at("common") + split_words(source.options.cflags) +
-                               split_words(source.options.libs));
+void ModuleCompiler::describe(const ModuleSource &source, const ModuleFlags &flags,
+                              WorkloadInfo &info) {
+    const bool is_cpp = has_cpp(source);
+    info.compiler =
+        split(run_process({compiler_words(is_cpp) + Words{"--version"}}).output, '\n')[0];
+    info.flags = shell_command(
+        for_language(is_cpp, flags.at("common") + split_words(source.options.cflags)) +
+        split_words(source.options.libs));
 }
 
 } // namespace forkwise

@@ -11,6 +11,7 @@ namespace forkwise {
 using Module = std::map<std::string, fs::path>;
 
 /// The compiler flags that a cell asks for: "common" ones, and further ones for each shared object.
+/// Those for the language come on top.
 using ModuleFlags = std::map<std::string, std::vector<std::string>>;
 
 struct ModuleSource {
@@ -19,28 +20,29 @@ struct ModuleSource {
     fs::path folder; ///< Where the compiler runs, for relative paths in the flags.
 };
 
-/// Compiles users' workloads with $CC or cc, for one build of forkwise. Its calls throw InputError
+/// Compiles users' workloads with $CC or cc, and $CXX or c++, for one build of forkwise. Its calls throw InputError
 /// with all that the compiler said, or RunError if there is no compiler.
 class ModuleCompiler {
 public:
-    ModuleCompiler(ModuleFlags flags, fs::path headers)
-        : flags_(std::move(flags)), headers_(std::move(headers)) {}
+    ModuleCompiler(fs::path headers, fs::path scratch)
+        : headers_(std::move(headers)), scratch_(std::move(scratch)) {}
 
-    /// Passes warnings on to standard error. The module lasts as long as this.
-    Module compile(const ModuleSource &source);
+    /// Passes warnings on to standard error.
+    Module compile(const ModuleSource &source, const ModuleFlags &flags);
 
     /// Every file that the compiler and the linker read for it, but for forkwise's own headers.
-    std::vector<fs::path> inputs_of(const ModuleSource &source);
+    std::vector<fs::path> inputs_of(const ModuleSource &source, const ModuleFlags &flags) const;
 
     /// Records the compiler's version, and the flags that decide the code's speed.
-    void describe(const ModuleSource &source, WorkloadInfo &info) const;
+    static void describe(const ModuleSource &source, const ModuleFlags &flags, WorkloadInfo &info);
 
 private:
-    std::string run(const ModuleSource &source, const std::vector<std::string> &arguments) const;
+    using Words = std::vector<std::string>;
 
-    ModuleFlags flags_;
-    fs::path headers_;
-    ScratchFolder scratch_;
+    std::string run(const ModuleSource &source, bool is_cpp, const Words &flags, const Words &rest) const;
+    std::string link(const ModuleSource &source, const Words &flags, const Words &output) const;
+
+    fs::path headers_, scratch_;
     int compiled_ = 0;
 };
 

@@ -8,7 +8,6 @@
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
-#include <chrono>
 
 namespace forkwise {
 namespace {
@@ -47,15 +46,17 @@ std::string explain(const std::string &cause, const Completion &child) {
 }
 
 template <typename Parser>
-auto question(const fs::path &executable, const char *operation, const Files &files,
+auto question(const fs::path &executable, const Json &request, const Files &files,
               Parser parser) {
-    const Completion child = send(executable, {{"op", operation}}, files, question_timeout_s);
+    const Completion child = send(executable, request, files, question_timeout_s);
     const Json reply = Json::parse(child.reply, nullptr, false);
     std::string cause = child.succeeded() ? "did not answer as a cell" : child.ending();
     try {
         if (reply.is_object() && reply.value("status", "ok") != "ok")
             throw RunError(reply.value("message", executable.string() + " refused"));
         if (reply.is_object() && child.succeeded()) return parser(reply);
+    } catch (const InputError &error) {
+        cause += fmt::format(" ({})", error.what());
     } catch (const Json::exception &error) {
         cause += fmt::format(" ({})", error.what());
     }
@@ -70,10 +71,12 @@ IntegerRange range_in(const Json &json, const std::string &suffix) {
 
 std::vector<Parameter> parameters_in(const Json &owner) {
     std::vector<Parameter> parameters;
-    for (const Json &json : owner.value("parameters", Json::array()))
+    for (const Json &json : owner.value("parameters", Json::array())) {
+        const auto kind = choose("kind of parameter", json.value("kind", "integer"), {"integer", "real", "text", "file"});
         parameters.push_back({json.at("name"), json.value("summary", ""), json.value("default", ""),
                               json.value("choices", std::vector<std::string>()),
-                              range_in(json, "")});
+                              range_in(json, ""), static_cast<Parameter::Kind>(kind)});
+    }
     return parameters;
 }
 
@@ -100,37 +103,55 @@ std::string fact_text(const Json &json) {
     return join(items);
 }
 
-Reply failed(Status status, const std::string &cause, const Completion &child) {
-    Reply reply;
-    reply.sample.status = status;
-    reply.sample.message = explain(cause, child);
-    return reply;
+/// Reads a field that may be absent. Throws InputError with its name if it is of the wrong kind.
+template <typename Value>
+Value field_of(const Json &reply, const char *name, const Value &usual, const char *wanted) {
+    try {
+        return reply.value(name, Json()).is_null() ? usual : reply.at(name).get<Value>();
+    } catch (const Json::exception &) {
+        throw InputError(fmt::format("the field '{}' is {}, which is not {}", name, in_quotes(dump(reply.at(name))), wanted));
+    }
+}
+
+double time_in(const Json &reply, const char *name, double usual, double least = 0) {
+    const double time = field_of(reply, name, usual, "a number");
+    if (time < least || time > longest_ns)
+        throw InputError(fmt::format("the field '{}' is {}, which is not a possible time", name, time));
+    return time < shortest_ns ? 0 : time;
+}
+
+void require_field(const Json &reply, const char *name) {
+    if (reply.value(name, Json()).is_null()) throw InputError(fmt::format("the field '{}' is missing", name));
+}
+
+Json object_in(const std::string &text) {
+    if (trim(text).empty()) throw InputError("it wrote nothing to file descriptor 3");
+    Json json = Json::parse(text, nullptr, false);
+    if (!json.is_object()) throw InputError(in_quotes(trim(text)) + " is not a JSON object");
+    return json;
 }
 
 Reply reply_in(const Completion &child, bool timed) {
-    const Json json = Json::parse(child.reply);
+    const Json json = object_in(child.reply);
     Reply reply;
     Sample &sample = reply.sample;
-    sample.status = parse_status(json.at("status").get<std::string>());
-    sample.message = tail(json.value("message", ""));
-    sample.placement = json.value("placement", "");
-    const Json counters = json.value("counters", Json::object());
-    for (const auto &counter : counters.items())
-        if (counter.value().is_number()) reply.counters[tail(counter.key())] = counter.value();
+    require_field(json, "status");
+    sample.status = parse_status(field_of(json, "status", std::string(), "text"));
+    sample.message = tail(field_of(json, "message", std::string(), "text"));
+    sample.placement = field_of(json, "placement", std::string(), "text");
+    for (const auto &[name, value] : field_of(json, "counters", Json::object_t(), "an object"))
+        if (value.is_number()) reply.counters[tail(name)] = value;
     if (sample.status != Status::ok) return reply;
 
     reply.json = child.reply;
     if (!timed) return reply;
-    sample.wall_ns = json.at("wall_ns");
-    sample.cpu_ns = json.value("cpu_ns", 0.0);
-    sample.iterations = std::max<std::int64_t>(0, json.value<std::int64_t>("iterations", 0));
-    sample.verified = json.value("verified", true);
-    sample.disturbed = json.value("disturbed", false);
-    if (json.value("waited_ns", Json()).is_number()) sample.waited_ns = json["waited_ns"];
-    auto is_possible = [](double time) { return !(time < 0 || time > longest_ns); };
-    if (sample.wall_ns < shortest_ns || !is_possible(sample.wall_ns) ||
-        !is_possible(sample.cpu_ns) || !is_possible(sample.waited_ns))
-        return failed(Status::crashed, "reported no possible time", child);
+    require_field(json, "wall_ns");
+    sample.wall_ns = time_in(json, "wall_ns", 0, shortest_ns);
+    sample.cpu_ns = time_in(json, "cpu_ns", 0);
+    sample.waited_ns = time_in(json, "waited_ns", NAN);
+    sample.iterations = std::max<std::int64_t>(0, field_of<std::int64_t>(json, "iterations", 0, "a number"));
+    sample.verified = field_of(json, "verified", true, "true or false");
+    sample.disturbed = field_of(json, "disturbed", false, "true or false");
     return reply;
 }
 
@@ -143,17 +164,31 @@ Reply interpret(const Completion &child, const Request &request) {
         Reply reply = reply_in(child, request.operation == "run");
         if (child.succeeded() || reply.sample.status != Status::ok) return reply;
         return failed(Status::crashed, child.ending(), child);
-    } catch (const std::exception &) {
-        return failed(Status::crashed, child.ending() + " without a valid reply", child);
+    } catch (const InputError &error) {
+        return failed(Status::crashed, fmt::format("{} without a valid reply ({})", child.ending(), error.what()), child);
     }
 }
 
 } // namespace
 
+Reply failed(Status status, const std::string &cause, const Completion &child) {
+    Reply reply;
+    reply.sample.status = status;
+    reply.sample.message = explain(tail(cause), child);
+    return reply;
+}
+
+std::vector<unsigned> ask_cpus(const fs::path &executable, const Files &files, const std::string &pin) {
+    return question(executable, {{"op", "cpus"}, {"pin", pin}}, files,
+                    [](const Json &json) { return json.at("cpus").get<std::vector<unsigned>>(); });
+}
+
 Description ask_description(const fs::path &executable, const Files &files) {
-    return question(executable, "describe", files, [](const Json &json) {
+    return question(executable, {{"op", "describe"}}, files, [](const Json &json) {
         Description description;
-        json.at("schedulers").get_to(description.schedulers);
+        require_field(json, "schedulers");
+        require_field(json, "workloads");
+        description.schedulers = field_of(json, "schedulers", description.schedulers, "a list of names");
         description.build = {json.value("version", ""), json.value("compiler", ""),
                              json.value("flags", ""), ""};
         for (const Json &workload : json.at("workloads"))
@@ -166,7 +201,7 @@ Description ask_description(const fs::path &executable, const Files &files) {
 }
 
 Machine ask_machine(const fs::path &executable, const Files &files) {
-    return question(executable, "machine", files, [](const Json &json) {
+    return question(executable, {{"op", "machine"}}, files, [](const Json &json) {
         Machine machine;
         machine.cpu_model = json.value("cpu_model", "");
         machine.usable_cpus = std::max(1, json.at("usable_cpus").get<int>());
@@ -194,11 +229,7 @@ Reply ask(const fs::path &executable, const Request &request, const Files &files
                  {"min_time_ms", request.sample_ms}};
     if (!request.trace.empty()) json["trace"] = request.trace;
 
-    const auto start = std::chrono::steady_clock::now();
-    Reply reply = interpret(send(executable, json, files, request.timeout_s), request);
-    reply.sample.elapsed_s =
-        std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
-    return reply;
+    return interpret(send(executable, json, files, request.timeout_s), request);
 }
 
 } // namespace forkwise

@@ -5,6 +5,7 @@
 #include "driver/modules.hpp"
 #include "plan/catalog.hpp"
 #include "results/run.hpp"
+#include "support/process.hpp"
 
 namespace forkwise {
 
@@ -24,6 +25,9 @@ struct Description {
 Description ask_description(const fs::path &executable, const Files &files = {});
 Machine ask_machine(const fs::path &executable, const Files &files = {});
 
+/// Every CPU, in the order in which a cell's threads get them.
+std::vector<unsigned> ask_cpus(const fs::path &executable, const Files &files, const std::string &pin);
+
 struct Request {
     std::string operation = "run"; ///< run, count or profile.
     CellKey key;
@@ -39,7 +43,11 @@ struct Reply {
     std::string json; ///< The whole reply, if the status is ok.
 };
 
-/// A crash, a hang or an answer that makes no sense becomes the reply's status.
+/// A reply whose message is the cause, and the end of what the child printed.
+Reply failed(Status status, const std::string &cause, const Completion &child);
+
+/// A crash, a hang or an answer that makes no sense becomes the reply's status. The caller
+/// measures the sample's elapsed_s.
 Reply ask(const fs::path &executable, const Request &request, const Files &files);
 
 } // namespace forkwise

@@ -39,7 +39,7 @@ Revision::Revision(std::string name, std::string build_command)
     if (!build_command_.empty()) checkout_.emplace(name_);
     if (name_.empty() || checkout_) return;
     const fs::path path = fs::weakly_canonical(fs::absolute(name_));
-    if (fs::is_regular_file(path) && WorkloadChoice{path, ""}.is_file()) {
+    if (fs::is_regular_file(path) && is_source_file(path)) {
         workload_file_ = path;
         return;
     }
@@ -47,9 +47,14 @@ Revision::Revision(std::string name, std::string build_command)
     for (const Installation &candidate : {Installation{prefix}, Installation{prefix / "build"}})
         if (has_cells(candidate)) {
             installation_ = candidate;
+            is_build_ = true;
+            if (fs::is_directory(path)) folder_ = path;
             return;
         }
-    checkout_.emplace(name_);
+    if (fs::is_directory(path) && !is_git_ref(name_))
+        folder_ = path;
+    else
+        checkout_.emplace(name_);
 }
 
 std::string Revision::label() const {
@@ -102,7 +107,7 @@ fs::path Revision::workload_in(const fs::path &file, const Revision &other,
     // git misses a rename that is not staged, or that came with many edits.
     if (const std::string name = workload_name_in(theirs); !name.empty())
         for (const fs::path &gone : checkout_->deleted_since())
-            if (WorkloadChoice{gone, ""}.is_file() && workload_name_in(gone) == name) return gone;
+            if (is_source_file(gone) && workload_name_in(gone) == name) return gone;
 
     notes.push_back(fmt::format("{} has no {}, so it runs the newer file with its own headers and "
                                 "sources. A change inside that file is not measured.",
@@ -119,15 +124,34 @@ void Revision::refuse_untracked(const fs::path &path) const {
         shown(fs::absolute(path).lexically_normal()), subject()));
 }
 
+std::string Revision::own_path(const std::string &word) const {
+    const fs::path as_read_here = checkout_->folder() / word;
+    if (word.empty() || (!is_there(word) && !is_there(as_read_here))) return word;
+    const fs::path own = checkout_->counterpart(word);
+    if (!is_there(own) && checkout_->is_untracked(word)) refuse_untracked(word);
+    const bool reads_alike =
+        is_there(own) && is_there(as_read_here) && fs::equivalent(own, as_read_here);
+    return reads_alike ? word : own.string();
+}
+
 std::string Revision::translate(const std::string &flags) const {
-    return shell_command(with_paths_replaced(split_words(flags), [&](const std::string &word) {
-        if (!is_there(word) && !is_there(checkout_->folder() / word) && word[0] != '/') return word;
-        const fs::path own = checkout_->counterpart(word);
-        if (!is_there(own) && checkout_->is_untracked(word)) refuse_untracked(word);
-        const bool reads_alike = is_there(own) && is_there(checkout_->folder() / word) &&
-                                 fs::equivalent(own, checkout_->folder() / word);
-        return reads_alike ? word : own.string();
-    }));
+    return shell_command(with_paths_replaced(
+        split_words(flags), [&](const std::string &word) { return own_path(word); }));
+}
+
+Site Revision::site() const {
+    if (!checkout_) return {folder_};
+    // Asking git for each sample would be slow.
+    auto known = std::make_shared<std::map<std::string, std::string>>();
+    return {checkout_->folder(), [this, known](const std::string &word) {
+                if (known->count(word) == 0) {
+                    const std::size_t start =
+                        word[0] == '-' ? std::min(word.find('='), word.size() - 1) + 1 : 0;
+                    const std::string own = word.substr(0, start) + own_path(word.substr(start));
+                    (*known)[word] = own;
+                }
+                return known->at(word);
+            }};
 }
 
 /// The linker would go on to the system's library of that name.
@@ -149,8 +173,8 @@ ModuleSource Revision::version_of(const ModuleSource &source, const Revision &ot
         else if (checkout_ && fs::exists(file) && (!they_have_it || checkout_->is_ignored(file)))
             refuse_untracked(file);
         else if (they_have_it)
-            notes.push_back(fmt::format("{} has no {}, and is built without it.",
-                                        subject(), shown(file)));
+            notes.push_back(
+                fmt::format("{} has no {}, and is built without it.", subject(), shown(file)));
         else
             throw InputError("there is no file " + file.string());
     }
@@ -169,10 +193,14 @@ ModuleSource Revision::version_of(const ModuleSource &source, const Revision &ot
 
 void Revision::require_own(const fs::path &input) const {
     if (checkout_ && checkout_->is_in_working_tree(input))
-        throw InputError(fmt::format(
-            "it would use {} from the working tree; name it by a relative path in --cflags or "
-            "--libs, not through the environment, a link or an absolute #include",
-            shown(fs::canonical(input))));
+        throw InputError(
+            fmt::format("it would use {} from the working tree; name it by a relative path, not "
+                        "through the environment, a link or an absolute #include",
+                        shown(fs::canonical(input))));
+}
+
+bool Revision::holds(const fs::path &path) const {
+    return checkout_ && path.string().rfind(checkout_->tree().string(), 0) == 0;
 }
 
 std::string Revision::build_hint() const {
@@ -182,10 +210,11 @@ std::string Revision::build_hint() const {
                            "--recursive`.",
                            join(checkout_->absent_submodules()));
     if (!build_command_.empty()) return "A checkout has only the files that git tracks.";
-    return fmt::format("A checkout has only the files that git tracks. If one was renamed, `git add` it; "
-                       "if one is generated, make it with --build; and if the workload needs code "
-                       "that is newer than {}, leave it out of this comparison.",
-                       name_);
+    return fmt::format(
+        "A checkout has only the files that git tracks. If one was renamed, `git add` it; "
+        "if one is generated, make it with --build; and if the workload needs code "
+        "that is newer than {}, leave it out of this comparison.",
+        name_);
 }
 
 } // namespace forkwise

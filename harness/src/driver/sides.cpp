@@ -1,19 +1,61 @@
 #include "driver/sides.hpp"
 
+#include "plan/expand.hpp"
 #include "support/text.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 
 namespace forkwise {
+namespace {
+
+std::set<std::string> workloads_of(const CellRunner &runner) {
+    std::set<std::string> names;
+    for (const Workload &workload : runner.catalog().workloads) names.insert(workload.name);
+    return names;
+}
+
+/// The folders in a variable such as PATH.
+std::vector<std::string> folders_in(const char *variable) {
+    const char *value = std::getenv(variable);
+    return value ? split(value, ':') : std::vector<std::string>();
+}
+
+} // namespace
 
 Sides::Sides(const Revision &base, const Revision &head, const Settings &settings)
     : base_{base, CellRunner(base.build())}, head_{head, CellRunner(head.build())} {
+    if (settings.programs.any())
+        for (Built *side : {&base_, &head_})
+            at_place(side->revision.label(), [&] { add_programs(*side, settings); });
     for (const fs::path &file : settings.workload_files()) {
         const ModuleSource source = {file, settings.source_options, {}};
         add_workload(base_, head_, source, add_workload(head_, base_, source, ""));
     }
+}
+
+void Sides::add_programs(Built &side, const Settings &settings) {
+    const Revision &revision = side.revision;
+    side.runner.use_programs(settings, revision.site());
+    if (!revision.has_checkout()) return;
+    for (const std::string &folder : folders_in("LD_LIBRARY_PATH"))
+        if (fs::path(folder).is_absolute() && fs::exists(folder)) revision.require_own(folder);
+    const fs::path folder = revision.site().folder;
+    bool names_own_file = false;
+    for (const std::string &word : side.runner.words_of_programs()) {
+        std::error_code no_file;
+        const bool is_here = fs::exists(folder / word, no_file);
+        if (is_here) revision.require_own(folder / word);
+        names_own_file |= is_here && revision.holds(folder / word);
+        for (const fs::path place : folders_in("PATH"))
+            if (!is_here && place.is_absolute() && fs::is_regular_file(place / word, no_file))
+                revision.require_own(place / word);
+    }
+    if (!names_own_file)
+        notes_.emplace_back("The command names no file of the repository, so both sides may run the "
+                            "same program, each in its own folder.");
 }
 
 /// Returns the name that the workload has in the plan.
@@ -39,7 +81,16 @@ Reply Sides::ask(const Request &request) {
     return (request.key.arm == Arm::head ? head_ : base_).runner.ask(request);
 }
 
-void Sides::describe(Run &run) const {
+void Sides::complete(Run &run) const {
+    const std::set<std::string> old = workloads_of(base_.runner);
+    std::vector<std::string> added;
+    for (const auto &workload : run.workloads)
+        if (old.count(workload.first) == 0) added.push_back(workload.first);
+    if (added.size() == run.workloads.size())
+        throw InputError("the base has none of these: " + join(added));
+    remove_cells(run.sweeps, [&](const Cell &cell) { return old.count(cell.key.workload) == 0; });
+    if (!added.empty()) run.notes.push_back("New in the head, and so not compared: " + join(added) + ".");
+
     for (const auto &[name, side] : {std::pair("base", &base_), std::pair("head", &head_)})
         run.sides[name] = {side->revision.label(), side->revision.commit(), side->runner.digest()};
     if (!head_.revision.commit().empty()) run.user_commit = head_.revision.commit();

@@ -16,8 +16,8 @@ public:
     /// Takes a sample of the head, or for any other arm of the base.
     Reply ask(const Request &request);
 
-    /// Records what each side runs.
-    void describe(Run &run) const;
+    /// Records what each side runs, and leaves out the workloads that the base does not have yet.
+    void complete(Run &run) const;
 
 private:
     struct Built {
@@ -27,6 +27,8 @@ private:
 
     std::string add_workload(Built &side, const Built &other, const ModuleSource &source,
                              const std::string &name);
+
+    void add_programs(Built &side, const Settings &settings);
 
     Built base_, head_;
     std::vector<std::string> notes_;

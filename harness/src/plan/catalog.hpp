@@ -17,6 +17,8 @@ struct Parameter {
     std::string usual;
     std::vector<std::string> choices; ///< Empty for an integer.
     IntegerRange range;
+    enum class Kind { integer, real, text, file };
+    Kind kind = Kind::integer; ///< If it has no choices.
 };
 
 struct Workload {

@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <charconv>
 #include <set>
 
 namespace forkwise {
@@ -38,6 +39,30 @@ Integers within(const List<std::int64_t> &list, IntegerRange range, const std::s
         for (std::int64_t value : list.values) require_within(value, range.least, range.most);
     });
     return list.values.empty() ? Integers{range.usual} : list.values;
+}
+
+/// Text that is a range of integers, such as 1..8:x2, stands for those.
+Names parse_values(Parameter::Kind kind, const Names &items, Cpus cpus) {
+    Names values;
+    for (const std::string &item : items) {
+        double number = 0;
+        const char *end = item.data() + item.size();
+        const auto parsed = std::from_chars(item.data(), end, number);
+        std::error_code no_file;
+        if (kind == Parameter::Kind::file && !fs::exists(item, no_file))
+            throw InputError("there is no file " + in_quotes(item));
+        if (kind != Parameter::Kind::file && std::isdigit(static_cast<unsigned char>(item[0])) &&
+            item.find("..") != std::string::npos && item.find('/') == std::string::npos) {
+            for (std::int64_t value : parse_integers(item, cpus))
+                values.push_back(std::to_string(value));
+        } else if (kind != Parameter::Kind::real ||
+                   (parsed.ec == std::errc() && parsed.ptr == end && std::isfinite(number))) {
+            values.push_back(item);
+        } else {
+            throw InputError(in_quotes(item) + " is not a number");
+        }
+    }
+    return values;
 }
 
 void require_cells_within_limit(double cells) {
@@ -114,6 +139,9 @@ private:
 
     Names values_of(const Parameter &parameter, const List<std::string> &list) const {
         if (!parameter.choices.empty()) return choose_each(list, parameter.name, parameter.choices);
+        if (parameter.kind != Parameter::Kind::integer)
+            return at_place(list.place,
+                            [&] { return parse_values(parameter.kind, list.values, cpus_); });
         const Integers numbers =
             at_place(list.place, [&] { return parse_integers(join(list.values), cpus_); });
         Names values;

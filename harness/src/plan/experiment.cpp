@@ -24,7 +24,24 @@ void apply(const std::vector<Key<Target>> &keys, const Flags &flags, Cpus cpus, 
             at_place(key.flag, [&] { key.read(target, {flags.at(key.flag), key.flag, {}, cpus}); });
 }
 
+void require_one_kind(const Settings &settings) {
+    const std::vector<std::string> flags = settings.programs.as_flags();
+    if (flags.empty()) return;
+    if (!settings.programs.any())
+        throw InputError(flags[0] + " only applies to --command or --google-benchmark");
+    const auto has_workloads = [](const SweepSettings &sweep) { return !sweep.workloads.empty(); };
+    if (!settings.peers.empty() ||
+        std::any_of(settings.sweeps.begin(), settings.sweeps.end(), has_workloads))
+        throw InputError(flags[0] +
+                         " takes the place of workloads and peers, so give only one kind");
+}
+
 } // namespace
+
+bool names_what_to_measure(const Flags &flags) {
+    return flags.count("--workload") || flags.count("--command") ||
+           flags.count("--google-benchmark");
+}
 
 void apply_flags(const Flags &flags, Settings &settings) {
     apply(run_keys(), flags, settings.cpus, settings);
@@ -34,20 +51,25 @@ void apply_flags(const Flags &flags, Settings &settings) {
 Settings read_settings(Settings settings, const std::string &experiment, const Flags &flags) {
     if (!experiment.empty()) {
         read_experiment(experiment_file(experiment), settings);
-    } else if (flags.count("--workload")) {
+    } else if (names_what_to_measure(flags)) {
         settings.sweeps.at(0).name = {{"main"}, "--workload"};
         settings.sweeps[0].may_starve = true; // Only a file can say what it expects.
     } else {
-        throw InputError("--workload is required: a name from `forkwise list`, or a C file");
+        throw InputError("--workload is required: a name from `forkwise list`, or a C file; or "
+                         "else give --command or --google-benchmark");
     }
     const bool had_files = !settings.workload_files().empty();
     apply_flags(flags, settings);
-    if (experiment.empty())
+    require_one_kind(settings);
+    if (experiment.empty() && settings.programs.any())
+        settings.experiment = settings.programs.commands.empty() ? "benchmarks" : "command";
+    else if (experiment.empty())
         settings.experiment = fs::path(settings.sweeps.at(0).workloads.at(0).name).stem();
     if (settings.title.empty()) settings.title = settings.experiment;
 
     if (!settings.workload_files().empty()) return settings;
-    const std::string reason = " only applies to a workload in a C file, and here all are built in";
+    const std::string reason =
+        " only applies to a workload in a C or C++ file, and here there is none";
     for (const char *flag : {"--source", "--cflags", "--libs"})
         if (flags.count(flag)) throw InputError(flag + reason);
     const SourceOptions &options = settings.source_options;

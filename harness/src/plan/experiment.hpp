@@ -20,4 +20,6 @@ void apply_flags(const Flags &flags, Settings &settings);
 /// The names of the experiments that come with forkwise.
 std::vector<std::string> built_in_experiments();
 
+bool names_what_to_measure(const Flags &flags);
+
 } // namespace forkwise

@@ -1,6 +1,7 @@
 // What the user asked for, whether in an experiment file or in flags.
 #pragma once
 
+#include "plan/program_options.hpp"
 #include "plan/values.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
@@ -31,7 +32,7 @@ struct WorkloadChoice {
     std::string name;
     std::string place;
 
-    bool is_file() const { return fs::path(name).extension() == ".c"; }
+    bool is_file() const { return is_source_file(name); }
 };
 
 struct SweepSettings {
@@ -54,6 +55,7 @@ struct Settings {
     std::optional<double> budget_s, timeout_s;
     std::optional<std::uint64_t> seed;
     SourceOptions source_options;
+    ProgramOptions programs;
     /// Before anything is read, the one sweep holds a command's defaults.
     std::vector<SweepSettings> sweeps = std::vector<SweepSettings>(1);
 

@@ -20,6 +20,19 @@ Exit exit_status(Comparison::Outcome outcome) {
     return outcome == Outcome::too_noisy ? Exit::too_noisy : Exit::failed;
 }
 
+void require_fit(const Revision &side, const Settings &settings) {
+    const std::string name = in_quotes(side.label());
+    if (settings.programs.any()) {
+        if (!side.can_run_programs())
+            throw InputError(name + " is no git ref or folder that the program could be run in");
+    } else if (side.is_plain_folder()) {
+        throw InputError(name + " is not a build of forkwise, a source file or a git ref here");
+    } else if (side.is_only_workload_files() && settings.workload_files().empty()) {
+        throw InputError(name + " is not a version of forkwise itself, so name your code with "
+                                "--workload FILE.c, --command or --google-benchmark");
+    }
+}
+
 } // namespace
 
 void add_arms(std::vector<Sweep> &sweeps) {
@@ -54,15 +67,16 @@ void measure_arms(Session &session) {
     }
 }
 
-Exit compare(const Settings &settings, const Revision &base, const Revision &head) {
-    for (const Revision *side : {&base, &head})
-        if (side->is_only_workload_files() && settings.workload_files().empty())
-            throw InputError(fmt::format(
-                "{} is not a version of forkwise itself, so name your code with --workload FILE.c",
-                in_quotes(side->label())));
+Exit compare(Settings settings, const Revision &base, const Revision &head) {
+    for (const Revision *side : {&base, &head}) require_fit(*side, settings);
     Sides sides(base, head, settings);
+    if (settings.programs.any()) sides.head().choose_programs(settings);
+    for (SweepSettings &sweep : settings.sweeps) {
+        if (sweep.schedulers.values.empty()) sweep.schedulers.values = {"steal"};
+        if (sweep.threads.values.empty()) sweep.threads.values = {1, settings.cpus.usable};
+    }
     Run run = plan_run("compare", settings, sides.head());
-    sides.describe(run);
+    sides.complete(run);
     add_arms(run.sweeps);
 
     auto sampler = [&](const Request &request) { return sides.ask(request); };

@@ -7,7 +7,7 @@
 
 namespace forkwise {
 
-Exit compare(const Settings &settings, const Revision &base, const Revision &head);
+Exit compare(Settings settings, const Revision &base, const Revision &head);
 
 /// Replaces each cell by its base, its head, and a control that repeats the base.
 void add_arms(std::vector<Sweep> &sweeps);

@@ -47,7 +47,11 @@ void describe_cells(Run &run, CellRunner &runner) {
 
 } // namespace
 
-void add_workload_files(const Settings &settings, CellRunner &runner) {
+void add_users_code(Settings &settings, CellRunner &runner) {
+    if (settings.programs.any()) {
+        runner.use_programs(settings);
+        runner.choose_programs(settings);
+    }
     for (const fs::path &file : settings.workload_files())
         runner.add_workload({file, settings.source_options, {}});
 }
@@ -58,7 +62,8 @@ Run plan_run(const std::string &kind, const Settings &settings, CellRunner &runn
     run.experiment = settings.experiment;
     run.title = settings.title;
     run.command = settings.command;
-    if (!settings.workload_files().empty()) run.directory = fs::current_path();
+    if (!settings.workload_files().empty() || settings.programs.any())
+        run.directory = fs::current_path();
     run.started = fmt::format("{:%FT%TZ}", fmt::gmtime(std::time(nullptr)));
     run.version = own_version;
     run.commit = own_commit;

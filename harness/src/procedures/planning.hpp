@@ -6,8 +6,8 @@
 
 namespace forkwise {
 
-/// Compiles the users' C files.
-void add_workload_files(const Settings &settings, CellRunner &runner);
+/// Compiles the user's workload files, or puts the user's programs in the place of workloads.
+void add_users_code(Settings &settings, CellRunner &runner);
 
 /// A run without samples. The cells of schedulers that are missing are left out of it.
 Run plan_run(const std::string &kind, const Settings &settings, CellRunner &runner);

@@ -61,7 +61,7 @@ std::vector<report::Profile> take_profiles(const Run &run, const std::vector<Cel
 Exit profile(Settings settings) {
     settings.sweeps.at(0).schedulers.values.emplace_back(serial_scheduler);
     CellRunner runner(Installation::own());
-    add_workload_files(settings, runner);
+    add_users_code(settings, runner);
     Run run = plan_run("profile", settings, runner);
     Sweep &sweep = run.sweeps.at(0);
     const std::vector<CellKey> keys = cells_to_profile(sweep, runner.catalog());

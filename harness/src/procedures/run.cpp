@@ -115,7 +115,7 @@ void add_peers(Settings &settings, CellRunner &runner) {
 
 Run plan_from(Settings settings, CellRunner &runner) {
     add_peers(settings, runner);
-    add_workload_files(settings, runner);
+    add_users_code(settings, runner);
     return plan_run("run", settings, runner);
 }
 
@@ -133,18 +133,39 @@ Exit carry_out(const Settings &settings, Run &run, FolderLock lock, CellRunner &
     return conclude(run);
 }
 
+Settings selected_by(const WorkloadInfo &workload) {
+    const std::vector<std::string> &words = workload.arguments;
+    Flags flags;
+    for (std::size_t i = 0; i < words.size(); i += 2) // A switch comes last.
+        flags[words[i]].push_back(i + 1 < words.size() ? words[i + 1] : "true");
+    return read_settings({}, "", flags);
+}
+
+/// Settings that have a value on each axis that the run's programs take.
+SweepSettings axes_of(const Run &run, const WorkloadInfo &workload) {
+    SweepSettings axes;
+    if (workload.size_unit == "{size}") axes.sizes.values = {1};
+    if (!workload.threshold_unit.empty()) axes.thresholds.values = {1};
+    for (const std::string &name : run.param_names()) axes.params[folded_name(name)] = {};
+    return axes;
+}
+
 /// Builds the run's peers and workload files again, from what run.json says of them.
 void restore_additions(const Run &run, CellRunner &runner) {
+    if (!run.workloads.empty())
+        if (Settings settings = selected_by(run.workloads.begin()->second);
+            settings.programs.any()) {
+            settings.sweeps[0] = axes_of(run, run.workloads.begin()->second);
+            return runner.use_programs(settings, {run.directory});
+        }
     for (const auto &scheduler : run.schedulers)
         if (!scheduler.second.peer.empty()) runner.add_peer(scheduler.second.peer);
     for (const auto &[name, info] : run.workloads) {
         if (info.digest.empty()) continue;
-        Flags flags;
-        for (std::size_t i = 0; i + 1 < info.arguments.size(); i += 2)
-            flags[info.arguments[i]].push_back(info.arguments[i + 1]);
         const fs::path folder = fs::is_directory(run.directory) ? run.directory : "";
-        const Settings settings = read_settings({}, "", flags);
-        runner.add_workload({flags["--workload"].at(0), settings.source_options, folder}, name);
+        const Settings settings = selected_by(info);
+        runner.add_workload({settings.workload_files().at(0), settings.source_options, folder},
+                            name);
     }
 }
 

@@ -54,7 +54,7 @@ SearchSpace space_of(const Sweep &sweep, const Workload &workload, const Catalog
 
 Exit tune(Settings settings) {
     CellRunner runner(Installation::own());
-    add_workload_files(settings, runner);
+    add_users_code(settings, runner);
     const CellKey job = expand(settings, runner.catalog()).at(0).cells.at(0).key;
     const Workload workload = runner.catalog().workload(job.workload);
     SweepSettings &sweep = settings.sweeps.at(0);
@@ -63,10 +63,23 @@ Exit tune(Settings settings) {
     if (sweep.schedulers.values.empty() && workload.only_forks)
         sweep.schedulers.values = {"central", "steal", "adaptive"};
     Run run = plan_run("tune", settings, runner);
-    const SearchSpace space = space_of(run.sweeps.at(0), workload, runner.catalog());
+    SearchSpace space = space_of(run.sweeps.at(0), workload, runner.catalog());
+    const std::vector<std::string> &arms = runner.catalog().own_schedulers;
+    const bool lacks_serial = std::count(arms.begin(), arms.end(), serial_scheduler) == 0;
+    if (lacks_serial)
+        run.notes.push_back(
+            fmt::format("No command is named serial, so the plain code is {} on one thread{}.",
+                        arms[0], workload.has_threshold() ? ", at the largest threshold" : ""));
+    if (settings.programs.any()) space.smaller_sizes.clear(); // Only the user knows which it takes.
     prepare_search(run, space);
 
-    auto sampler = [&](const Request &request) { return runner.ask(request); };
+    auto sampler = [&](Request request) {
+        if (lacks_serial && request.key.scheduler == serial_scheduler) {
+            request.key.scheduler = arms[0];
+            request.key.threshold = space.thresholds.back();
+        }
+        return runner.ask(request);
+    };
     measure_run(settings, run, claim_folder(settings, run), sampler,
                 [&](Session &session) { search(session, space); });
     fmt::print("{}", report_on(run).answer);

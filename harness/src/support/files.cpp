@@ -106,6 +106,11 @@ void make_folder(const fs::path &path) {
         throw RunError(fmt::format("cannot create folder {}: {}", path.string(), error.message()));
 }
 
+bool is_cpp_file(const fs::path &path) {
+    const fs::path extension = path.extension();
+    return extension == ".cpp" || extension == ".cc" || extension == ".cxx" || extension == ".C";
+}
+
 ScratchFolder::ScratchFolder() {
     std::string name = fs::absolute(fs::temp_directory_path() / "forkwise-XXXXXX");
     if (!mkdtemp(name.data())) throw_file_error("create folder", name);

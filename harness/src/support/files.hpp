@@ -40,6 +40,11 @@ void make_folder(const fs::path &path);
 /// Throws a RunError of the form "cannot ACTION PATH: reason", with the reason from errno.
 [[noreturn]] void throw_file_error(std::string_view action, const fs::path &path);
 
+bool is_cpp_file(const fs::path &path);
+inline bool is_source_file(const fs::path &path) {
+    return path.extension() == ".c" || is_cpp_file(path);
+}
+
 /// A new, private folder that is removed with all it holds, even if this process is killed.
 class ScratchFolder {
 public:

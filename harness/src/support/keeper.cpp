@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <cerrno>
-#include <chrono>
 #include <csignal>
 #include <fstream>
 #include <sched.h>
@@ -14,8 +13,6 @@
 
 namespace forkwise {
 namespace {
-
-using Clock = std::chrono::steady_clock;
 
 bool confine_to(const std::vector<unsigned> &cpus) {
     std::vector<cpu_set_t> mask(16); // 16,384 CPUs, more than Linux allows
@@ -104,11 +101,11 @@ KeeperReport run(const Invocation &invocation) {
     words.push_back(nullptr);
 
     KeeperReport report;
-    const auto started = Clock::now();
+    const Stopwatch stopwatch;
     const pid_t program = start(words.data(), report.start_error);
     if (program < 0) return report;
     wait_for(program);
-    report.usage.wall_ns = std::chrono::duration<double, std::nano>(Clock::now() - started).count();
+    report.usage.wall_ns = stopwatch.seconds() * 1e9;
     double ran_ns = 0;
     std::ifstream(fmt::format("/proc/{}/schedstat", program)) >> ran_ns >> report.usage.waited_ns;
 

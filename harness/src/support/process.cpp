@@ -8,7 +8,6 @@
 
 #include <array>
 #include <cerrno>
-#include <chrono>
 #include <csignal>
 #include <cstring>
 #include <fcntl.h>
@@ -20,7 +19,7 @@ namespace forkwise {
 namespace {
 
 constexpr int reply_descriptor = 3;
-constexpr std::size_t kept_output_bytes = 4 << 20, kept_reply_bytes = 128 << 20;
+constexpr std::size_t kept_output_bytes = 4 << 20, flood_bytes = 256 << 20;
 constexpr std::array stop_signals = {SIGINT, SIGTERM, SIGHUP};
 
 volatile std::sig_atomic_t received_stop = 0;
@@ -57,7 +56,7 @@ private:
 struct Capture {
     Descriptor parent_end, child_end;
     std::string text;
-    std::size_t kept_bytes;
+    std::size_t kept_bytes, all_bytes = 0;
 
     explicit Capture(std::size_t most_bytes) : kept_bytes(most_bytes) {
         int ends[2];
@@ -75,13 +74,13 @@ struct Capture {
         char block[1 << 16];
         ssize_t count = read(parent_end.number(), block, sizeof block);
         if (count == 0) parent_end = Descriptor();
-        if (count > 0) text.append(block, count);
+        if (count > 0) text.append(block, count), all_bytes += count;
         if (text.size() > 2 * kept_bytes) text.erase(0, text.size() - kept_bytes);
     }
 };
 
 struct Captures {
-    Capture output{kept_output_bytes}, reply{kept_reply_bytes}, report{sizeof(KeeperReport)};
+    Capture output{kept_output_bytes}, reply{flood_bytes}, report{sizeof(KeeperReport)};
 };
 
 void redirect(const Invocation &invocation, const Captures &captures) {
@@ -99,15 +98,16 @@ bool has_ended(pid_t child) {
     return info.si_pid == child;
 }
 
-/// Collects output until the child ends or a stop signal arrives. False if time ran out first.
-bool watch(pid_t child, Captures &captures, double timeout_s) {
-    using Clock = std::chrono::steady_clock;
-    const auto start = Clock::now();
+/// Collects output until the child ends or a stop signal arrives, or else says why it gave up.
+std::optional<Completion::End> watch(pid_t child, Captures &captures, double timeout_s) {
+    const Stopwatch stopwatch;
     sigset_t none;
     sigemptyset(&none);
     while (!received_stop && !has_ended(child)) {
-        double left_s = timeout_s - std::chrono::duration<double>(Clock::now() - start).count();
-        if (left_s <= 0) return false;
+        const double left_s = timeout_s - stopwatch.seconds();
+        if (left_s <= 0) return Completion::End::timed_out;
+        if (captures.output.all_bytes + captures.reply.all_bytes > flood_bytes)
+            return Completion::End::flooded;
         auto whole_s = static_cast<time_t>(left_s);
         timespec left = {whole_s, static_cast<long>((left_s - double(whole_s)) * 1e9)};
         pollfd pipes[] = {{captures.output.parent_end.number(), POLLIN, 0},
@@ -116,7 +116,7 @@ bool watch(pid_t child, Captures &captures, double timeout_s) {
         captures.output.read_block();
         captures.reply.read_block();
     }
-    return true;
+    return std::nullopt;
 }
 
 } // namespace
@@ -126,6 +126,7 @@ std::string Completion::ending() const {
     if (end == End::signalled)
         return fmt::format("killed by signal {} ({})", code, strsignal(code));
     if (end == End::timed_out) return "timed out";
+    if (end == End::flooded) return fmt::format("was stopped after {} MB of output", flood_bytes >> 20);
     return fmt::format("could not be started: {}", std::strerror(code));
 }
 
@@ -143,7 +144,7 @@ Completion run_process(const Invocation &invocation) {
     const std::array all = {&captures.output, &captures.reply, &captures.report};
     for (Capture *capture : all) capture->child_end = Descriptor();
 
-    const bool in_time = watch(keeper, captures, invocation.timeout_s);
+    const auto given_up = watch(keeper, captures, invocation.timeout_s);
     kill(keeper, SIGTERM);
     KeeperReport report;
     waitpid(keeper, &report.wait_status, 0); // This status stands if the keeper was killed.
@@ -158,7 +159,7 @@ Completion run_process(const Invocation &invocation) {
     };
     const int status = report.wait_status;
     if (report.start_error != 0) return ended(Completion::End::not_started, report.start_error);
-    if (!in_time) return ended(Completion::End::timed_out, 0);
+    if (given_up) return ended(*given_up, 0);
     if (WIFSIGNALED(status)) return ended(Completion::End::signalled, WTERMSIG(status));
     return ended(Completion::End::exited, WEXITSTATUS(status));
 }

@@ -2,6 +2,7 @@
 
 #include "support/files.hpp"
 
+#include <chrono>
 #include <cmath>
 #include <map>
 #include <optional>
@@ -31,7 +32,7 @@ struct Usage {
 };
 
 struct Completion {
-    enum class End { exited, signalled, timed_out, not_started };
+    enum class End { exited, signalled, timed_out, flooded, not_started };
     End end = End::exited;
     int code = 0;       ///< The exit status, the signal, or the errno that kept it from starting.
     std::string output; ///< Standard output and error together; of more than 4 MB, the tail.
@@ -49,11 +50,20 @@ struct Interrupted {
 };
 
 /// Runs the program to its end, in a process group of its own. Nothing that it starts outlives the
-/// call, or this process.
+/// call, or this process. It is killed once it has written more than 256 MB.
 Completion run_process(const Invocation &invocation);
 
 /// The same, but throws a RunError with all that it said unless it succeeds.
 Completion run_tool(const Invocation &invocation);
+
+class Stopwatch {
+public:
+    double seconds() const { return std::chrono::duration<double>(Clock::now() - start_).count(); }
+
+private:
+    using Clock = std::chrono::steady_clock;
+    Clock::time_point start_ = Clock::now();
+};
 
 /// From now on SIGINT, SIGTERM and SIGHUP make run_process throw Interrupted.
 void catch_stop_signals();

@@ -8,11 +8,11 @@
 namespace forkwise::cell {
 namespace {
 
-bool busy() {
-    return true;
+int busy() {
+    return 1;
 }
-bool idle() {
-    return false;
+int idle() {
+    return 0;
 }
 
 /// Over 100 ns.

@@ -2,8 +2,13 @@ add_executable(fake_cell fake_cell.cpp)
 target_link_libraries(fake_cell PRIVATE nlohmann_json::nlohmann_json)
 target_compile_options(fake_cell PRIVATE -O0)
 
-forkwise_test(command SOURCES run_test.cpp own_code_test.cpp sides_test.cpp report_test.cpp USES forkwise_results)
+find_package(benchmark REQUIRED)
+add_executable(outside_benchmarks outside_benchmarks.cpp)
+target_link_libraries(outside_benchmarks PRIVATE benchmark::benchmark)
+
+forkwise_test(command SOURCES run_test.cpp own_code_test.cpp programs_test.cpp sides_test.cpp report_test.cpp USES forkwise_results)
 target_compile_definitions(command_tests PRIVATE
+  OUTSIDE_BENCHMARKS="$<TARGET_FILE:outside_benchmarks>" SOURCE_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}"
   BUILD_FOLDER="${PROJECT_BINARY_DIR}" FAKE_CELL="$<TARGET_FILE:fake_cell>"
   STORED="${CMAKE_CURRENT_SOURCE_DIR}/../stored/format-1")
-add_dependencies(command_tests forkwise_command forkwise-cell fake_cell)
+add_dependencies(command_tests forkwise_command forkwise-cell fake_cell outside_benchmarks)

@@ -58,6 +58,99 @@ TEST_F(CommandTest, TheSerialCellOfTimedTasksDoesTheSameWork) {
     EXPECT_EQ(cells_in("out").at(0).key.threshold, 100'000);
 }
 
+TEST_F(OwnCode, TheCppTemplateRunsWithACSourceAndFailsBeyondItsTolerance) {
+    output_of("forkwise new mine.cpp; echo 'int new = 1;' >plain.c");
+    const std::string run = "rm -rf out; forkwise run mine.cpp --rounds 1 --out out" + quickly;
+    output_of(run + "--source plain.c --cflags -std=c++20 --param power=0.5,1e0");
+    for (const Cell &cell : cells_in("out")) EXPECT_FALSE(cell.unverified());
+    EXPECT_THAT(output_of(run + "--param power=two", 2), HasSubstr("'two' is not a number"));
+    EXPECT_THAT(
+        output_of("sed -i 's/+ lower/+ lower + 1/' mine.cpp; " + run + "--schedulers steal", 1),
+        HasSubstr("with a tolerance of 1e-09"));
+}
+
+TEST_F(OwnCode, TakesTextAndFilesAndReportsAnException) {
+    write_file(scratch.path() / "w.cpp", R"(#include <forkwise/workload.h>
+        #include <stdexcept>
+        static fw_status run(fw_trial *trial) {
+            throw std::runtime_error(std::string(trial->texts[0]) + " and " + trial->texts[1]);
+        }
+        FW_WORKLOAD(.name = "w", .parameters = {{.name = "word", .kind = FW_TEXT, .usual = "Tea"},
+                                                {.name = "input", .kind = FW_FILE}}, .run = run))");
+    const std::string run = "forkwise run w.cpp --schedulers steal" + quickly;
+    EXPECT_THAT(output_of(run + "--param input=w.cpp", 1), HasSubstr("it threw: Tea and w.cpp"));
+    EXPECT_THAT(output_of(run + "--param input=none", 2), HasSubstr("there is no file 'none'"));
+    EXPECT_THAT(output_of(run, 1), HasSubstr("it needs --param input=VALUE"));
+}
+
+class OnPeers : public OwnCode {
+protected:
+    bool has(const std::string &peer) const {
+        return fs::exists(prefix / "libexec/forkwise" / ("forkwise-cell-" + peer));
+    }
+
+    Sample sample_of(const std::string &file, const std::string &scheduler) const {
+        shell("rm -rf out; forkwise run " + file +
+              " --threads 3 --sample-ms 1 --rounds 1 --out out --schedulers " + scheduler);
+        return cells_in("out").at(0).samples.at(0);
+    }
+};
+
+TEST_F(OnPeers, ForksAndLoopsGiveTheSameAnswerInCAndCpp) {
+    for (const char *file : {"w.c", "w.cpp"}) {
+        fs::copy(SOURCE_FOLDER "/whole_api.c", scratch.path() / file);
+        for (const std::string scheduler : {"serial-recursive", "tbb", "libgomp", "libomp"}) {
+            if (!is_serial(scheduler) && !has(scheduler)) continue;
+            const Sample sample = sample_of(file, scheduler);
+            EXPECT_EQ(sample.status, Status::ok) << file << scheduler << sample.message;
+        }
+    }
+    if (!has("tbb")) return;
+    EXPECT_THAT(sample_of("w.c", "tbb-invoke").message, HasSubstr("has only"));
+}
+
+TEST_F(OnPeers, SubmissionsRunWhereTheyCanAndElsewhereSayWhyNot) {
+    if (!has("gthreadpool") || !has("tbb")) GTEST_SKIP() << "needs GLib and oneTBB";
+    write_file(scratch.path() / "w.c", R"(#include <forkwise/workload.h>
+        static void nothing(void *unused) {}
+        static int one(void *unused, void **value) { return *value = (void *)1, 0; }
+        static const char *setup(fw_trial *trial) { return trial->expected = 1, NULL; }
+        static fw_status run(fw_trial *trial) {
+            fw_future *future;
+            fw_execute(trial->pool, nothing, NULL);
+            fw_submit(trial->pool, &future, &(fw_action){.function = one});
+            fw_status status = fw_future_get(future, (void **)&trial->answer, FW_FOREVER);
+            fw_future_release(future);
+            return status;
+        }
+        FW_WORKLOAD(.name = "w", .style = FW_SUBMITTING, .setup = setup, .run = run))");
+    for (const char *peer : {"gthreadpool", "tbb"})
+        EXPECT_EQ(sample_of("w.c", peer).status, Status::ok) << peer;
+    output_of("sed -i 's/fw_future_release/fw_future_cancel/' w.c");
+    EXPECT_EQ(sample_of("w.c", "tbb").message,
+              "it uses fw_future_cancel, which this runtime lacks");
+}
+
+TEST_F(OwnCode, APeersBadReplyNamesTheField) {
+    const std::pair<const char *, const char *> cases[] = {
+        {R"("wall_ns":5)", "the field 'status' is missing"},
+        {R"("status":"ok")", "the field 'wall_ns' is missing"},
+        {R"("status":"ok","wall_ns":"5")", "'wall_ns' is '\"5\"', which is not a number"},
+        {R"("status":"ok","wall_ns":1e308)", "'wall_ns' is 1e+308"},
+        {R"("status":"ok","wall_ns":5,"counters":[])",
+         "'counters' is '[]', which is not an object"}};
+    for (const auto &[fields, cause] : cases) {
+        write_file(scratch.path() / "peer",
+                   std::string("#!/bin/sh\necho '{\"schedulers\":[\"p\"],\"workloads\":[],") +
+                       fields + "}' >&3");
+        EXPECT_THAT(
+            output_of("chmod +x peer; forkwise run --workload fib --peer p=peer --schedulers p" +
+                          quickly,
+                      1),
+            HasSubstr(cause));
+    }
+}
+
 TEST_F(OwnCode, CompilerTroubleComesThrough) {
     write_workload("bad.c", "#error first\n#error second");
     EXPECT_THAT(output_of("forkwise run --workload bad.c", 2),
@@ -70,8 +163,9 @@ TEST_F(OwnCode, CompilerTroubleComesThrough) {
 }
 
 TEST_F(OwnCode, AKilledCommandLeavesNoProcessAndNoFolder) {
-    write_workload("nap.c", "#include <stdlib.h>\n#define NAP system(\"setsid sh -c 'echo $$ >draft; "
-                            "mv draft stray; exec sleep 999' & sleep 999\")");
+    write_workload("nap.c",
+                   "#include <stdlib.h>\n#define NAP system(\"setsid sh -c 'echo $$ >draft; "
+                   "mv draft stray; exec sleep 999' & sleep 999\")");
     output_of("forkwise run --workload nap.c --out out" + quickly + R"(& command=$!
               until [ -e stray ]; do sleep 0.01; done
               ls -d forkwise-*/ || exit 1
@@ -84,14 +178,16 @@ TEST_F(OwnCode, TheEnvironmentDoesNotChangeACellUnseen) {
     write_workload("nap.c", "#include <stdlib.h>\n#define NAP (getenv(\"OMP_PROC_BIND\") || "
                             "!getenv(\"MALLOC_ARENA_MAX\") ? abort(), 0 : 0)");
     EXPECT_THAT(output_of("OMP_PROC_BIND=true MALLOC_ARENA_MAX=1 forkwise run --workload nap.c "
-                          "--schedulers steal --rounds 1 --out out" + quickly),
+                          "--schedulers steal --rounds 1 --out out" +
+                          quickly),
                 AllOf(HasSubstr("without OMP_PROC_BIND"), HasSubstr("with MALLOC_ARENA_MAX='1'")));
     EXPECT_EQ(load_run(scratch.path() / "out").machine.environment.at("MALLOC_ARENA_MAX"), "1");
 }
 
 TEST_F(OwnCode, BusyNeighboursAreNoDisturbanceButMakeItWait) {
     output_of("taskset -c $(cut -d' ' -f39 /proc/self/stat) forkwise run --workload tree --sizes 1 "
-              "--thresholds 5e7 --schedulers steal --param busy_neighbours=2 --rounds 1 --out out" + quickly);
+              "--thresholds 5e7 --schedulers steal --param busy_neighbours=2 --rounds 1 --out out" +
+              quickly);
     const Sample sample = cells_in("out").at(0).samples.at(0);
     EXPECT_FALSE(sample.disturbed);
     if (std::isnan(sample.waited_ns)) GTEST_SKIP() << "this kernel does not count waits";
@@ -101,10 +197,12 @@ TEST_F(OwnCode, BusyNeighboursAreNoDisturbanceButMakeItWait) {
 TEST_F(OwnCode, APeerWhoseThreadsShareACpuFails) {
     write_file(scratch.path() / "peer", R"(#!/bin/sh
         echo '{"schedulers":["p"],"workloads":[],"status":"ok","wall_ns":5,"placement":"0;0"}' >&3)");
-    output_of("forkwise run --workload fib --threads cores --schedulers steal --rounds 1 --out one");
+    output_of(
+        "forkwise run --workload fib --threads cores --schedulers steal --rounds 1 --out one");
     if (cells_in("one").at(0).key.threads < 2) GTEST_SKIP() << "needs two CPUs";
     EXPECT_THAT(output_of("chmod +x peer; forkwise run --workload fib --peer p=peer --schedulers p "
-                          "--threads 2", 1),
+                          "--threads 2",
+                          1),
                 HasSubstr("misplaced: its threads had to share CPUs: 0;0"));
 }
 

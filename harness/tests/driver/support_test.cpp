@@ -21,7 +21,7 @@ TEST(Process, KeepsOutputAndReplyApart) {
 TEST(Process, TellsHowAChildEnded) {
     EXPECT_EQ(shell("kill -KILL $$").ending(), "killed by signal 9 (Killed)");
     EXPECT_EQ(shell("sleep 100", 0.05).end, Completion::End::timed_out);
-    EXPECT_EQ(shell("exec yes", 0.05).end, Completion::End::timed_out);
+    EXPECT_EQ(shell("exec yes").end, Completion::End::flooded);
     EXPECT_EQ(run_process({{"/no/such/program"}}).ending(),
               "could not be started: No such file or directory");
 }
