@@ -1,6 +1,9 @@
 // Gives each address that the checked code uses a Relacy variable, and each atomic a Relacy atomic,
 // whose loads may return any value that the memory model allows. Memory holds the newest value.
 #include "checker/execution.hpp"
+#include "seam/implement.hpp"
+
+#include <forkwise/time.h>
 
 namespace model {
 namespace {
@@ -58,12 +61,6 @@ rl::memory_order relacy_order(model_order order) {
     constexpr std::array orders = {rl::mo_relaxed, rl::mo_acquire, rl::mo_release, rl::mo_acq_rel,
                                    rl::mo_seq_cst};
     return orders[order];
-}
-
-uint64_t word_at(const void *address, size_t size) {
-    uint64_t word = 0;
-    memcpy(&word, address, size); // little-endian
-    return word;
 }
 
 // One indivisible step on an atomic.
@@ -135,21 +132,6 @@ private:
     Shadow &shadow_;
 };
 
-uint64_t modified(model_operation operation, uint64_t value, uint64_t operand) {
-    switch (operation) {
-    case MODEL_ADD:
-        return value + operand;
-    case MODEL_SUB:
-        return value - operand;
-    case MODEL_OR:
-        return value | operand;
-    case MODEL_AND:
-        return value & operand;
-    default:
-        return operand;
-    }
-}
-
 } // namespace
 
 void begin_shadows() {
@@ -217,22 +199,10 @@ void model_fence(model_site *site) {
     fenced_at[rl::thread_index()] = ++step;
 }
 
-// The checked code is compiled with ThreadSanitizer's instrumentation and linked with these in
-// place of its library, which brings every plain access here.
-#define PLAIN_ACCESS(name, size, is_write)                           \
-    extern "C" void __tsan_##name##size(const void *address) {       \
-        touch(address, size, is_write, __builtin_return_address(0)); \
-    }
-#define PLAIN_ACCESSES(size)                  \
-    PLAIN_ACCESS(read, size, false)           \
-    PLAIN_ACCESS(write, size, true)           \
-    PLAIN_ACCESS(unaligned_read, size, false) \
-    PLAIN_ACCESS(unaligned_write, size, true)
-PLAIN_ACCESSES(1)
-PLAIN_ACCESSES(2)
-PLAIN_ACCESSES(4)
-PLAIN_ACCESSES(8)
-PLAIN_ACCESSES(16)
+void model_prefetch(const void *, bool) {}
 
-extern "C" void __tsan_init() {}
-extern "C" void __tsan_atomic_signal_fence(int) {}
+uint64_t model_counter() {
+    return uint64_t(fw_now());
+}
+
+MODEL_DEFINE_PLAIN_ACCESSES(touch)

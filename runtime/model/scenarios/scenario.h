@@ -6,6 +6,7 @@
 
 #include "base/system.h"
 #include "base/thread.h"
+#include "checker/interface.h"
 
 #define REGISTER_(name, run, executions, preemptions) \
     static const model_scenario name##_entry          \

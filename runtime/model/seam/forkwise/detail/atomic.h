@@ -1,9 +1,9 @@
 /* Stands in for the runtime's atomic seam. Types and layouts stay as shipped; each access becomes a
- * call into the checker, with a site that names it. */
+ * call into the model, with a site that names it. */
 #ifndef FORKWISE_DETAIL_ATOMIC_H
 #define FORKWISE_DETAIL_ATOMIC_H
 
-#include "checker/interface.h"
+#include "seam/seam.h"
 
 #define FW_ATOMIC(type) type
 
