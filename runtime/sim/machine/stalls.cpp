@@ -1,0 +1,131 @@
+#include "machine/stalls.hpp"
+
+#include "machine/memory.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdio>
+#include <map>
+#include <set>
+#include <tuple>
+
+namespace sim {
+
+bool is_noting_stalls;
+
+namespace {
+
+constexpr size_t most_functions = 4;
+
+// In a larger block, such as an array of records or a stack, all the lines count as one.
+constexpr size_t largest_struct = 8192;
+
+// The same line of each block from one place in the code: of every worker's queue, for example.
+struct Place {
+    Owner owner;
+    const void *code;
+    intptr_t offset; // -1 for all; a static variable's address
+    bool operator<(const Place &other) const {
+        return std::tie(owner, code, offset) < std::tie(other.owner, other.code, other.offset);
+    }
+};
+
+struct Tally {
+    Time stalled;
+    int64_t misses;
+};
+
+struct Usage : Tally {
+    std::map<const void *, Tally> by_code;
+    std::set<const char *> operands;
+};
+
+std::map<Place, Usage> usages;
+
+void note(const Access &access, Tally more) {
+    if (!is_noting_stalls) return;
+    Block block = block_at(access.address);
+    uintptr_t line = access.address / line_size * line_size;
+    auto offset = intptr_t(line - block.begin / line_size * line_size);
+    if (block.owner == Owner::static_variable) offset = intptr_t(line);
+    Usage &usage = usages[{block.owner, block.code, block.size > largest_struct ? -1 : offset}];
+    for (Tally *tally : {static_cast<Tally *>(&usage), &usage.by_code[access.code]}) {
+        tally->stalled += more.stalled;
+        tally->misses += more.misses;
+    }
+    if (access.operand) usage.operands.insert(access.operand);
+}
+
+// Such as "fw_lock_try < visit (lock.h:21)": the function, and those that it was inlined into.
+std::string source_of(const void *code) {
+    char text[512];
+    snprintf(text, sizeof text, "addr2line --functions --inlines --basenames -e /proc/%d/exe %p",
+             getpid(), static_cast<const void *>(static_cast<const char *>(code) - 1));
+    FILE *pipe = popen(text, "r");
+    std::string functions, position;
+    for (char function[256]; pipe && fscanf(pipe, "%255s %255s%*[^\n]", function, text) == 2;) {
+        functions += (functions.empty() ? "" : " < ") + std::string(function);
+        if (position.empty()) position = text;
+    }
+    if (pipe) pclose(pipe);
+    return functions + " (" + position + ")";
+}
+
+std::string name_of(const Place &place) {
+    std::string offset = place.offset < 0 ? "any line" : "byte " + std::to_string(place.offset);
+    switch (place.owner) {
+    case Owner::allocation:
+        return offset + " of a block from " + source_of(place.code);
+    case Owner::stack:
+        return "a thread's stack";
+    case Owner::thread_locals:
+        return offset + " of a thread's own variables";
+    default:
+        return "a static variable";
+    }
+}
+
+template <class Map>
+auto longest_stalled(const Map &map, size_t most) {
+    std::vector<const typename Map::value_type *> entries;
+    entries.reserve(map.size());
+    for (const auto &entry : map) entries.push_back(&entry);
+    std::stable_sort(entries.begin(), entries.end(), [](const auto *one, const auto *other) {
+        return one->second.stalled > other->second.stalled;
+    });
+    entries.resize(std::min(entries.size(), most));
+    return entries;
+}
+
+void print_row(const Tally &tally, int runs, const std::string &text) {
+    printf("%10.1f %8.0f  %s\n", double(tally.stalled) / from_ns(1000) / runs,
+           double(tally.misses) / runs, text.c_str());
+}
+
+} // namespace
+
+void note_miss(const Access &access) {
+    note(access, {0, 1});
+}
+
+void note_stall(const Access &access, Time time) {
+    note(access, {time, 0});
+}
+
+void print_stalls(int runs, size_t most_lines) {
+    printf("\n%10s %8s  %s\n", "stalled us", "misses", "line, and who waited for it");
+    for (const auto *entry : longest_stalled(usages, most_lines)) {
+        const auto &[place, usage] = *entry;
+        print_row(usage, runs, name_of(place));
+        std::string atomics;
+        for (const std::string &operand :
+             std::set<std::string>(usage.operands.begin(), usage.operands.end()))
+            atomics += " " + operand;
+        if (!atomics.empty()) printf("%21sholds%s\n", "", atomics.c_str());
+        for (const auto *user : longest_stalled(usage.by_code, most_functions))
+            print_row(user->second, runs, "    " + source_of(user->first));
+    }
+}
+
+} // namespace sim
