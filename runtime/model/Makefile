@@ -2,7 +2,7 @@
 # ci/model-check runs it, and docs/model-checking.md explains it.
 OUT ?= ../../build/model
 
-substituted := $(addprefix ../src/base/,cpu_count.c memory.c system.c thread.c)
+substituted := $(addprefix ../src/base/,cpu_count.c inheritance.c memory.c stack.c system.c thread.c)
 runtime := $(filter-out $(substituted),$(wildcard ../src/*/*.c))
 checked := $(runtime:../%.c=$(OUT)/%.o) $(patsubst %.c,$(OUT)/%.o,$(sort $(wildcard scenarios/*.c)))
 checker := $(patsubst %.cpp,$(OUT)/%.o,$(wildcard checker/*.cpp))

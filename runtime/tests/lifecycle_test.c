@@ -89,6 +89,7 @@ static void *queue_a_run(void *pool) {
 }
 
 POOL_TEST(shutdown_now_cancels_the_queued_and_stops_the_running) {
+    options.borrow_seats = FW_OFF; /* so that the run is queued too */
     fw_pool *pool = create_pool(options);
     atomic_int running = 0, ran = 0;
     for (int i = 0; i < options.threads; i++)

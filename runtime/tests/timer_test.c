@@ -58,7 +58,7 @@ POOL_TEST(cancelling_frees_a_timer_at_once) {
         CHECK_OK(i % 2 ? fw_schedule(pool, &future, PROBE(&task), AN_HOUR)
                        : fw_schedule_every(pool, &future, PROBE(&task), AN_HOUR, 1, FW_FIXED_RATE));
         CHECK_STATUS(fw_schedule(pool, NULL, PROBE(&task), AN_HOUR), FW_REJECTED);
-        CHECK_STATUS(fw_pool_wait_idle(pool, FW_NO_WAIT), FW_TIMED_OUT);
+        CHECK_STATUS(fw_pool_wait_idle(pool, FW_NO_WAIT), i % 2 ? FW_TIMED_OUT : FW_OK);
         CHECK_OK(fw_future_cancel(future));
         CHECK_PROBE(task, 0);
         CHECK_OK(fw_pool_wait_idle(pool, FW_FOREVER));

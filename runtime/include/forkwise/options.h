@@ -67,10 +67,13 @@ typedef struct fw_pool_options {
     void (*on_thread_exit)(void *context, int worker);
     /* For FW_CUSTOM; runs on the submitting thread with no lock held. */
     fw_policy (*on_full)(void *context, fw_pool *pool);
-    /* Receives each task failure that nobody observed; the default drops it. */
+    /* Receives each task failure that nobody observed; the default writes to stderr. */
     void (*on_error)(void *context, int error);
     /* For profilers: the worker changed activity. Calls for one worker never overlap. */
     void (*on_activity)(void *context, int worker, fw_activity activity);
+
+    fw_switch block_signals; /* its threads block asynchronous signals; default off */
+    int spin_us;             /* how long an idle worker searches before it sleeps; default 50 */
 } fw_pool_options;
 
 /* The smaller of the affinity mask and the cgroup CPU quota; at least 1. */

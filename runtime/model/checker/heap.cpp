@@ -78,6 +78,8 @@ void fw_release_pages(void *pages, size_t) {
     release(pages, __builtin_return_address(0));
 }
 
+void fw_discard_pages(void *, size_t) {}
+
 void *model_malloc(size_t size) {
     return memset(allocate(size), 0xa5, size);
 }

@@ -1,8 +1,9 @@
-// Stands in for base/{system,thread,cpu_count}.c: a simulated clock, futexes, the heavy barrier,
-// and threads that are Relacy's fibers.
+// Stands in for the files of base/ that call the system: a simulated clock, futexes, the heavy
+// barrier, and threads that are Relacy's fibers.
 #include "checker/execution.hpp"
 
 extern "C" {
+#include "base/stack.h"
 #include "base/system.h"
 }
 
@@ -136,8 +137,18 @@ void model_await_others_asleep(void) {
         rl::ctx().sched();
 }
 
-int fw_usable_cpus(void) {
+int fw_cpus_usable(const void *) {
     return 1;
+}
+
+void fw_inheritance_capture(void *, bool) {}
+
+void fw_inheritance_apply(const void *, bool) {}
+
+// Now and then too little is left for any helping but the last resort.
+fw_stack fw_stack_space(void) {
+    constexpr size_t size = 64 << 20;
+    return {size, model_choose(8) == 0 ? size / 2 : size};
 }
 
 bool fw_heavy_barrier_register(void) {

@@ -84,7 +84,7 @@ static bool was_chosen;
 static void *wake_one(void *unused) {
     fw_lock_acquire(&lock);
     was_chosen = waiters.first != NULL;
-    fw_wake_first(&waiters);
+    fw_wake_all(&waiters);
     fw_lock_release(&lock);
     return unused;
 }

@@ -1,4 +1,4 @@
-/* queues/deque.c, as a worker's deque and as a submission lane. */
+/* queues/deque.c, as a worker's deque and as a submission injector. */
 #include "queues/deque.h"
 #include "base/lock.h"
 #include "scenarios/scenario.h"
@@ -85,23 +85,23 @@ SCENARIO(deque_oldest_first, 20000) {
     finish();
 }
 
-static fw_lock desk;
+static fw_lock counters;
 
 /* Submits what a capacity of four has room for, in two goes. */
 static void *submit(void *first) {
     for (int index = (int)(intptr_t)first, wanted = 1; wanted < BATCH; index += wanted++) {
         fw_job jobs[BATCH];
-        fw_lock_acquire(&desk);
+        fw_lock_acquire(&counters);
         size_t count = fw_deque_room(&deque, (size_t)wanted, 4);
         for (size_t i = 0; i < count; i++) jobs[i] = job_for(index + (int)i);
         CHECK(fw_deque_push(&deque, jobs, count));
         CHECK(fw_deque_size(&deque) <= 4);
-        fw_lock_release(&desk);
+        fw_lock_release(&counters);
     }
     return NULL;
 }
 
-SCENARIO(lane_batches, 20000) {
+SCENARIO(injector_batches, 20000) {
     start_near_the_wrap();
     fw_thread others[] = {spawn(take_twice, (void *)BATCH), spawn(take_twice, (void *)BATCH),
                           spawn(submit, (void *)BATCH)};

@@ -1,6 +1,8 @@
 /* The steal protocol: forkwise/detail/fork.h and the task macros against queues/fork_stack.c. */
 #include "pool/seat.h"
+#include "pool/sleep.h"
 #include "pool/theft.h"
+#include "pool/threads.h"
 #include "scenarios/pools.h"
 
 enum { MOST_FORKS = 8 }; /* more than a stack has records */
@@ -34,15 +36,15 @@ FW_VOID_TASK(fan, (int, first), (int, count)) {
 
 /* --- One stack, under thieves that never sleep and always insist --- */
 
-static fw_fork_stack *borrow_the_only_stack(void) {
+static fw_fork_stack *first_stack_of(int threads) {
     pool = pool_with((fw_pool_options){
-        .scheduler = FW_STEAL, .threads = 1, .borrow_seats = FW_ON, .membarrier = FW_ON});
-    return &pool->seats[0]->station.forks;
+        .scheduler = FW_STEAL, .threads = threads, .borrow_seats = FW_ON, .membarrier = FW_ON});
+    return &pool->seats[0]->queues.forks;
 }
 
 static void *rob(void *victim) {
     fw_seat *seat = fw_seat_create(pool, 1);
-    fw_fork_stack *own = &seat->station.forks;
+    fw_fork_stack *own = &seat->queues.forks;
     fw_thief thief = {.stack = own, .top = own->bottom, .insists = true};
     for (int round = 0; round < 6; round++) {
         fw_lineage theft;
@@ -62,7 +64,7 @@ FW_VOID_TASK(fan_under_thieves, (fw_fork_stack *, stack)) {
 }
 
 SCENARIO(forks_stolen_or_joined, 20000) {
-    fw_fork_stack *stack = borrow_the_only_stack();
+    fw_fork_stack *stack = first_stack_of(1);
     CHECK_OK(FW_RUN(pool, NULL, fan_under_thieves, stack));
     fw_pool_destroy(pool);
 }
@@ -75,31 +77,37 @@ static void *ask_and_leave(void *stack) {
     return NULL;
 }
 
-static fw_sleeper sleeper;
-
-static void *lie_down(void *unused) {
-    if (model_choose(2)) fw_idle_begin_search(&pool->idle, &sleeper);
+static void *lie_down(void *seat) {
+    if (model_choose(2)) fw_search_begin(seat);
     while (model_choose(2)) fw_yield();
-    fw_idle_lie_down(&pool->idle, &sleeper);
-    return unused;
+    fw_lie_down(seat);
+    return NULL;
+}
+
+static gate stolen;
+
+FW_VOID_TASK(announce_theft) {
+    gate_add(&stolen);
 }
 
 /* The sleeper must be woken, by the fork or by its own last look. A stack starts out asked; an
  * earlier fork answers, and so opens the guard. */
 FW_VOID_TASK(fork_past_a_sleeper, (fw_fork_stack *, stack)) {
+    fw_permits_lock(pool);
+    fw_seat *other = fw_seat_lend(pool, false);
+    fw_permits_unlock(pool, 0);
     FW_CALL(fan, 0, (int)model_choose(2));
-    fw_thread others[] = {spawn(ask_and_leave, stack), spawn(lie_down, NULL)};
+    fw_thread others[] = {spawn(ask_and_leave, stack), spawn(lie_down, other)};
     while (model_choose(2)) fw_yield();
-    FW_HANDLE(leaf) handle;
-    parcel_send(&parcels[1]);
-    FW_FORK(handle, leaf, 1);
+    FW_HANDLE(announce_theft) handle;
+    FW_FORK(handle, announce_theft);
     for (int i = 0; i < 2; i++) fw_thread_join(others[i]);
-    CHECK(sleeper.is_searching);
-    FW_JOIN(handle, leaf);
+    gate_await(&stolen, 1);
+    FW_JOIN(handle, announce_theft);
 }
 
-SCENARIO(forks_seen_or_announced, 20000) {
-    fw_fork_stack *stack = borrow_the_only_stack();
+SCENARIO(forks_seen_or_announced, 10000) {
+    fw_fork_stack *stack = first_stack_of(2);
     CHECK_OK(FW_RUN(pool, NULL, fork_past_a_sleeper, stack));
     fw_pool_destroy(pool);
 }

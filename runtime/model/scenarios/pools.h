@@ -14,12 +14,17 @@ static inline fw_scheduler any_scheduler(void) {
     return (fw_scheduler)(FW_CENTRAL + model_choose(4));
 }
 
+static inline void ignore_failure(void *context, int error) {
+    (void)context, (void)error;
+}
+
 static inline fw_pool *pool_with(fw_pool_options options) {
     fw_pool *pool;
     if (!options.scheduler) options.scheduler = any_scheduler();
     if (!options.threads) options.threads = 1 + (int)model_choose(2);
     if (!options.borrow_seats) options.borrow_seats = either_way();
     if (!options.membarrier) options.membarrier = model_choose(4) ? FW_ON : FW_OFF;
+    options.on_error = ignore_failure;
     CHECK_OK(fw_pool_create(&pool, &options));
     return pool;
 }

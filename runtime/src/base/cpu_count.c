@@ -3,12 +3,11 @@
 #include <forkwise/options.h>
 
 #include <limits.h>
-#include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_CPUS = 8192 };
+/* --- The quota --- */
 
 static FILE *open_in(const char *directory, const char *name) {
     char path[PATH_MAX];
@@ -78,9 +77,51 @@ int fw_cgroup_cpu_limit(const char *root) {
     return limit;
 }
 
+/* --- The masks --- */
+
+static fw_cpus at_load;
+
+static void read_mask(fw_cpus *cpus) {
+    if (sched_getaffinity(0, sizeof cpus->mask, cpus->mask) != 0) memset(cpus, 0, sizeof *cpus);
+}
+
+/* Before the program's own constructors, which may make a pool. */
+__attribute__((constructor(101))) static void remember_mask(void) {
+    read_mask(&at_load);
+}
+
+/* Under OMP_PROC_BIND libgomp pins the main thread as it loads, which may be before this library
+ * does. Its places are then the only record of the other CPUs. Only libgomp has the last symbol. */
+__attribute__((weak)) int omp_get_num_places(void);
+__attribute__((weak)) int omp_get_place_num_procs(int place);
+__attribute__((weak)) void omp_get_place_proc_ids(int place, int *ids);
+__attribute__((weak)) int acc_on_device(int device);
+
+void fw_process_cpus(fw_cpus *cpus) {
+    *cpus = at_load;
+    if (!acc_on_device || !omp_get_num_places || !omp_get_place_num_procs ||
+        !omp_get_place_proc_ids)
+        return;
+    for (int place = omp_get_num_places(); place-- > 0;) {
+        int count = omp_get_place_num_procs(place);
+        int ids[count + 1];
+        omp_get_place_proc_ids(place, ids);
+        while (count-- > 0) CPU_SET_S(ids[count], sizeof cpus->mask, cpus->mask);
+    }
+}
+
+void fw_thread_cpus(fw_cpus *cpus) {
+    read_mask(cpus);
+    if (memcmp(cpus, &at_load, sizeof *cpus) == 0) fw_process_cpus(cpus);
+}
+
+int fw_cpus_usable(const fw_cpus *cpus) {
+    int allowed = CPU_COUNT_S(sizeof cpus->mask, cpus->mask), quota = fw_cgroup_cpu_limit("");
+    return allowed < 1 ? 1 : allowed < quota ? allowed : quota;
+}
+
 int fw_usable_cpus(void) {
-    cpu_set_t mask[MOST_CPUS / CPU_SETSIZE];
-    int allowed = sched_getaffinity(0, sizeof mask, mask) == 0 ? CPU_COUNT_S(sizeof mask, mask) : 1;
-    int quota = fw_cgroup_cpu_limit("");
-    return allowed < quota ? allowed : quota;
+    fw_cpus cpus;
+    fw_thread_cpus(&cpus);
+    return fw_cpus_usable(&cpus);
 }

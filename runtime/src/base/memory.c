@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 void *fw_allocate_lines(size_t size) {
     size_t rounded = (size + FW_CACHE_LINE - 1) / FW_CACHE_LINE * FW_CACHE_LINE;
@@ -22,4 +23,10 @@ void *fw_reserve_pages(size_t size) {
 
 void fw_release_pages(void *pages, size_t size) {
     if (pages) munmap(pages, size);
+}
+
+void fw_discard_pages(void *block, size_t size) {
+    size_t page = (size_t)sysconf(_SC_PAGESIZE), skipped = -(uintptr_t)block % page;
+    if (size >= skipped + page)
+        madvise((char *)block + skipped, (size - skipped) / page * page, MADV_DONTNEED);
 }

@@ -1,38 +1,25 @@
-/* How library calls wait: spin briefly, tell the thread's pool, sleep, and honour stop requests. */
+/* How a library call waits: it spins briefly, tells the thread's pool, and sleeps. A stop request
+ * ends the wait. */
 #ifndef FW_BASE_WAITER_H
 #define FW_BASE_WAITER_H
 
 #include "base/list.h"
 #include "base/lock.h"
 #include "base/parker.h"
+#include "base/scope.h"
 
 #include <forkwise/status.h>
-#include <forkwise/stop.h>
 
-/* One stop flag that the running task obeys. Scopes live on stacks, or in objects that outlive the
- * tasks that run under them. */
-typedef struct fw_scope {
-    fw_stop *stop;
-    const struct fw_scope *outer;
-} fw_scope;
-
-typedef struct fw_waiter {
-    const fw_scope *scope;              /* the innermost, or NULL */
-    void (*on_blocking)(bool blocking); /* set by a pool on its threads, or NULL */
-} fw_waiter;
-
-extern FW_THREAD_LOCAL fw_waiter fw_this_waiter;
-
-/* Makes `scope` the calling thread's, and returns the one to restore. */
-static inline const fw_scope *fw_scope_swap(const fw_scope *scope) {
-    const fw_scope *previous = fw_this_waiter.scope;
-    fw_this_waiter.scope = scope;
-    return previous;
-}
+/* Called around each sleep in fw_wait. A pool sets it on the threads that run its tasks. */
+extern FW_THREAD_LOCAL void (*fw_on_blocking)(bool is_blocking);
 
 /* Waits for fw_unpark: FW_OK, FW_TIMED_OUT or FW_STOPPED. After an error a waker may still be on
  * its way, so withdraw the parker from wherever wakers find it. */
 fw_status fw_wait(fw_parker *parker, fw_instant deadline);
+
+/* The two halves of fw_wait, without fw_on_blocking. The first is true if it has ended the wait. */
+bool fw_wait_spinning(fw_parker *parker, fw_instant deadline, fw_status *status);
+fw_status fw_wait_asleep(fw_parker *parker, fw_instant deadline);
 
 /* A thread in a queue of waiters, which is an fw_list under a lock. */
 typedef struct fw_queued_waiter {
@@ -42,12 +29,25 @@ typedef struct fw_queued_waiter {
 } fw_queued_waiter;
 
 /* As a condition variable, with a token for each waiter: releases `lock`, waits in `waiters`, and
- * takes the lock again. FW_OK exactly when a wake call chose this waiter. */
+ * takes the lock again. FW_OK exactly when fw_wake_all chose this waiter. */
 fw_status fw_wait_in(fw_list *waiters, fw_lock *lock, fw_instant deadline);
 
-/* Both need the lock. */
-void fw_wake_first(fw_list *waiters);
+/* Needs the lock. */
 void fw_wake_all(fw_list *waiters);
+
+/* A step that failed for want of memory or a thread. There may be no way to start a thread for it,
+ * so the threads that sleep in the library's waits try it again. */
+typedef struct fw_retry {
+    void (*attempt)(struct fw_retry *retry);
+    fw_link link;
+    bool is_listed;
+} fw_retry;
+
+/* Has it attempted once, in a few milliseconds, with no lock held. */
+void fw_retry_later(fw_retry *retry);
+
+/* After this no attempt runs. */
+void fw_retry_cancel(fw_retry *retry);
 
 /* For the child of a fork(), where the other threads are gone. */
 void fw_waiters_forget(void);

@@ -1,13 +1,13 @@
-/* Adds up what each desk and seat has counted. */
+/* Adds up what each seat and each set of counters has counted. */
 #include "pool/backlog.h"
-#include "pool/books.h"
+#include "pool/counters.h"
 
 #include <string.h>
 
-static void add_desk(fw_counts *counts, fw_desk *desk) {
-    counts->completed += fw_load(&desk->completed, FW_RELAXED);
-    counts->rejected += fw_load(&desk->rejected, FW_RELAXED);
-    counts->discarded += fw_load(&desk->discarded, FW_RELAXED);
+static void add_counters(fw_counts *counts, fw_counters *counters) {
+    counts->completed += fw_load(&counters->completed, FW_RELAXED);
+    counts->rejected += fw_load(&counters->rejected, FW_RELAXED);
+    counts->discarded += fw_load(&counters->discarded, FW_RELAXED);
 }
 
 static void add_seat(fw_counts *counts, fw_seat *seat) {
@@ -22,13 +22,14 @@ fw_status fw_pool_counts_sized(fw_pool *pool, fw_counts *result, size_t size) {
     fw_status status = result ? fw_check(pool) : FW_NULL_ARGUMENT;
     if (status != FW_OK) return status;
     fw_counts counts = {.queued = fw_backlog_size(pool)};
-    fw_desk *desk;
-    for (unsigned number = 0; (desk = fw_desk_at(pool, number)); number++) add_desk(&counts, desk);
+    fw_counters *counters;
+    for (unsigned number = 0; (counters = fw_counters_at(pool, number)); number++)
+        add_counters(&counts, counters);
     for (int index = 0; index < fw_seat_count(pool); index++) add_seat(&counts, pool->seats[index]);
-    fw_lock_acquire(&pool->crew.lock);
-    counts.threads = (uint64_t)pool->crew.alive;
-    counts.peak_threads = (uint64_t)pool->crew.peak;
-    fw_lock_release(&pool->crew.lock);
+    fw_lock_acquire(&pool->threads.lock);
+    counts.threads = (uint64_t)pool->threads.alive;
+    counts.peak_threads = (uint64_t)pool->threads.peak;
+    fw_lock_release(&pool->threads.lock);
     memset(result, 0, size);
     memcpy(result, &counts, size < sizeof counts ? size : sizeof counts);
     return FW_OK;

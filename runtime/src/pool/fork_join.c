@@ -1,8 +1,11 @@
 /* Where a fork or a join goes when its guard sends it out of line. */
+#include "pool/blocking.h"
+#include "pool/sleep.h"
+#include "pool/stacks.h"
 #include "pool/theft.h"
 
 static fw_fork_stack *stack_of(fw_seat *seat) {
-    return &seat->station.forks;
+    return &seat->queues.forks;
 }
 
 static bool is_adaptive(const fw_seat *seat) {
@@ -12,9 +15,9 @@ static bool is_adaptive(const fw_seat *seat) {
 static bool runs_as_call(fw_seat *seat, fw_record *record) {
     fw_fork_stack *stack = stack_of(seat);
     if (!fw_fork_stack_is_asked(stack))
-        return record >= stack->spares_end && fw_adaptive_fork(&seat->adaptive, record);
+        return record >= stack->exposed_end && fw_adaptive_fork(&seat->adaptive, record);
     fw_adaptive_visit(&seat->adaptive);
-    if (fw_idle_has_sleepers(&seat->pool->idle)) fw_adaptive_forget(&seat->adaptive);
+    if (fw_has_wakeable(seat->pool)) fw_adaptive_forget(&seat->adaptive);
     return false;
 }
 
@@ -29,7 +32,7 @@ fw_record *fw_fork_slow(fw_record *record) {
     if (stack->diverts_all && seat->pool->options.count_forks == FW_ON)
         fw_count(&seat->forks_recorded, 1);
     if (!stack->barrier || fw_fork_stack_is_asked(stack))
-        fw_spread_news(seat, fw_fork_stack_offer(stack, record));
+        fw_wake_for_forks(seat, fw_fork_stack_offer(stack, record));
     return NULL;
 }
 
@@ -49,55 +52,61 @@ static bool run_own_fork(fw_seat *seat, fw_record *top) {
 }
 
 static bool steal_descendant(fw_seat *seat, const fw_thief *thief, fw_lineage *theft) {
-    fw_tour tour = fw_tour_begin(seat);
-    for (fw_seat *victim; (victim = fw_tour_next(&tour));)
+    fw_victims victims = fw_victims_begin(seat);
+    for (fw_seat *victim; (victim = fw_victims_next(&victims));)
         if (fw_fork_stack_steal(stack_of(victim), thief, theft)) return true;
     return false;
 }
 
-/* The thief's finish wakes it, and so does any fork of a descendant. */
-static void park_join(fw_seat *seat, fw_record *record, const fw_thief *thief) {
+/* The thief's finish wakes it, and so does any fork of a descendant unless `thief` is NULL. */
+__attribute__((noinline)) static void park_join(fw_seat *seat, fw_record *record,
+                                                const fw_thief *thief) {
     /* The thief enters its lineage under this lock, and only then can its stack be watched. */
     fw_lock_acquire(stack_of(seat)->lock);
     fw_lock_release(stack_of(seat)->lock);
     fw_store(&seat->is_join_parked, true, FW_SEQ_CST);
-    if (!fw_forks_may_be_waiting(seat->pool, thief) && !is_done(record)) {
+    if (!(thief && fw_forks_may_be_waiting(seat->pool, thief)) && !is_done(record)) {
         fw_count(&seat->parks, 1);
         fw_report_activity(seat, FW_ASLEEP);
-        fw_park(&seat->join_parker, FW_FOREVER);
+        const fw_scope *scope = fw_scope_swap(NULL); /* a stop request cannot end this wait */
+        fw_stall_sleep(&(fw_stall){.stolen = record}, &seat->join_parker, FW_FOREVER, false);
+        fw_scope_swap(scope);
         fw_report_activity(seat, FW_SEARCHING);
     }
     fw_store(&seat->is_join_parked, false, FW_RELAXED);
+    fw_wait_settle(seat);
 }
 
 /* Not inlined, so that joins that never wait do not carry its frame on a deep stack. */
 __attribute__((noinline)) static void await_thief(fw_seat *seat, fw_record *record, fw_record *base,
                                                   fw_record *top) {
-    while (!is_done(record) && run_own_fork(seat, top)) continue;
+    bool helps = seat->helping_joins++ < fw_most_helping_joins(seat);
+    while (helps && !is_done(record) && run_own_fork(seat, top)) continue;
     fw_report_activity(seat, FW_SEARCHING);
     for (fw_spin spin = {0}; !is_done(record);) {
         fw_thief thief = {stack_of(seat), top, base, fw_is_out_of_patience(&spin)};
         fw_lineage theft;
-        if (fw_may_steal_forks(seat) && steal_descendant(seat, &thief, &theft)) {
+        if (helps && fw_may_steal_forks(seat) && steal_descendant(seat, &thief, &theft)) {
             fw_report_activity(seat, FW_WORKING);
             fw_theft_run(seat, &theft);
             fw_report_activity(seat, FW_SEARCHING);
             spin = (fw_spin){0};
         } else if (!fw_spin_again(&spin)) {
-            park_join(seat, record, &thief);
+            park_join(seat, record, helps ? &thief : NULL);
             spin = (fw_spin){0};
         }
     }
     fw_report_activity(seat, FW_WORKING);
+    seat->helping_joins--;
 }
 
 /* --- Joins --- */
 
 static uint32_t reclaim(fw_seat *seat, fw_record *record, fw_record *top) {
     if (is_adaptive(seat)) fw_adaptive_visit(&seat->adaptive);
-    fw_news news;
-    uint32_t marks = fw_fork_stack_reclaim(stack_of(seat), record, top, &news);
-    fw_spread_news(seat, news);
+    fw_wake_hint hint;
+    uint32_t marks = fw_fork_stack_reclaim(stack_of(seat), record, top, &hint);
+    fw_wake_for_forks(seat, hint);
     return marks;
 }
 

@@ -1,10 +1,14 @@
-/* A pool's creation, shutdown and destruction, and the services that hear of them. */
+/* A pool's creation, resizing, shutdown and destruction, and the services that hear of them. */
 #include "base/memory.h"
+#include "pool/awaited.h"
 #include "pool/backlog.h"
-#include "pool/books.h"
-#include "pool/crew.h"
+#include "pool/counters.h"
+#include "pool/line.h"
 #include "pool/seat.h"
 #include "pool/settings.h"
+#include "pool/sleep.h"
+#include "pool/stall.h"
+#include "pool/threads.h"
 #include "pool/worker.h"
 
 #include <stdio.h>
@@ -12,19 +16,36 @@
 
 /* --- Creation --- */
 
-/* A power of two, with a lane for each likely producer. One lane makes a capacity exact. */
-static unsigned lanes_for(const fw_pool_options *settings) {
-    enum { FEWEST_LANES = 4, MOST_LANES = 64 };
+/* A power of two, with an injector for each likely producer. One injector makes a capacity exact.
+ */
+static unsigned injectors_for(const fw_pool_options *settings) {
+    enum { FEWEST_INJECTORS = 4, MOST_INJECTORS = 64 };
     if (settings->capacity > 0 && settings->scheduler != FW_CENTRAL) return 1;
-    unsigned lanes = FEWEST_LANES;
-    while (lanes < MOST_LANES && lanes < (unsigned)settings->threads) lanes *= 2;
-    return lanes;
+    unsigned injectors = FEWEST_INJECTORS;
+    while (injectors < MOST_INJECTORS && injectors < (unsigned)settings->threads) injectors *= 2;
+    return injectors;
 }
 
 /* A hand-off queue can reach only sleepers. Elsewhere half the cores find work as fast as all. */
 static uint32_t searchers_for(const fw_pool_options *settings) {
     if (settings->queue == FW_SYNCHRONOUS_QUEUE) return 0;
     return (uint32_t)(settings->threads + 1) / 2;
+}
+
+/* After a change that may let a thread start, or leave the pool with too few. */
+static void look_again(fw_pool *pool) {
+    fw_take_last_look(pool);
+    fw_line_made_room(pool);
+    fw_stalls_review();
+}
+
+/* A start that fails again lists the retry again. */
+static void retry_start(fw_retry *retry) {
+    fw_pool *pool = FW_CONTAINER_OF(retry, fw_pool, retry);
+    fw_permits_lock(pool);
+    pool->threads.has_start_failed = false;
+    fw_permits_unlock(pool, 0);
+    look_again(pool);
 }
 
 static void configure(fw_pool *pool, const fw_pool_options *settings) {
@@ -35,49 +56,97 @@ static void configure(fw_pool *pool, const fw_pool_options *settings) {
     pool->scheduler = settings->scheduler == FW_CENTRAL ? &fw_central_scheduler
                       : settings->scheduler == FW_FIFO  ? &fw_fifo_scheduler
                                                         : &fw_steal_scheduler;
-    pool->lane_count = lanes_for(settings);
+    pool->injector_count = injectors_for(settings);
     pool->has_barrier = settings->scheduler != FW_CENTRAL && settings->membarrier == FW_ON &&
                         fw_heavy_barrier_register();
     pool->can_block = settings->when_full == FW_BLOCK || settings->when_full == FW_CUSTOM;
     pool->scope.stop = &pool->stop;
-    pool->work = fw_work_at;
-    pool->idle.most_searchers = searchers_for(settings);
-    pool->idle.may_have_work = fw_pool_may_have_work;
+    pool->is_bounded = settings->capacity > 0 || settings->queue == FW_SYNCHRONOUS_QUEUE;
+    pool->thread_main = fw_worker_main;
+    pool->most_searchers = searchers_for(settings);
+    pool->retry.attempt = retry_start;
+    pool->threads.awaited.item_size = sizeof(fw_work *);
 }
 
 static fw_status start(fw_pool *pool) {
-    pool->outside_desks = fw_allocate_lines(pool->lane_count * sizeof *pool->outside_desks);
-    if (!pool->outside_desks) return FW_NO_MEMORY;
-    for (unsigned lane = 0; lane < pool->lane_count; lane++) pool->outside_desks[lane].lane = lane;
-    fw_status status = pool->scheduler->create(&pool->queues, &pool->options, pool->lane_count);
-    return status == FW_OK ? fw_crew_start(pool) : status;
+    pool->outside_counters =
+        fw_allocate_lines(pool->injector_count * sizeof *pool->outside_counters);
+    if (!pool->outside_counters) return FW_NO_MEMORY;
+    for (unsigned injector = 0; injector < pool->injector_count; injector++)
+        pool->outside_counters[injector].injector = injector;
+    fw_status status = pool->scheduler->create(&pool->queues, &pool->options, pool->injector_count);
+    if (status != FW_OK) return status;
+    for (unsigned index = 0; pool->queues->injectors && index < pool->injector_count; index++)
+        pool->queues->injectors[index].shrink_at = &pool->shrink_at;
+    return fw_threads_start(pool);
 }
 
 static void release(fw_pool *pool) {
+    fw_retry_cancel(&pool->retry);
+    fw_awaited_free(pool);
     for (int index = 0; index < fw_seat_count(pool); index++) fw_seat_destroy(pool->seats[index]);
     if (pool->queues) pool->scheduler->destroy(pool->queues);
-    free(pool->outside_desks);
+    free(pool->outside_counters);
     free(pool);
 }
 
-fw_status fw_pool_create_sized(fw_pool **created, const fw_pool_options *options, size_t size) {
+fw_status fw_pool_create_from(fw_pool **created, const fw_pool_options *options, size_t size,
+                              const void *origin, bool is_default) {
     if (!created) return FW_NULL_ARGUMENT;
     *created = NULL;
+    fw_inheritance inheritance;
+    fw_inheritance_capture(&inheritance, is_default);
     fw_pool_options settings;
-    fw_status status = fw_settle_options(&settings, options, size);
+    fw_status status = fw_settle_options(&settings, options, size, &inheritance.cpus);
     if (status != FW_OK) return status;
     fw_pool *pool = fw_allocate_lines(sizeof *pool);
     if (!pool) return FW_NO_MEMORY;
+    pool->inheritance = inheritance;
+    pool->origin = origin;
     configure(pool, &settings);
     status = start(pool);
     pool->options.distances = NULL; /* the seats have taken what they need */
     if (status == FW_OK) {
         *created = pool;
     } else {
-        fw_crew_dismiss(pool);
+        fw_threads_stop(pool);
         release(pool);
     }
     return status;
+}
+
+fw_status fw_pool_create_sized(fw_pool **created, const fw_pool_options *options, size_t size) {
+    return fw_pool_create_from(created, options, size, NULL, false);
+}
+
+fw_status fw_pool_resize(fw_pool *pool, int threads, int max_threads) {
+    fw_status status = fw_check(pool);
+    if (status != FW_OK) return status;
+    fw_pool_options settings = pool->options;
+    settings.threads = threads;
+    settings.max_threads = max_threads;
+    if ((status = fw_settle_sizes(&settings, &pool->inheritance.cpus)) != FW_OK) return status;
+    fw_permits_lock(pool);
+    if (pool->threads.is_stopping)
+        status = FW_SHUT_DOWN;
+    else
+        status = fw_threads_resize(pool, settings.threads, settings.max_threads);
+    fw_permits_unlock(pool, 0);
+    look_again(pool);
+    return status;
+}
+
+const void *fw_pool_origin(const fw_pool *pool) {
+    return pool->origin;
+}
+
+fw_float_mode fw_pool_float_mode(const fw_pool *pool) {
+    return pool->inheritance.float_mode;
+}
+
+void fw_pool_adopt_thread(const fw_pool *pool, const char *name_suffix) {
+    fw_thread_name(pool->name, name_suffix);
+    fw_inheritance_apply(&pool->inheritance, pool->options.block_signals == FW_ON);
 }
 
 const fw_pool_options *fw_pool_settings(const fw_pool *pool) {
@@ -113,22 +182,19 @@ static size_t cancel_backlog(fw_pool *pool) {
     size_t cancelled = 0;
     for (fw_job job; fw_backlog_evict(pool, &job);) {
         cancelled += fw_job_drop(job, FW_CANCELLED);
-        fw_books_close(pool, FW_ENDED_UNRUN);
+        fw_pool_end_hold(pool, FW_ENDED_UNRUN);
     }
     return cancelled;
 }
 
-/* The shutdown is booked like a task, so that no other thread destroys the pool under it. */
+/* The shutdown has a hold, so that no other thread destroys the pool under it. */
 static size_t shut_down(fw_pool *pool, fw_phase phase) {
-    fw_desk *desk = fw_desk_enter(pool);
-    fw_count(&desk->opened, 1);
-    fw_desk_leave(desk);
-
+    fw_pool_hold_more(pool);
     fw_lock_acquire(&pool->lock);
     if (phase > fw_load(&pool->phase, FW_RELAXED)) fw_store(&pool->phase, phase, FW_RELEASE);
     fw_lock_release(&pool->lock);
-    fw_books_pass_desks(pool);
-    fw_backlog_wake_submitters(pool);
+    fw_counters_pass_all(pool);
+    fw_line_refuse_submitters(pool);
 
     /* Cancelling comes first: a task that is stopped would free its worker for the next. */
     bool now = phase == FW_STOPPING;
@@ -141,7 +207,7 @@ static size_t shut_down(fw_pool *pool, fw_phase phase) {
     fw_lock_acquire(&pool->lock);
     pool->is_sealed = true;
     fw_lock_release(&pool->lock);
-    fw_books_close(pool, FW_ABANDONED);
+    fw_pool_end_hold(pool, FW_ABANDONED);
     return cancelled;
 }
 
@@ -181,16 +247,16 @@ fw_status fw_pool_destroy(fw_pool *pool) {
     if (status != FW_OK) return status;
     shut_down(pool, FW_DRAINING);
     const fw_scope *scope = fw_scope_swap(NULL); /* a stop request cannot end this wait */
-    fw_books_await_balance(pool, true, FW_FOREVER);
+    fw_quiescence_await(pool, true, FW_FOREVER);
     fw_scope_swap(scope);
     fw_store(&pool->phase, FW_STOPPING, FW_RELAXED); /* not even an exit hook may submit now */
-    fw_crew_dismiss(pool);
+    fw_threads_stop(pool);
     for (fw_service *service = fw_load(&pool->services, FW_ACQUIRE), *next; service;
          service = next) {
         next = service->next;
         service->type->on_destroy(service);
     }
-    fw_books_pass_desks(pool);
+    fw_counters_pass_all(pool);
     await_other_waiters(pool);
     release(pool);
     return FW_OK;

@@ -2,29 +2,43 @@
 #ifndef FW_POOL_POOL_H
 #define FW_POOL_POOL_H
 
+#include "base/callback.h"
+#include "base/inheritance.h"
 #include "base/thread.h"
 #include "pool/service.h"
-#include "pool/sleep.h"
+#include "queues/item_heap.h"
 #include "schedulers/adaptive.h"
 #include "schedulers/scheduler.h"
 
-/* Where submissions are booked: one for each seat, and a few for outside threads. Every submission
- * is opened once and closed once, perhaps at another desk. Counts only grow, each has one writer at
- * a time, and the pool is idle when the sums are equal. */
-typedef struct fw_desk {
-    FW_ALIGNED(FW_CACHE_LINE) fw_lock lock; /* outside desks only; also guards the desk's lane */
-    fw_station *station;                    /* of the seat, or NULL */
-    unsigned lane;
+/* Submission counters: one set for each seat, and a few for outside threads. Every submission is
+ * opened once and closed once, perhaps in another set. Counts only grow, each has one writer at a
+ * time, and the pool is idle when the sums are equal. */
+typedef struct fw_counters {
+    FW_ALIGNED(FW_CACHE_LINE) fw_lock lock; /* outside sets only; also guards the set's injector */
+    fw_worker_queues *worker;               /* of the seat, or NULL */
+    unsigned injector;
     FW_ATOMIC(uint64_t) opened;
     FW_ATOMIC(uint64_t) completed, discarded, abandoned; /* the three ways to close */
     FW_ATOMIC(uint64_t) rejected;
-} fw_desk;
+    FW_ATOMIC(int64_t) stale; /* towards the next sweep */
+} fw_counters;
 
-/* The right to run tasks. It is held by its own thread, or by a borrower while that thread sleeps.
- * Seats outlive their threads, so thieves never meet freed memory. */
-typedef struct fw_seat {
-    fw_station station;
-    fw_desk desk;
+/* What a seat's holder is doing, as far as the number of running threads is concerned. */
+typedef enum fw_seat_state {
+    FW_SEAT_IDLE,          /* it has no holder, or its thread sleeps for want of work */
+    FW_SEAT_RUNNING,       /* on a permit */
+    FW_SEAT_WAITING,       /* on a permit, in a wait that gets no spare: plain blocking */
+    FW_SEAT_GUEST,         /* an outside caller runs without a permit */
+    FW_SEAT_BLOCKED,       /* it has given its permit up */
+    FW_SEAT_BLOCKED_TIMED, /* the same, in a timed wait for the pool's own work */
+    FW_SEAT_STATES
+} fw_seat_state;
+
+/* The right to run tasks. It is held by its own thread, or lent to an outside caller while it has
+ * none awake. Seats outlive their threads, so thieves never meet freed memory. */
+struct fw_seat {
+    fw_worker_queues queues;
+    fw_counters counters;
 
     /* Constant. */
     fw_pool *pool;
@@ -33,50 +47,79 @@ typedef struct fw_seat {
 
     /* The holder's. */
     FW_ATOMIC(uint64_t) active, steals, parks, lock_waits, forks_recorded;
-    unsigned takes;
+    unsigned takes, urgent_takes;
     int patrolled;
     uint64_t patrolled_completed;
-    unsigned blocking_depth;
+    unsigned blocking_depth, wait_depth;
+    bool is_wait_timed;
+    size_t helping_joins; /* on the holder's stack */
     unsigned tiny_steals; /* in a row */
     fw_cooldown steal_rest;
     unsigned victim_seed;
     fw_adaptive adaptive;
 
-    FW_ALIGNED(FW_CACHE_LINE) fw_sleeper sleeper;
+    FW_ALIGNED(FW_CACHE_LINE) fw_parker parker;
+    bool is_searching; /* counted as a searcher; a waker sets it, and otherwise the holder */
+    fw_job first_job;  /* a waker sets it */
     fw_parker join_parker;
     FW_ATOMIC(bool) is_join_parked; /* written by the holder */
+    FW_ATOMIC(bool) is_unattended;  /* its holder has left work behind */
 
-    /* Under the crew's lock. */
-    bool has_thread;
-    bool is_in_reserve;
-    fw_link reserve_link;
-} fw_seat;
+    /* Under the threads' lock. */
+    fw_seat_state state;
+    bool has_thread, is_lent, is_guest, is_listed;
+    fw_link link; /* among the sleepers */
+};
 
-/* The threads. Written under the lock. */
-typedef struct fw_crew {
+/* Whether the pool could use a thread that it cannot get. */
+typedef enum fw_shortage { FW_NO_SHORTAGE, FW_TOO_FEW_RUN, FW_NONE_RUNS } fw_shortage;
+
+/* Written under the lock. */
+typedef struct fw_threads {
     FW_ALIGNED(FW_CACHE_LINE) fw_lock lock;
-    int core, most;
-    int allowed;  /* how many may run tasks at once: from core to most */
-    int enlisted; /* threads that are not in reserve */
-    int blocked, stalled;
+    FW_ATOMIC(int) core;
+    int most;
+    int permits; /* how many may run tasks at once: from core to most */
+    int in_state[FW_SEAT_STATES];
+    int occupied; /* seats that have a thread, or are lent */
+    int callers;  /* outside callers that took a permit */
+    int asleep;
+    fw_list sleepers; /* woken from the end, where caches are warmest */
+    int wakeable;     /* as last published */
+    unsigned attention;
+    fw_item_heap awaited; /* see awaited.h */
+    bool has_start_failed, is_stopping;
     int alive, peak;
-    int starting; /* first threads whose start hook has not ended */
-    fw_list reserve;
+    int starting;     /* first threads whose start hook has not ended */
     fw_list watchers; /* waiting for `starting` or `alive` to reach zero */
     bool has_retired;
     fw_thread retired; /* the last thread to exit; the next one joins it */
     FW_ATOMIC(int) index_limit;
-    FW_ATOMIC(bool) is_above_core, can_grow;
-} fw_crew;
+    FW_ATOMIC(bool) can_grow;
+    FW_ATOMIC(fw_shortage) shortage;
+} fw_threads;
 
-/* Accepted work that the scheduler has no room for, and runs that found no seat. */
-typedef struct fw_overflow {
-    FW_ALIGNED(FW_CACHE_LINE) fw_lock lock;
-    fw_work *first, *last;
+typedef struct fw_line {
+    fw_list entries;
     FW_ATOMIC(size_t) size;
-} fw_overflow;
+} fw_line;
+
+/* See line.h. Written under the lock. */
+typedef struct fw_lines {
+    FW_ALIGNED(FW_CACHE_LINE) fw_lock lock;
+    fw_line of[FW_LINES];
+} fw_lines;
 
 typedef enum fw_phase { FW_RUNNING, FW_DRAINING, FW_STOPPING } fw_phase;
+
+/* What a worker must see to before it takes its next job. */
+enum {
+    FW_HAS_SURPLUS = 1, /* more threads run than there are permits */
+    FW_MUST_EXIT = 2,
+    FW_HAS_AWAITED = 4,
+    FW_HAS_READY = 8, /* the line for a worker is not empty */
+    FW_HAS_UNATTENDED = 16
+};
 
 struct fw_pool {
     /* Constant. */
@@ -85,44 +128,48 @@ struct fw_pool {
     unsigned generation;
     const fw_scheduler_table *scheduler;
     fw_queues *queues;
-    fw_desk *outside_desks;
-    unsigned lane_count;
+    fw_counters *outside_counters;
+    unsigned injector_count;
+    uint32_t most_searchers;
     bool has_barrier;
-    bool can_block; /* a submitter may wait for room */
+    bool is_bounded; /* its queue can be full */
+    bool can_block;  /* a submitter may wait for room */
     fw_scope scope;
-    void (*work)(fw_seat *seat); /* the loop that its threads run */
+    void *(*thread_main)(void *seat);
+    const void *origin;
 
     /* Rarely written. */
-    FW_ATOMIC(fw_phase) phase;        /* under `lock` */
-    fw_stop stop;                     /* requested by shutdown-now */
-    FW_ATOMIC(bool) has_surplus;      /* under the crew's lock: a thread should step aside */
-    FW_ATOMIC(bool) is_dismissing;    /* under the crew's lock: all should exit */
+    FW_ATOMIC(fw_phase) phase; /* under `lock` */
+    fw_stop stop;              /* requested by shutdown-now */
+    FW_ATOMIC(unsigned) attention;
     FW_ATOMIC(bool) is_seat_wanted;   /* a hint: the first seat should sleep, not search */
-    FW_ATOMIC(int) seat_count;        /* under the crew's lock; its release publishes the seats */
+    FW_ATOMIC(int) seat_count;        /* under the threads' lock; its release publishes the seats */
     FW_ATOMIC(int) idle_waiter_count; /* under `lock` */
-    FW_ATOMIC(bool) has_room_waiters; /* under `lock` */
     FW_ATOMIC(fw_service *) services; /* under `lock` */
+    FW_ATOMIC(fw_instant) shrink_at;  /* when to shrink the deques; 0 if none is large */
 
-    fw_idle idle;
-    fw_crew crew;
-    fw_overflow overflow;
+    FW_ALIGNED(FW_CACHE_LINE) FW_ATOMIC(uint32_t) idle; /* see sleep.h */
+    fw_threads threads;
+    fw_lines lines;
     FW_ALIGNED(FW_CACHE_LINE) fw_barrier barrier;
 
-    FW_ALIGNED(FW_CACHE_LINE) fw_lock lock; /* taken after a desk's, never before */
-    bool is_sealed;                         /* shut down, and no desk can have missed it */
-    fw_list idle_waiters, room_waiters;
-    uint64_t room_round; /* grows each time that the room waiters are woken */
+    FW_ALIGNED(FW_CACHE_LINE) fw_lock lock; /* taken after that of any counters, never before */
+    bool is_sealed;                         /* shut down, and no submitter can have missed it */
+    fw_list idle_waiters;
+    fw_retry retry;             /* after a thread could not be started */
+    fw_inheritance inheritance; /* constant */
 
     fw_seat *seats[2 * FW_MAX_THREADS]; /* workers and spares */
 };
 
-typedef struct fw_visitor {
-    fw_seat *seat;   /* held by this thread, or NULL */
-    fw_pool *served; /* the pool whose task it runs without a seat, as the caller; or NULL */
-    unsigned number; /* picks its outside desk; 0 until it needs one */
-} fw_visitor;
+typedef struct fw_thread_state {
+    fw_seat *seat;         /* of the innermost visit, or NULL */
+    const fw_visit *visit; /* the innermost, or NULL */
+    fw_fork_stack *forks;  /* the stack that the thread's guards belong to, or NULL */
+    unsigned number;       /* picks its outside counters; 0 until it needs them */
+} fw_thread_state;
 
-extern FW_THREAD_LOCAL fw_visitor fw_this_thread;
+extern FW_THREAD_LOCAL fw_thread_state fw_this_thread;
 
 static inline fw_status fw_check(const fw_pool *pool) {
     return !pool ? FW_NULL_ARGUMENT : pool->generation != fw_generation ? FW_INHERITED : FW_OK;
@@ -138,12 +185,17 @@ static inline int fw_seat_count(fw_pool *pool) {
 }
 
 static inline fw_seat *fw_seat_of(fw_fork_stack *stack) {
-    return FW_CONTAINER_OF(stack, fw_seat, station.forks);
+    return FW_CONTAINER_OF(stack, fw_seat, queues.forks);
+}
+
+static inline unsigned fw_attention(fw_pool *pool) {
+    return fw_load(&pool->attention, FW_RELAXED);
 }
 
 static inline void fw_report_activity(fw_seat *seat, fw_activity activity) {
     const fw_pool_options *options = &seat->pool->options;
-    if (options->on_activity) options->on_activity(options->context, seat->index, activity);
+    if (options->on_activity)
+        FW_CALLBACK(options->on_activity(options->context, seat->index, activity));
 }
 
 #endif

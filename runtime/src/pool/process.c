@@ -1,11 +1,13 @@
 /* Tells a pool of this process from one that fork() copied without its threads. */
-#include "pool/seat.h"
+#include "pool/pool.h"
+#include "pool/stall.h"
 
 static void after_fork_in_child(void) {
     fw_waiters_forget();
+    fw_stalls_forget();
     fw_guards_reset(false);
-    fw_seat_occupy(NULL, NULL);
-    fw_this_thread.served = NULL;
+    fw_lock_count_waits(NULL);
+    fw_this_thread = (fw_thread_state){0};
 }
 
 /* At load time, so that no fork() can come between a first use and the handler. */
@@ -20,5 +22,5 @@ fw_status fw_pool_check(const fw_pool *pool) {
 fw_status fw_pool_check_outside(const fw_pool *pool) {
     fw_status status = fw_check(pool);
     if (status != FW_OK) return status;
-    return fw_seat_in(pool) || fw_this_thread.served == pool ? FW_OWN_WORKER : FW_OK;
+    return fw_visit_to(fw_this_thread.visit, pool) ? FW_OWN_WORKER : FW_OK;
 }

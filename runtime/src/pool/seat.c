@@ -4,8 +4,6 @@
 
 #include <stdlib.h>
 
-FW_THREAD_LOCAL fw_visitor fw_this_thread;
-
 /* 16 MiB of address space. The 17,844 levels of the UTS tree T3L hold up to 90,000 forks. */
 #ifndef FW_RECORDS_PER_SEAT
 #define FW_RECORDS_PER_SEAT (1 << 17)
@@ -31,10 +29,17 @@ static uint16_t *order_victims(const unsigned *distances, int count, int self) {
     return victims;
 }
 
+/* Batches wait outside the capacity, so together they stay a small part of it. */
+static size_t batch_for(const fw_pool_options *options, int index) {
+    if (options->capacity == 0) return FW_LARGEST_BATCH;
+    size_t batch = index < options->threads ? options->capacity / 16 / (size_t)options->threads : 1;
+    return batch > FW_LARGEST_BATCH ? FW_LARGEST_BATCH : batch < 1 ? 1 : batch;
+}
+
 static bool equip(fw_seat *seat) {
     fw_pool *pool = seat->pool;
     const fw_pool_options *options = &pool->options;
-    fw_fork_stack *forks = &seat->station.forks;
+    fw_fork_stack *forks = &seat->queues.forks;
     if (!fw_fork_stack_init(forks, FW_RECORDS_PER_SEAT, pool->has_barrier ? &pool->barrier : NULL,
                             pool->queues->fork_list))
         return false;
@@ -53,8 +58,10 @@ fw_seat *fw_seat_create(fw_pool *pool, int index) {
     if (!seat) return NULL;
     seat->pool = pool;
     seat->index = index;
-    seat->desk.station = &seat->station;
-    seat->sleeper.wakes_last = index == 0;
+    seat->counters.worker = &seat->queues;
+    seat->queues.forks.number = (uint32_t)index;
+    seat->queues.local.shrink_at = &pool->shrink_at;
+    seat->queues.batch = batch_for(&pool->options, index);
     seat->victim_seed = (unsigned)index;
     if (equip(seat)) return seat;
     fw_seat_destroy(seat);
@@ -63,24 +70,9 @@ fw_seat *fw_seat_create(fw_pool *pool, int index) {
 
 void fw_seat_destroy(fw_seat *seat) {
     fw_adaptive_destroy(&seat->adaptive);
-    fw_fork_stack_destroy(&seat->station.forks);
-    fw_deque_destroy(&seat->station.local);
-    fw_deque_destroy(&seat->station.intake);
+    fw_fork_stack_destroy(&seat->queues.forks);
+    fw_deque_destroy(&seat->queues.local);
+    fw_deque_destroy(&seat->queues.intake);
     free(seat->victims);
     free(seat);
-}
-
-void fw_seat_occupy(fw_seat *seat, void (*on_blocking)(bool)) {
-    fw_this_thread.seat = seat;
-    fw_this_waiter.on_blocking =
-        seat && seat->pool->options.plain_blocking == FW_OFF ? on_blocking : NULL;
-    fw_lock_count_waits(seat ? &seat->lock_waits : NULL);
-}
-
-fw_pool *fw_current_pool(void) {
-    return fw_this_thread.seat ? fw_this_thread.seat->pool : fw_this_thread.served;
-}
-
-int fw_worker_index(void) {
-    return fw_this_thread.seat ? fw_this_thread.seat->index : -1;
 }

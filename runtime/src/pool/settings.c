@@ -1,6 +1,7 @@
 #include "pool/settings.h"
 
 #include "base/sized.h"
+#include "base/stack.h"
 
 enum { DEFAULT_SPARES = 64, SMALLEST_STACK = 64 * 1024 };
 
@@ -8,6 +9,15 @@ enum { DEFAULT_SPARES = 64, SMALLEST_STACK = 64 * 1024 };
  * frames, and the system's default is as little as 128 KiB. */
 #define DEFAULT_STACK ((size_t)64 * 1024 * 1024)
 #define DEFAULT_KEEP_ALIVE (10 * FW_SECOND)
+
+/* A thief must be able to go as deep as the caller that it steals from. A stack beyond this size is
+ * a main thread's that has no limit. */
+#define LARGEST_MATCHED_STACK (UINT64_C(4) << 30)
+
+static size_t default_stack(void) {
+    size_t creators = fw_stack_space().size;
+    return creators > DEFAULT_STACK && creators <= LARGEST_MATCHED_STACK ? creators : DEFAULT_STACK;
+}
 
 static int64_t or_default(int64_t value, int64_t default_value) {
     return value == 0 ? default_value : value == FW_NONE ? 0 : value;
@@ -25,7 +35,8 @@ static fw_status settle_switches(fw_pool_options *settings) {
     bool are_valid = settle_switch(&settings->borrow_seats, may_borrow) &&
                      settle_switch(&settings->membarrier, true) &&
                      settle_switch(&settings->plain_blocking, false) &&
-                     settle_switch(&settings->count_forks, false);
+                     settle_switch(&settings->count_forks, false) &&
+                     settle_switch(&settings->block_signals, false);
     return are_valid ? FW_OK : FW_BAD_SWITCH;
 }
 
@@ -35,8 +46,10 @@ static fw_status settle_limits(fw_pool_options *settings) {
     settings->keep_alive = or_default(settings->keep_alive, DEFAULT_KEEP_ALIVE);
     settings->block_timeout = or_default(settings->block_timeout, FW_FOREVER);
     if (settings->keep_alive < 0 || settings->block_timeout < 0) return FW_BAD_DURATION;
-    if (!settings->stack_size) settings->stack_size = DEFAULT_STACK;
-    return settings->stack_size < SMALLEST_STACK ? FW_BAD_STACK_SIZE : FW_OK;
+    if (!settings->stack_size) settings->stack_size = default_stack();
+    return settings->stack_size < SMALLEST_STACK || settings->stack_size > SIZE_MAX / 2
+               ? FW_BAD_STACK_SIZE
+               : FW_OK;
 }
 
 static fw_status check_queue(const fw_pool_options *settings) {
@@ -52,9 +65,9 @@ static fw_status check_queue(const fw_pool_options *settings) {
     return FW_OK;
 }
 
-fw_status fw_settle_sizes(fw_pool_options *settings) {
+fw_status fw_settle_sizes(fw_pool_options *settings, const fw_cpus *allowed) {
     if (!settings->threads) {
-        int cpus = fw_usable_cpus();
+        int cpus = fw_cpus_usable(allowed);
         int most = settings->max_threads > 0 ? settings->max_threads : FW_MAX_THREADS;
         settings->threads = cpus < most ? cpus : most;
     }
@@ -68,7 +81,8 @@ fw_status fw_settle_sizes(fw_pool_options *settings) {
     return can_fill ? FW_OK : FW_UNREACHABLE_MAXIMUM;
 }
 
-fw_status fw_settle_options(fw_pool_options *settings, const fw_pool_options *given, size_t size) {
+fw_status fw_settle_options(fw_pool_options *settings, const fw_pool_options *given, size_t size,
+                            const fw_cpus *allowed) {
     if (!fw_copy_sized(settings, sizeof *settings, given, size)) return FW_BAD_OPTIONS;
     if ((unsigned)settings->scheduler > FW_ADAPTIVE) return FW_BAD_SCHEDULER;
     if (settings->scheduler == FW_DEFAULT_SCHEDULER) settings->scheduler = FW_STEAL;
@@ -77,5 +91,5 @@ fw_status fw_settle_options(fw_pool_options *settings, const fw_pool_options *gi
     fw_status status = settle_switches(settings);
     if (status == FW_OK) status = settle_limits(settings);
     if (status == FW_OK) status = check_queue(settings);
-    return status == FW_OK ? fw_settle_sizes(settings) : status;
+    return status == FW_OK ? fw_settle_sizes(settings, allowed) : status;
 }

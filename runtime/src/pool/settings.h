@@ -2,12 +2,15 @@
 #ifndef FW_POOL_SETTINGS_H
 #define FW_POOL_SETTINGS_H
 
+#include "base/cpu_count.h"
+
 #include <forkwise/options.h>
 
 /* `size` is that of the struct which the caller was compiled with. */
-fw_status fw_settle_options(fw_pool_options *settings, const fw_pool_options *given, size_t size);
+fw_status fw_settle_options(fw_pool_options *settings, const fw_pool_options *given, size_t size,
+                            const fw_cpus *allowed);
 
 /* Fills in and checks `threads` and `max_threads` against the other settings. */
-fw_status fw_settle_sizes(fw_pool_options *settings);
+fw_status fw_settle_sizes(fw_pool_options *settings, const fw_cpus *allowed);
 
 #endif

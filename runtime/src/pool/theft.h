@@ -6,15 +6,15 @@
 #include "pool/pool.h"
 
 /* The other seats, near before far. */
-typedef struct fw_tour {
+typedef struct fw_victims {
     fw_seat *seat;
     int count, step, start;
-} fw_tour;
+} fw_victims;
 
-fw_tour fw_tour_begin(fw_seat *seat);
+fw_victims fw_victims_begin(fw_seat *seat);
 
 /* NULL at the end. */
-fw_seat *fw_tour_next(fw_tour *tour);
+fw_seat *fw_victims_next(fw_victims *victims);
 
 /* An owner that forks at all answers well within this, and a heavy barrier costs about as much. */
 static inline bool fw_is_out_of_patience(const fw_spin *spin) {
@@ -30,10 +30,10 @@ static inline bool fw_may_steal_forks(fw_seat *seat) {
 }
 
 /* Asks every other stack that concerns `watcher`. False if none has a fork, and each is sure to
- * bring news of its next. */
+ * wake the watcher at its next. */
 bool fw_forks_may_be_waiting(fw_pool *pool, const fw_thief *watcher);
 
-/* Wakes whoever was waiting for the news. */
-void fw_spread_news(fw_seat *seat, fw_news news);
+/* For an owner that has shared forks. */
+void fw_wake_for_forks(fw_seat *seat, fw_wake_hint hint);
 
 #endif

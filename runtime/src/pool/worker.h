@@ -2,12 +2,7 @@
 #ifndef FW_POOL_WORKER_H
 #define FW_POOL_WORKER_H
 
-#include "pool/pool.h"
-
-/* A new thread's life: it begins asleep, and returns when it must exit. */
-void fw_work_at(fw_seat *seat);
-
-/* The pool's last look, for its fw_idle. */
-bool fw_pool_may_have_work(fw_idle *idle, bool is_final);
+/* The whole life of a seat's thread, which begins asleep. */
+void *fw_worker_main(void *its_seat);
 
 #endif

@@ -22,6 +22,7 @@ struct fw_queue {
     fw_list takers;         /* only while there is nothing to take */
     fw_list putters;        /* only while the store is full */
     fw_list transferrers;   /* senders whose item waits for a taker outside the store */
+    const void *timekeeper; /* of a delay queue: the one taker that sleeps until an item is due */
     fw_item_store items;
 };
 
@@ -105,9 +106,10 @@ static void copy_item(const fw_queue *queue, void *to, const void *from) {
     fw_copy_item(to, from, queue->items.ring.item_size);
 }
 
-/* A delay queue's takers sleep until the first item is due. Whenever that changes, or a taker
- * leaves, one of them must look again. */
+/* When a delay queue's first item changes, or its timekeeper leaves, a taker must look again and
+ * keep time for the rest. */
 static void alert_delay_taker(section *locked) {
+    locked->queue->timekeeper = NULL;
     if (locked->queue->takers.first) answer_first(locked, &locked->queue->takers, LOOK_AGAIN);
 }
 
@@ -237,13 +239,16 @@ static fw_status take_when_due(fw_queue *queue, void *item, fw_instant deadline)
             status = FW_TIMED_OUT;
         } else {
             request self = {.inbox = item};
-            fw_instant until = first_due(queue) < deadline ? first_due(queue) : deadline;
+            bool keeps_time = !queue->timekeeper && first_due(queue) < deadline;
+            if (keeps_time) queue->timekeeper = &self;
+            fw_instant until = keeps_time ? first_due(queue) : deadline;
             if (await_answer(&locked, &queue->takers, &self, until) == FW_STOPPED)
                 status = FW_STOPPED;
             locked = enter(queue);
+            if (queue->timekeeper == &self) queue->timekeeper = NULL;
         }
     }
-    if (stored(queue) > 0 || queue->is_closed) alert_delay_taker(&locked);
+    if (stored(queue) > 0 ? !queue->timekeeper : queue->is_closed) alert_delay_taker(&locked);
     leave(&locked);
     return status;
 }
@@ -274,6 +279,7 @@ size_t fw_queue_drain(fw_queue *queue, void *items, size_t most) {
     size_t count = 0;
     while (count < most && try_take(&locked, (char *)items + count * queue->items.ring.item_size))
         count++;
+    if (queue->kind == FW_DELAY_QUEUE && count > 0) alert_delay_taker(&locked);
     leave(&locked);
     return count;
 }

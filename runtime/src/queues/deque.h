@@ -14,10 +14,12 @@ typedef struct fw_slot {
     FW_ATOMIC(void *) arg;
 } fw_slot;
 
+/* A consumer may read a ring late, so none is freed before its deque. One that is out of use gives
+ * its pages back instead, and serves again. */
 typedef struct fw_ring {
     size_t mask;
-    struct fw_ring *outgrown; /* kept for late readers; together they are smaller than this one */
     fw_slot *slots;
+    struct fw_ring *larger; /* the producer's */
 } fw_ring;
 
 typedef struct fw_deque {
@@ -27,6 +29,8 @@ typedef struct fw_deque {
     FW_ATOMIC(struct fw_ring *) ring;                 /* the producer */
     size_t known_head; /* the producer's last look, which spares it the consumers' line */
     fw_ring own_ring;  /* its copy of *ring, which spares it a dependent load */
+    fw_ring *smallest;
+    FW_ATOMIC(fw_instant) * shrink_at; /* optional; growth sets it to when shrinking is due */
 } fw_deque;
 
 void fw_deque_destroy(fw_deque *deque);
@@ -39,6 +43,20 @@ size_t fw_deque_room(fw_deque *deque, size_t count, size_t capacity);
 
 /* Producer. Whether a pop that succeeds would return `job`. */
 bool fw_deque_is_newest(fw_deque *deque, fw_job job);
+
+/* Producer. These two take every job out for a moment, so the caller must look for sleepers. */
+
+/* Removes the jobs that `takes` returns true for, and keeps the order of the rest. */
+void fw_deque_filter(fw_deque *deque, bool (*takes)(fw_job job, void *context), void *context);
+
+/* Gives back the memory that a backlog has left behind. False if the deque is still large. */
+bool fw_deque_shrink(fw_deque *deque);
+
+/* Anyone. */
+bool fw_deque_is_large(fw_deque *deque);
+
+/* Long enough that a burst which repeats does not pay for its pages each time. */
+#define FW_SHRINK_DELAY FW_SECOND
 
 /* Anyone. Sequentially consistent, for a sleeper's last look. */
 static inline size_t fw_deque_size(fw_deque *deque) {

@@ -34,7 +34,7 @@ bool fw_fork_stack_init(fw_fork_stack *stack, size_t capacity, fw_barrier *barri
     fw_store(&stack->head, stack->bottom, FW_RELAXED);
     fw_store(&stack->split, stack->bottom, FW_RELAXED);
     stack->marked = stack->bottom;
-    stack->spares = capacity;
+    stack->exposed = capacity;
     stack->depth_limit = UINT64_C(1) << 63;
     if (list) stack->listings = (fw_listing *)fw_reserve_pages(capacity * sizeof(fw_listing));
     return !list || stack->listings;
@@ -115,10 +115,10 @@ static void ask(fw_fork_stack *stack) {
 
 static void open_guards(fw_fork_stack *stack) {
     fw_record *head = fw_load(&stack->head, FW_RELAXED);
-    stack->spares_end =
-        stack->spares < (size_t)(stack->end - head) ? head + stack->spares : stack->end;
+    stack->exposed_end =
+        stack->exposed < (size_t)(stack->end - head) ? head + stack->exposed : stack->end;
     stack->guards = &fw_this_guards;
-    fw_store(&fw_this_guards.record_limit, stack->diverts_all ? 0 : (uintptr_t)stack->spares_end,
+    fw_store(&fw_this_guards.record_limit, stack->diverts_all ? 0 : (uintptr_t)stack->exposed_end,
              FW_RELAXED);
     fw_store(&fw_this_guards.depth_limit, stack->depth_limit, FW_RELAXED);
     fw_this_guards.entry_depth = stack->depth_limit - PLAIN_DEPTH;
@@ -131,16 +131,16 @@ static void expire_plain_frames(fw_fork_stack *stack) {
 }
 
 /* Shares forks with whoever asked. With none to share, the question stays open. */
-static fw_news answer(fw_fork_stack *stack, fw_record *top) {
-    if (fw_load(&stack->head, FW_RELAXED) == top) return FW_NO_NEWS;
+static fw_wake_hint answer(fw_fork_stack *stack, fw_record *top) {
+    if (fw_load(&stack->head, FW_RELAXED) == top) return FW_WAKE_NOBODY;
     mark_half(stack, top);
     confirm(stack);
     fw_store(&stack->is_asked, false, FW_RELAXED);
     expire_plain_frames(stack);
     open_guards(stack);
-    fw_news news = stack->is_watched ? FW_NEWS_FOR_JOINS_TOO : FW_NEWS_FOR_SLEEPERS;
+    fw_wake_hint hint = stack->is_watched ? FW_WAKE_JOINS_TOO : FW_WAKE_SLEEPER;
     stack->is_watched = false;
-    return news;
+    return hint;
 }
 
 static void list_fork(fw_fork_stack *stack, fw_record *record) {
@@ -170,15 +170,16 @@ static fw_record *oldest_shared(fw_fork_stack *stack, fw_thunk **thunk) {
     return NULL;
 }
 
-static void claim(fw_fork_stack *stack, fw_record *record) {
-    if (fw_fetch_or(&record->marks, FW_STOLEN, FW_RELAXED) & FW_LISTED) unlist_fork(stack, record);
+static void claim(fw_fork_stack *stack, fw_record *record, const fw_fork_stack *thief) {
+    uint32_t stolen = FW_STOLEN | thief->number << FW_THIEF_SHIFT;
+    if (fw_fetch_or(&record->marks, stolen, FW_RELAXED) & FW_LISTED) unlist_fork(stack, record);
     fw_store(&stack->head, record + 1, FW_RELAXED);
 }
 
 /* --- The owner --- */
 
-fw_news fw_fork_stack_offer(fw_fork_stack *stack, fw_record *forked) {
-    fw_news news = FW_NO_NEWS;
+fw_wake_hint fw_fork_stack_offer(fw_fork_stack *stack, fw_record *forked) {
+    fw_wake_hint hint = FW_WAKE_NOBODY;
     fw_lock_acquire(stack->lock);
     if (stack->barrier) {
         unmark_from(stack, forked + 1);
@@ -187,15 +188,15 @@ fw_news fw_fork_stack_offer(fw_fork_stack *stack, fw_record *forked) {
         confirm(stack);
         if (stack->list) list_fork(stack, forked);
     }
-    if (fw_fork_stack_is_asked(stack)) news = answer(stack, forked + 1);
+    if (fw_fork_stack_is_asked(stack)) hint = answer(stack, forked + 1);
     fw_lock_release(stack->lock);
-    return news;
+    return hint;
 }
 
 /* The acquire pairs with the thief's release of FW_DONE, which makes the result visible. */
 uint32_t fw_fork_stack_reclaim(fw_fork_stack *stack, fw_record *record, fw_record *top,
-                               fw_news *news) {
-    *news = FW_NO_NEWS;
+                               fw_wake_hint *hint) {
+    *hint = FW_WAKE_NOBODY;
     fw_lock_acquire(stack->lock);
     uint32_t marks = fw_load(&record->marks, FW_ACQUIRE);
     if ((marks & (FW_STOLEN | FW_DONE)) != FW_STOLEN) {
@@ -204,7 +205,7 @@ uint32_t fw_fork_stack_reclaim(fw_fork_stack *stack, fw_record *record, fw_recor
         unmark_from(stack, top);
         fw_record *head = fw_load(&stack->head, FW_RELAXED);
         if (fw_fork_stack_is_asked(stack)) {
-            *news = answer(stack, top);
+            *hint = answer(stack, top);
         } else {
             /* Thieves have enough. Taking half back keeps the next joins away from the lock. */
             if (stack->barrier && record == top) unmark_from(stack, head + (top - head + 1) / 2);
@@ -225,9 +226,22 @@ fw_record *fw_fork_stack_take_own(fw_fork_stack *stack, fw_record *top, fw_thunk
         confirm(stack);
         record = oldest_shared(stack, thunk);
     }
-    if (record) claim(stack, record);
+    if (record) claim(stack, record, stack);
     fw_lock_release(stack->lock);
     return record;
+}
+
+bool fw_fork_stack_suspend(fw_fork_stack *stack) {
+    if (!fw_load(&stack->lineage, FW_RELAXED)) return false;
+    fw_lock_acquire(stack->lock);
+    fw_record *top = fw_fork_stack_top(stack);
+    mark_up_to(stack, top);
+    unmark_from(stack, top);
+    if (!fw_fork_stack_is_asked(stack)) zero_guards(stack);
+    fw_thunk *thunk;
+    bool has_fork = oldest_shared(stack, &thunk) != NULL;
+    fw_lock_release(stack->lock);
+    return has_fork;
 }
 
 void fw_fork_stack_retune(fw_fork_stack *stack, bool expire_plain) {
@@ -246,9 +260,9 @@ static void enter(fw_fork_stack *stack, fw_lineage *lineage, const fw_lineage *p
 }
 
 void fw_fork_stack_enter_root(fw_fork_stack *stack, fw_lineage *root, fw_record *base,
-                              const struct fw_scope *scope) {
+                              fw_run_state run) {
     root->base = base;
-    root->scope = scope;
+    root->run = run;
     root->victim = NULL;
     root->stolen = NULL;
     root->thunk = NULL;
@@ -286,9 +300,9 @@ static bool take_locked(fw_fork_stack *victim, const fw_thief *thief, fw_lineage
     if (!record) return false;
     const fw_lineage *parent = lineage_at(victim, record);
     if (!may_take(thief, parent)) return false;
-    claim(victim, record);
+    claim(victim, record, thief->stack);
     theft->base = thief->top;
-    theft->scope = parent->scope;
+    theft->run = parent->run;
     theft->victim = victim;
     theft->stolen = record;
     enter(thief->stack, theft, parent); /* before the victim can look for its thief */
@@ -348,7 +362,7 @@ bool fw_fork_list_steal(fw_fork_list *list, const fw_thief *thief, fw_lineage *t
 }
 
 /* A broken barrier confirms nothing; looking again would only spin. The owner still answers. */
-fw_outlook fw_fork_stack_peek(fw_fork_stack *stack) {
+fw_peek fw_fork_stack_peek(fw_fork_stack *stack) {
     if (!fw_load(&stack->is_asked, FW_ACQUIRE)) return FW_UNCONFIRMED;
     uint64_t stamp = fw_load(&stack->stamp, FW_ACQUIRE);
     if (stamp && !fw_barrier_has_passed(stack->barrier, stamp))
@@ -358,16 +372,16 @@ fw_outlook fw_fork_stack_peek(fw_fork_stack *stack) {
     return is_in_reach && is_used(stack, head) ? FW_STEALABLE : FW_QUIET;
 }
 
-fw_outlook fw_fork_stack_watch(fw_fork_stack *stack, const fw_thief *watcher) {
-    fw_outlook outlook = FW_QUIET;
+fw_peek fw_fork_stack_watch(fw_fork_stack *stack, const fw_thief *watcher) {
+    fw_peek peek = FW_QUIET;
     fw_lock_acquire(stack->lock);
     if (may_take(watcher, fw_load(&stack->lineage, FW_ACQUIRE))) {
         if (watcher->frame) stack->is_watched = true;
         ask(stack);
         confirm_if_passed(stack);
         fw_thunk *thunk;
-        outlook = oldest_shared(stack, &thunk) ? FW_STEALABLE : fw_fork_stack_peek(stack);
+        peek = oldest_shared(stack, &thunk) ? FW_STEALABLE : fw_fork_stack_peek(stack);
     }
     fw_lock_release(stack->lock);
-    return outlook;
+    return peek;
 }

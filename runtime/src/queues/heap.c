@@ -1,5 +1,7 @@
 #include "queues/heap.h"
 
+#include "base/memory.h"
+
 #include <stdlib.h>
 
 /* Four children halve the depth, and with it the cache misses of a large heap. */
@@ -94,6 +96,15 @@ void fw_heap_remove(fw_heap *heap, fw_heap_node *node) {
     node->position = 0;
     heap->count--;
     if (gaps(heap) > 2 * heap->count) close_gaps(heap);
+}
+
+void fw_heap_shrink(fw_heap *heap, size_t more) {
+    size_t size = sizeof *heap->entries;
+    if (heap->room * size <= FW_KEPT_BYTES || heap->length + more > heap->room / 8) return;
+    fw_heap_entry *entries = realloc(heap->entries, heap->room / 4 * size);
+    if (!entries) return;
+    heap->entries = entries;
+    heap->room /= 4;
 }
 
 void fw_heap_free(fw_heap *heap) {

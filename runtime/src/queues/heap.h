@@ -38,6 +38,9 @@ const fw_heap_entry *fw_heap_first(fw_heap *heap);
 fw_heap_node *fw_heap_pop(fw_heap *heap);
 
 void fw_heap_remove(fw_heap *heap, fw_heap_node *node);
+
+/* Gives back memory that is far more than the members and `more` insertions need. */
+void fw_heap_shrink(fw_heap *heap, size_t more);
 void fw_heap_free(fw_heap *heap);
 
 #endif

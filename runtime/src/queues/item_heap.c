@@ -1,5 +1,7 @@
 #include "queues/item_heap.h"
 
+#include "base/memory.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -45,15 +47,35 @@ static void enlarge_table(fw_item_heap *heap) {
     }
 }
 
+static size_t node_size(const fw_item_heap *heap) {
+    return sizeof(item_node) + heap->item_size;
+}
+
 static void recycle(fw_item_heap *heap, item_node *node) {
     fw_list_remove(bucket_for(heap, node->item), &node->link);
-    fw_list_append(&heap->spare, &node->link);
+    if (heap->spare_bytes < FW_KEPT_BYTES) {
+        heap->spare_bytes += node_size(heap);
+        fw_list_append(&heap->spare, &node->link);
+    } else {
+        free(node);
+    }
+    fw_heap_shrink(&heap->by_key, 0);
+    if (heap->by_key.count > 0 || !heap->buckets) return;
+    free(heap->buckets);
+    heap->buckets = NULL;
+    heap->bucket_bits = 0;
+    heap->only_bucket = (fw_list){NULL, NULL};
+}
+
+static item_node *obtain_node(fw_item_heap *heap) {
+    if (!heap->spare.first) return malloc(node_size(heap));
+    heap->spare_bytes -= node_size(heap);
+    return node_of(fw_list_pop(&heap->spare));
 }
 
 bool fw_item_heap_push(fw_item_heap *heap, const void *item, int64_t key) {
     if (!fw_heap_reserve(&heap->by_key, 1)) return false;
-    item_node *node = heap->spare.first ? node_of(fw_list_pop(&heap->spare))
-                                        : malloc(sizeof *node + heap->item_size);
+    item_node *node = obtain_node(heap);
     if (!node) return false;
     memcpy(node->item, item, heap->item_size);
     fw_list_append(bucket_for(heap, item), &node->link);

@@ -14,6 +14,7 @@ typedef struct fw_item_heap {
     unsigned bucket_bits;
     fw_list only_bucket;
     fw_list spare; /* nodes to use again */
+    size_t spare_bytes;
     size_t item_size;
 } fw_item_heap;
 

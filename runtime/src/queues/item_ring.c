@@ -1,5 +1,7 @@
 #include "queues/item_ring.h"
 
+#include "base/memory.h"
+
 #include <stdlib.h>
 
 enum { FIRST_SLOTS = 16 };
@@ -21,8 +23,28 @@ bool fw_item_ring_resize(fw_item_ring *ring, size_t slots) {
     return true;
 }
 
+static void plan_shrinking(fw_item_ring *ring) {
+    bool is_large = ring->slots > FIRST_SLOTS && ring->slots * ring->item_size > FW_KEPT_BYTES;
+    ring->shrinks_at = is_large ? ring->slots / 8 : 0;
+}
+
 bool fw_item_ring_grow(fw_item_ring *ring) {
-    return fw_item_ring_resize(ring, ring->slots ? 2 * ring->slots : FIRST_SLOTS);
+    if (!fw_item_ring_resize(ring, ring->slots ? 2 * ring->slots : FIRST_SLOTS)) return false;
+    plan_shrinking(ring);
+    return true;
+}
+
+/* Halves it in place. The items before the wrap end the new ring, or begin it if there is none. */
+void fw_item_ring_shrink(fw_item_ring *ring) {
+    size_t size = ring->item_size, slots = ring->slots / 2, to_end = ring->slots - ring->first;
+    size_t older = ring->count < to_end ? ring->count : to_end;
+    size_t first = older < ring->count ? slots - older : 0;
+    memmove(ring->items + first * size, ring->items + ring->first * size, older * size);
+    unsigned char *items = realloc(ring->items, slots * size);
+    if (items) ring->items = items;
+    ring->first = first;
+    ring->slots = slots;
+    plan_shrinking(ring);
 }
 
 static bool holds_at(const fw_item_ring *ring, size_t index, const void *item) {
@@ -43,7 +65,7 @@ bool fw_item_ring_remove(fw_item_ring *ring, const void *item, size_t *passed) {
         }
         if (holds_at(ring, newer, item)) {
             for (size_t i = newer + 1; i < ring->count; i++) move_item(ring, i - 1, i);
-            ring->count--;
+            if (--ring->count < ring->shrinks_at) fw_item_ring_shrink(ring);
             return true;
         }
     }

@@ -12,6 +12,7 @@ typedef struct fw_item_ring {
     unsigned char *items;
     size_t first, count, slots;
     size_t item_size;
+    size_t shrinks_at; /* a count; 0 for a ring that is small, or has a fixed size */
 } fw_item_ring;
 
 /* The usual sizes are copied without a call. */
@@ -27,6 +28,7 @@ static inline void fw_copy_item(void *to, const void *from, size_t size) {
 /* Only ever to more slots. False, with nothing changed, if memory ran out. */
 bool fw_item_ring_resize(fw_item_ring *ring, size_t slots);
 bool fw_item_ring_grow(fw_item_ring *ring);
+void fw_item_ring_shrink(fw_item_ring *ring);
 
 /* Removes one item with the same bytes. It searches from both ends, and says how many it passed. */
 bool fw_item_ring_remove(fw_item_ring *ring, const void *item, size_t *passed);
@@ -47,7 +49,7 @@ static inline bool fw_item_ring_push(fw_item_ring *ring, const void *item) {
 
 static inline void fw_item_ring_drop_first(fw_item_ring *ring) {
     ring->first = ring->first + 1 == ring->slots ? 0 : ring->first + 1;
-    ring->count--;
+    if (--ring->count < ring->shrinks_at) fw_item_ring_shrink(ring);
 }
 
 #endif

@@ -4,9 +4,9 @@
 
 #include <string.h>
 
-/* The spares are the oldest forks and so the largest. Each further one multiplies the number of
+/* The exposed forks are the oldest and so the largest. Each further one multiplies the number of
  * forks that go out of line. */
-enum { SPARE_FORKS = 3 };
+enum { EXPOSED_FORKS = 3 };
 
 /* A type is warm after this many runs in a row that were small, so that a call hides little, if a
  * quarter of them were tiny: recording costs 1 or 2 ns, and only tiny tasks notice that. Builds
@@ -46,7 +46,7 @@ static fw_duration cost_of_timing(void) {
 
 bool fw_adaptive_init(fw_adaptive *self, fw_fork_stack *stack, bool has_thieves) {
     self->stack = stack;
-    stack->spares = self->spares = has_thieves ? SPARE_FORKS : 0;
+    stack->exposed = self->exposed = has_thieves ? EXPOSED_FORKS : 0;
     self->timings_left = TIMINGS_PER_TRY;
     self->next_rest = FIRST_REST;
     self->tiny_run = FW_TINY_RUN + cost_of_timing();
@@ -68,7 +68,7 @@ static bool is_warm(const struct fw_task_type *type, uintptr_t task) {
 }
 
 static bool is_resting(const fw_adaptive *self) {
-    return self->stack->spares != self->spares;
+    return self->stack->exposed != self->exposed;
 }
 
 /* No fork goes out of line during a rest, so a join has to end it. Each alarm is set further down
@@ -84,14 +84,14 @@ static void set_alarm(fw_adaptive *self, fw_record *top) {
 static void begin_rest(fw_adaptive *self) {
     fw_cooldown_start(&self->rest, self->next_rest);
     if (self->next_rest < LONGEST_REST) self->next_rest *= 2;
-    self->stack->spares = capacity_of(self);
+    self->stack->exposed = capacity_of(self);
     self->alarm_depth = 1;
     set_alarm(self, fw_fork_stack_top(self->stack));
 }
 
 static void end_rest(fw_adaptive *self) {
     self->timings_left = TIMINGS_PER_TRY;
-    self->stack->spares = self->spares;
+    self->stack->exposed = self->exposed;
     fw_fork_stack_retune(self->stack, false);
 }
 

@@ -1,9 +1,9 @@
 /* The adaptive scheduler's rules for turning a fork into a call. Its queues are those of `steal`.
  *
- * A worker keeps a few forks spare. Any further fork goes out of line, and runs as a call into the
- * task's plain copy if its type is warm: timed small many times in a row, with no worker wanting
- * work since. Other forks stay recorded, and some of them are timed. When timing leads nowhere the
- * worker rests, which is to say that it behaves as on `steal` for a while. */
+ * A worker keeps a few forks exposed to thieves. Any further fork goes out of line, and runs as a
+ * call into the task's plain copy if its type is warm: timed small many times in a row, with no
+ * worker wanting work since. Other forks stay recorded, and some of them are timed. When timing
+ * leads nowhere the worker rests, which is to say that it behaves as on `steal` for a while. */
 #ifndef FW_SCHEDULERS_ADAPTIVE_H
 #define FW_SCHEDULERS_ADAPTIVE_H
 
@@ -15,7 +15,7 @@ enum { FW_TASK_TYPES = 16 };
 /* One worker's. */
 typedef struct fw_adaptive {
     fw_fork_stack *stack;
-    size_t spares;
+    size_t exposed;
     fw_duration tiny_run;   /* with the cost of timing it */
     uintptr_t *timed_tasks; /* by record index; a join has overwritten the record's own */
     struct fw_task_type {
@@ -35,7 +35,7 @@ typedef struct fw_adaptive {
 bool fw_adaptive_init(fw_adaptive *self, fw_fork_stack *stack, bool has_thieves);
 void fw_adaptive_destroy(fw_adaptive *self);
 
-/* For a fork beyond the spares. True if it ran as a call, with the result in the record. */
+/* For a fork beyond the exposed ones. True if it ran as a call, with the result in the record. */
 bool fw_adaptive_fork(fw_adaptive *self, fw_record *record);
 
 /* Runs a reclaimed record that is marked FW_TIMED. */

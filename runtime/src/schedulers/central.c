@@ -15,8 +15,8 @@ static fw_queue *jobs_of(fw_queues *queues) {
     return ((central *)queues)->jobs;
 }
 
-static fw_status create(fw_queues **queues, const fw_pool_options *options, unsigned lanes) {
-    (void)lanes;
+static fw_status create(fw_queues **queues, const fw_pool_options *options, unsigned injectors) {
+    (void)injectors;
     central *self = fw_allocate_lines(sizeof *self);
     if (!self) return FW_NO_MEMORY;
     fw_status status =
@@ -54,15 +54,15 @@ static size_t size(fw_queues *queues) {
     return fw_queue_size(jobs_of(queues));
 }
 
-static fw_job take(fw_queues *queues, fw_station *station, bool outside_first) {
-    (void)station;
+static fw_job take(fw_queues *queues, fw_worker_queues *worker, bool outside_first) {
+    (void)worker;
     (void)outside_first;
     fw_job job;
     return size(queues) > 0 && evict(queues, &job) ? job : FW_NO_JOB;
 }
 
-static bool remove_job(fw_queues *queues, fw_station *station, fw_job job) {
-    (void)station;
+static bool remove_job(fw_queues *queues, fw_worker_queues *worker, fw_job job) {
+    (void)worker;
     return fw_queue_remove(jobs_of(queues), &job);
 }
 

@@ -1,5 +1,7 @@
 #include "services/combination.h"
 
+#include "services/search.h"
+
 typedef enum rule { ALL_SETTLED, FIRST_SETTLED, FIRST_SUCCESS } rule;
 
 typedef struct input {
@@ -20,6 +22,11 @@ typedef struct combination {
 
 static bool claim(combination *self) {
     return fw_completion_advance(&self->future.completion, FW_HELD, FW_DECIDED);
+}
+
+static bool decides(const combination *self, fw_future *settled) {
+    return self->rule == FIRST_SETTLED ||
+           (self->rule == FIRST_SUCCESS && fw_future_outcome(settled) == FW_OK);
 }
 
 static void settle_from_all(combination *self) {
@@ -48,15 +55,20 @@ static size_t stop_listening(combination *self) {
     return removed;
 }
 
+/* The waiter may be running one of them itself, so this cannot be left to it. Newest first, or a
+ * worker that one cancellation frees would start the next task. */
+static void cancel_inputs(combination *self) {
+    for (size_t i = self->count; i-- > 0;) fw_future_cancel(self->inputs[i].future);
+}
+
 static void on_input_settled(fw_listener *listener) {
     input *settled = FW_CONTAINER_OF(listener, input, listener);
     combination *self = settled->whole;
-    bool decides = self->rule == FIRST_SETTLED ||
-                   (self->rule == FIRST_SUCCESS && fw_future_outcome(settled->future) == FW_OK);
     size_t users = 1;
-    if (decides && claim(self)) {
+    if (decides(self, settled->future) && claim(self)) {
         users += stop_listening(self);
         if (self->rule == FIRST_SUCCESS) {
+            cancel_inputs(self);
             self->future.value = settled->future;
             fw_future_settle(&self->future, FW_OK);
         } else {
@@ -76,12 +88,23 @@ static bool detach(fw_future *future) {
     return false; /* the last user releases the travelling reference */
 }
 
+/* An input that has settled matters only if it is about to decide. */
+static void add_inputs(fw_future *future, fw_search *search) {
+    combination *self = FW_CONTAINER_OF(future, combination, future);
+    if (!fw_search_is_first_visit(search)) return;
+    for (size_t i = self->count; i-- > 0;) {
+        fw_future *each = self->inputs[i].future;
+        if (!fw_future_poll(each) || decides(self, each))
+            fw_search_add(search, each, self->rule != ALL_SETTLED && self->count > 1);
+    }
+}
+
 static void listen_to_inputs(combination *self) {
     for (input *each = self->inputs; each < self->inputs + self->count; each++)
         if (!fw_completion_listen(&each->future->completion, &each->listener))
             on_input_settled(&each->listener);
     /* A decider may have gone through the inputs before this had listened to them all. */
-    bool is_decided = (fw_completion_state(&self->future.completion) & FW_STAGE_BITS) != FW_HELD;
+    bool is_decided = fw_future_stage(&self->future) != FW_HELD;
     leave(self, 1 + (is_decided ? stop_listening(self) : 0));
 }
 
@@ -94,13 +117,12 @@ static fw_status check_inputs(fw_future *const *inputs, size_t count, rule chose
     return status;
 }
 
-static fw_status combine(fw_future **handle, fw_pool *pool, fw_future *const *inputs, size_t count,
-                         rule chosen) {
-    static const fw_future_type type = {FW_FUTURE_WORK, .detach = detach};
+static fw_status combine(fw_future **handle, fw_future *const *inputs, size_t count, rule chosen) {
+    static const fw_future_type type = {FW_FUTURE_WORK, .detach = detach, .add_inputs = add_inputs};
     fw_status status = check_inputs(inputs, count, chosen);
     if (status != FW_OK) return fw_future_refuse(NULL, handle, status);
     combination *self =
-        fw_future_create(sizeof *self + count * sizeof(input), &type, FW_HELD, pool, NULL);
+        fw_future_create(sizeof *self + count * sizeof(input), &type, FW_HELD, NULL, NULL);
     if (!self) return fw_future_refuse(NULL, handle, FW_NO_MEMORY);
     self->rule = chosen;
     self->users = count + 1;
@@ -115,14 +137,13 @@ static fw_status combine(fw_future **handle, fw_pool *pool, fw_future *const *in
 }
 
 fw_status fw_future_all_of(fw_future **future, fw_future *const *inputs, size_t count) {
-    return combine(future, NULL, inputs, count, ALL_SETTLED);
+    return combine(future, inputs, count, ALL_SETTLED);
 }
 
 fw_status fw_future_any_of(fw_future **future, fw_future *const *inputs, size_t count) {
-    return combine(future, NULL, inputs, count, FIRST_SETTLED);
+    return combine(future, inputs, count, FIRST_SETTLED);
 }
 
-fw_status fw_future_first_success(fw_future **future, fw_pool *pool, fw_future *const *inputs,
-                                  size_t count) {
-    return combine(future, pool, inputs, count, FIRST_SUCCESS);
+fw_status fw_future_first_success(fw_future **future, fw_future *const *inputs, size_t count) {
+    return combine(future, inputs, count, FIRST_SUCCESS);
 }

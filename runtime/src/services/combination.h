@@ -4,9 +4,8 @@
 
 #include "services/future.h"
 
-/* As fw_future_any_of, but only a success decides early, and the value is the winning input itself.
- * `pool` runs all of the inputs, and outlives the future. */
-fw_status fw_future_first_success(fw_future **future, fw_pool *pool, fw_future *const *inputs,
-                                  size_t count);
+/* As fw_future_any_of, but only a success decides early. It cancels the other inputs, and the value
+ * is the winning input itself. */
+fw_status fw_future_first_success(fw_future **future, fw_future *const *inputs, size_t count);
 
 #endif

@@ -10,7 +10,8 @@
  * for the unpin before it lets go of anything that the canceller may be using, the pool included.
  *
  * Settling is one atomic operation. A bit in the same word locks the list of listeners for the few
- * stores that change it, and cannot be taken once the future has settled. */
+ * stores that change it, and cannot be taken once the future has settled. It also holds off every
+ * change of stage, so that a held future keeps its inputs meanwhile, and a queued one its pool. */
 #ifndef FW_SERVICES_COMPLETION_H
 #define FW_SERVICES_COMPLETION_H
 
@@ -25,6 +26,7 @@ enum {
     FW_IS_LOCKED = 1 << 4,
     FW_IS_SETTLED = 1 << 5,
     FW_IS_OBSERVED = 1 << 6, /* its failure need not be reported */
+    FW_IS_AWAITED = 1 << 7,  /* a task has slept waiting for it, so it is preferred once queued */
     FW_OUTCOME_SHIFT = 8,    /* a byte, once it has settled */
     FW_GENERATION_SHIFT = 16 /* the rest is constant: the generation of the process that made it */
 };
@@ -55,6 +57,19 @@ static inline void fw_completion_retain(fw_completion *completion) {
 static inline bool fw_completion_release(fw_completion *completion) {
     return fw_fetch_sub(&completion->references, 1, FW_ACQ_REL) == 1;
 }
+
+/* False, with the reference kept, if it is the last. The acquire is as above. */
+bool fw_completion_release_unless_last(fw_completion *completion);
+
+/* Sets FW_IS_OBSERVED or FW_IS_AWAITED. */
+static inline void fw_completion_mark(fw_completion *completion, uint32_t flag) {
+    if (~fw_load(&completion->state, FW_RELAXED) & flag)
+        fw_fetch_or(&completion->state, flag, FW_RELAXED);
+}
+
+/* False if the future has settled. */
+bool fw_completion_lock(fw_completion *completion);
+void fw_completion_unlock(fw_completion *completion);
 
 /* False if the stage is not `from`, or the future was cancelled. */
 bool fw_completion_advance(fw_completion *completion, fw_stage from, fw_stage to);

@@ -1,14 +1,13 @@
 /* Futures that run an action once another has settled. */
-#include "services/cascade.h"
-#include "services/roster.h"
+#include "services/pending.h"
+#include "services/search.h"
+#include "services/trampoline.h"
 
 #include <stdlib.h>
 
 typedef struct continuation {
-    union {
-        fw_future future;
-        fw_listed_future listed; /* on a pool, so that shutdown-now need not wait for the input */
-    };
+    fw_future future;
+    fw_pending_entry listing; /* on a pool, so that shutdown-now need not wait for the input */
     union {
         fw_listener listener;
         void *start_value; /* written once notified, before the future advances */
@@ -17,7 +16,7 @@ typedef struct continuation {
 } continuation;
 
 static size_t on_shutdown(fw_service *service, bool now) {
-    return now ? fw_roster_cancel((fw_roster *)service) : 0;
+    return now ? fw_pending_cancel((fw_pending *)service) : 0;
 }
 
 static void on_destroy(fw_service *service) {
@@ -30,12 +29,21 @@ static continuation *continuation_of(fw_future *future) {
     return FW_CONTAINER_OF(future, continuation, future);
 }
 
-static void leave_roster(continuation *self) {
+static void unlist(continuation *self) {
     fw_pool *pool = self->future.pool;
-    if (pool) fw_roster_leave(fw_roster_of(pool, &service_type), &self->listed);
+    if (pool) fw_pending_leave(fw_pending_of(pool, &service_type), &self->listing);
+}
+
+static void vacate(fw_future *future) {
+    fw_pending_vacate(future->pool, &service_type);
+}
+
+static void add_inputs(fw_future *future, fw_search *search) {
+    fw_search_add(search, continuation_of(future)->input, false);
 }
 
 static void execute(fw_future *future) {
+    vacate(future);
     fw_future_execute_with(future, continuation_of(future)->start_value);
 }
 
@@ -45,8 +53,11 @@ static void settle_here(continuation *self, bool runs) {
     if (!fw_completion_advance(&future->completion, FW_HELD, runs ? FW_STARTED : FW_DECIDED)) {
         fw_completion_await_unpin(&future->completion);
     } else if (runs) {
-        execute(future);
+        const fw_scope *settlers = fw_scope_swap(future->pool ? fw_pool_scope(future->pool) : NULL);
+        fw_future_start(future);
+        fw_scope_swap(settlers);
     } else {
+        vacate(future);
         fw_future_clean_up(future);
         fw_future_settle_as(future, self->input);
     }
@@ -56,7 +67,7 @@ static void settle_here(continuation *self, bool runs) {
 /* A chain stays on its worker while nothing else is waiting. Through the queue each link would wake
  * another worker, and move there with a cold cache. */
 static bool needs_queue(fw_pool *pool) {
-    return pool && !(fw_cascade_leaves_thread_idle() && fw_pool_take_turn(pool));
+    return pool && !(fw_trampoline_leaves_thread_idle() && fw_pool_take_turn(pool));
 }
 
 static void proceed(continuation *self, bool needs_success) {
@@ -64,7 +75,7 @@ static void proceed(continuation *self, bool needs_success) {
     bool has_succeeded = fw_future_outcome(input) == FW_OK;
     bool runs = has_succeeded || !needs_success;
     self->start_value = has_succeeded ? input->value : NULL;
-    leave_roster(self);
+    unlist(self);
     if (runs && needs_queue(self->future.pool))
         fw_future_make_ready(&self->future);
     else
@@ -83,7 +94,7 @@ static void notify_after(fw_listener *listener) {
 static bool detach(fw_future *future) {
     continuation *self = continuation_of(future);
     if (!fw_completion_unlisten(&self->input->completion, &self->listener)) return false;
-    leave_roster(self);
+    unlist(self);
     fw_future_release(self->input);
     return true;
 }
@@ -96,21 +107,21 @@ static bool listen_to_input(continuation *self) {
 /* One lock section, so that shutdown-now either refuses the hold or finds the future listening. */
 static fw_status listen_on_pool(continuation *self, bool *is_listening) {
     fw_pool *pool = self->future.pool;
-    fw_roster *roster = fw_roster_obtain(pool, &service_type, sizeof *roster);
-    if (!roster) return FW_NO_MEMORY;
-    fw_lock_acquire(&roster->lock);
-    fw_status status = fw_pool_hold(pool);
+    fw_pending *pending = fw_pending_obtain(pool, &service_type, sizeof *pending);
+    if (!pending) return FW_NO_MEMORY;
+    fw_lock_acquire(&pending->lock);
+    fw_status status = fw_pending_admit(pending, pool);
     if (status == FW_OK) {
-        fw_roster_add(roster, &self->listed);
+        fw_pending_add(pending, &self->listing, &self->future);
         *is_listening = listen_to_input(self);
     }
-    fw_lock_release(&roster->lock);
+    fw_lock_release(&pending->lock);
     return status;
 }
 
 static fw_status continue_from(fw_future *input, fw_pool *pool, fw_future **handle,
                                const fw_action *action, void (*notify)(fw_listener *)) {
-    static const fw_future_type type = {FW_FUTURE_WORK, .execute = execute, .detach = detach};
+    static const fw_future_type type = {FW_FUTURE_WORK, execute, detach, vacate, add_inputs};
     fw_status status = action && action->function ? fw_future_check(input) : FW_NULL_ARGUMENT;
     if (status == FW_OK && pool) status = fw_pool_check(pool);
     if (status != FW_OK) return fw_future_refuse(NULL, handle, status);

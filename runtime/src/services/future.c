@@ -1,7 +1,10 @@
 /* A future's life: how it is made, run, cancelled, settled and freed. */
 #include "services/future.h"
 
-#include "services/cascade.h"
+#include "base/callback.h"
+#include "pool/stall.h"
+#include "services/failure.h"
+#include "services/trampoline.h"
 
 #include <stdlib.h>
 
@@ -15,20 +18,23 @@ fw_status fw_action_check(const fw_pool *pool, const fw_action *action) {
     return action && action->function ? fw_pool_check(pool) : FW_NULL_ARGUMENT;
 }
 
-void *fw_future_create(size_t size, const fw_future_type *type, fw_stage stage, fw_pool *pool,
-                       const fw_action *action) {
+void fw_future_init(fw_future *future, const fw_future_type *type, fw_stage stage, fw_pool *pool,
+                    const fw_action *action) {
     static const fw_action nothing;
-    fw_future *future = malloc(size);
-    if (!future) return NULL;
     if (!action) action = &nothing;
-    future->work = (fw_work){&type->work, NULL};
+    future->work = (fw_work){.type = &type->work, .priority = action->priority, .runner = -1};
     future->completion = (fw_completion){fw_generation << FW_GENERATION_SHIFT | stage, 1, NULL};
     future->pool = pool;
     future->function = action->function;
     future->cleanup = action->cleanup;
     future->arg = action->arg;
-    future->priority = action->priority;
     future->stop = (fw_stop){0};
+}
+
+void *fw_future_create(size_t size, const fw_future_type *type, fw_stage stage, fw_pool *pool,
+                       const fw_action *action) {
+    fw_future *future = malloc(size);
+    if (future) fw_future_init(future, type, stage, pool, action);
     return future;
 }
 
@@ -45,10 +51,6 @@ fw_status fw_future_refuse(fw_future *future, fw_future **handle, fw_status stat
 }
 
 /* Outcomes. */
-
-void fw_future_observe(fw_future *future) {
-    fw_fetch_or(&future->completion.state, FW_IS_OBSERVED, FW_RELAXED);
-}
 
 void fw_future_set_error(fw_future *future, int error) {
     const fw_pool_options *settings = future->pool ? fw_pool_settings(future->pool) : NULL;
@@ -67,7 +69,7 @@ void fw_future_take_error(fw_future *future, fw_future *failed) {
 
 void fw_future_settle(fw_future *future, fw_status outcome) {
     fw_listener *listeners = fw_completion_settle(&future->completion, (uint8_t)outcome);
-    if (listeners) fw_cascade_notify(listeners);
+    if (listeners) fw_trampoline_notify(listeners);
 }
 
 void fw_future_settle_as(fw_future *future, fw_future *input) {
@@ -80,43 +82,35 @@ void fw_future_settle_as(fw_future *future, fw_future *input) {
     fw_future_settle(future, outcome);
 }
 
-static void call_handler(void (*on_error)(void *, int), void *context, int error) {
-    if (!on_error) return;
-    fw_cascade *cascade = fw_cascade_suspend();
-    on_error(context, error);
-    fw_cascade_resume(cascade);
-}
-
-void fw_report_failure(fw_pool *pool, int error) {
-    const fw_pool_options *settings = fw_pool_settings(pool);
-    call_handler(settings->on_error, settings->context, error);
-}
-
 void fw_future_release(fw_future *future) {
     if (!future || !fw_completion_release(&future->completion)) return;
     if (fw_future_outcome(future) == FW_FAILED &&
         !(fw_completion_state(&future->completion) & FW_IS_OBSERVED))
-        call_handler(future->on_error, future->error_context, future->error);
+        fw_report_to(future->on_error, future->error_context, future->error);
     free(future);
 }
 
 /* Running. */
 
+/* Only a cancellation or a relay sets the flag. A task that gave up must not pass for a success. */
 int fw_future_call(fw_future *future, void **value) {
-    fw_scope scope = {&future->stop, future->pool ? fw_pool_scope(future->pool) : NULL};
-    const fw_scope *callers = fw_scope_swap(&scope);
-    fw_cascade *cascade = fw_cascade_suspend();
-    int error = future->function(future->arg, value);
-    fw_cascade_resume(cascade);
-    fw_scope_swap(callers);
+    fw_scope scope = {&future->stop, fw_this_scope};
+    fw_scope_swap(&scope);
+    fw_trampoline *trampoline = fw_trampoline_suspend();
+    int error;
+    FW_CALLBACK(error = future->function(future->arg, value));
+    fw_trampoline_resume(trampoline);
+    fw_scope_swap(scope.outer);
+    if (fw_load(&future->stop.requested, FW_RELAXED))
+        fw_completion_cancel(&future->completion, true);
     return error;
 }
 
 void fw_future_clean_up(fw_future *future) {
     if (future->cleanup) {
-        fw_cascade *cascade = fw_cascade_suspend();
-        future->cleanup(future->arg);
-        fw_cascade_resume(cascade);
+        fw_trampoline *trampoline = fw_trampoline_suspend();
+        FW_CALLBACK(future->cleanup(future->arg));
+        fw_trampoline_resume(trampoline);
     }
     future->value = NULL;
 }
@@ -133,16 +127,76 @@ void fw_future_execute(fw_future *future) {
     fw_future_execute_with(future, NULL);
 }
 
+void fw_future_start(fw_future *future) {
+    fw_store(&future->work.runner, (int16_t)fw_worker_index(), FW_RELAXED);
+    fw_future_type_of(future)->execute(future);
+}
+
 void fw_future_run_work(fw_work *work) {
     fw_future *future = FW_CONTAINER_OF(work, fw_future, work);
-    fw_cascade cascade;
-    fw_cascade_begin(&cascade, true);
+    fw_trampoline trampoline;
+    fw_trampoline_begin(&trampoline, true);
     if (fw_completion_advance(&future->completion, FW_QUEUED, FW_STARTED))
-        fw_future_type_of(future)->execute(future);
+        fw_future_start(future);
     else
         fw_completion_await_unpin(&future->completion);
     fw_future_release(future);
-    fw_cascade_end(&cascade);
+    fw_trampoline_end(&trampoline);
+}
+
+/* Running ahead of its turn. Where the pool cannot take the work back, it later finds it stale. */
+
+void fw_future_run_claimed(fw_future *future) {
+    fw_pool *pool = future->pool;
+    fw_visit visit;
+    fw_visit_as_is(&visit, pool);
+    bool is_withdrawn = fw_pool_withdraw(pool, &future->work);
+    fw_relay relay;
+    fw_relay_init(&relay, &future->stop);
+    fw_scope scope = {fw_pool_scope(pool)->stop, &relay.scope};
+    fw_scope_swap(&scope);
+    fw_float_mode float_mode = fw_float_mode_swap(fw_pool_float_mode(pool));
+    fw_future_start(future);
+    fw_float_mode_swap(float_mode);
+    fw_scope_swap(relay.scope.outer);
+    if (is_withdrawn) {
+        fw_future_release(future);
+        fw_pool_end_hold(pool, FW_COMPLETED);
+    } else {
+        fw_pool_sweep(pool);
+    }
+    fw_visit_end(&visit);
+}
+
+bool fw_future_is_stale(fw_work *work) {
+    return fw_future_poll(FW_CONTAINER_OF(work, fw_future, work));
+}
+
+void fw_future_end_preference(fw_work *work, bool runs) {
+    fw_future *future = FW_CONTAINER_OF(work, fw_future, work);
+    if (runs && fw_completion_advance(&future->completion, FW_QUEUED, FW_STARTED))
+        fw_future_run_claimed(future);
+    fw_future_release(future);
+}
+
+/* Once it is queued the future may run, and its pool end, at any moment. */
+bool fw_future_begin_preferring(fw_future *future, fw_future *awaited) {
+    if (!(fw_completion_state(&awaited->completion) & FW_IS_AWAITED) ||
+        fw_pool_prefers_own(future->pool))
+        return false;
+    fw_future_retain(future);
+    fw_pool_hold_more(future->pool);
+    return true;
+}
+
+void fw_future_end_preferring(fw_future *future, bool is_queued) {
+    fw_pool *pool = future->pool;
+    if (is_queued)
+        fw_pool_prefer(pool, &future->work, 0);
+    else
+        fw_future_release(future);
+    fw_pool_end_hold(pool, FW_ABANDONED);
+    fw_stalls_review();
 }
 
 /* Ending without a run. */
@@ -174,34 +228,47 @@ bool fw_future_drop_held(fw_future *future) {
 void fw_future_let_go(fw_future *future) {
     fw_pool *pool = future->pool;
     fw_future_release(future);
-    if (pool) fw_pool_drop_hold(pool);
+    if (pool) fw_pool_end_hold(pool, FW_ABANDONED);
 }
 
 void fw_future_make_ready(fw_future *future) {
-    int priority = future->priority; /* once queued, a waiting worker may run it and fail */
-    if (fw_completion_advance(&future->completion, FW_HELD, FW_QUEUED)) {
-        fw_pool_submit_held(future->pool, &future->work, priority);
-    } else {
+    if (!fw_completion_advance(&future->completion, FW_HELD, FW_QUEUED)) {
         fw_completion_await_unpin(&future->completion);
         fw_future_let_go(future);
+        return;
     }
+    bool prefers = fw_future_begin_preferring(future, future);
+    if (!fw_pool_submit_held(future->pool, &future->work)) fw_future_let_go(future);
+    if (prefers) fw_future_end_preferring(future, true);
+}
+
+/* The cleanup is part of the task: it runs under a hold, so no wait for the pool returns before it
+ * has ended, and within a visit, so it cannot wait for the pool itself. */
+static void end_cancelled(fw_future *future, fw_stage found) {
+    const fw_future_type *type = fw_future_type_of(future);
+    fw_pool *pool = future->pool;
+    bool is_taken = found == FW_QUEUED ? fw_pool_withdraw(pool, &future->work)
+                                       : type->detach && type->detach(future);
+    if (pool && !is_taken) fw_pool_hold_more(pool);
+    if (type->retire) type->retire(future);
+    fw_completion_unpin(&future->completion);
+
+    fw_visit visit;
+    if (pool) fw_visit_as_is(&visit, pool);
+    fw_future_clean_up(future);
+    fw_future_settle(future, FW_CANCELLED);
+    if (is_taken) fw_future_release(future);
+    if (!pool) return;
+    if (found == FW_QUEUED && !is_taken) fw_pool_sweep(pool);
+    fw_visit_end(&visit);
+    fw_pool_end_hold(pool, found == FW_QUEUED && is_taken ? FW_ENDED_UNRUN : FW_ABANDONED);
 }
 
 static bool cancel(fw_future *future, bool even_if_running) {
     fw_stage found = fw_completion_cancel(&future->completion, even_if_running);
     if (found == FW_STARTED) fw_stop_request(&future->stop);
-    if (found == FW_STARTED || found == FW_DECIDED) return found == FW_STARTED;
-
-    const fw_future_type *type = fw_future_type_of(future);
-    if (type->retire) type->retire(future);
-    bool is_detached = found == FW_HELD && type->detach && type->detach(future);
-    bool is_withdrawn = found == FW_QUEUED && fw_pool_withdraw(future->pool, &future->work, false);
-    fw_completion_unpin(&future->completion);
-    fw_future_clean_up(future);
-    fw_future_settle(future, FW_CANCELLED);
-    if (is_detached) fw_future_let_go(future);
-    if (is_withdrawn) fw_future_release(future);
-    return true;
+    if (found == FW_HELD || found == FW_QUEUED) end_cancelled(future, found);
+    return found != FW_DECIDED;
 }
 
 bool fw_future_cancel_unstarted(fw_future *future) {

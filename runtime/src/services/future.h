@@ -7,10 +7,11 @@
 #define FW_SERVICES_FUTURE_H
 
 #include "pool/service.h"
-#include "queues/heap.h"
 #include "services/completion.h"
 
 #include <forkwise/future.h>
+
+typedef struct fw_search fw_search;
 
 typedef struct fw_future_type {
     fw_work_type work; /* FW_FUTURE_WORK */
@@ -21,24 +22,22 @@ typedef struct fw_future_type {
     bool (*detach)(fw_future *future);
     /* Optional; the future will never run again, and its pool still exists. */
     void (*retire)(fw_future *future);
-    bool repeats; /* only the pool's queue may run it, or it could be in there twice */
+    /* Optional; for a held future, while it is locked: adds what it depends on to the search. */
+    void (*add_inputs)(fw_future *future, fw_search *search);
 } fw_future_type;
 
 void fw_future_run_work(fw_work *work);
 bool fw_future_drop_work(fw_work *work, fw_status why);
+bool fw_future_is_stale(fw_work *work);
+void fw_future_end_preference(fw_work *work, bool runs);
+#define FW_FUTURE_CALLS \
+    fw_future_run_work, fw_future_drop_work, fw_future_is_stale, fw_future_end_preference
 #define FW_FUTURE_WORK \
-    { fw_future_run_work, fw_future_drop_work }
+    { FW_FUTURE_CALLS, false }
 
-/* The plain fields are the claimant's until the future settles, and constant after. The unions keep
- * a waiting timer small. */
+/* The plain fields are the claimant's until the future settles, and constant after. */
 struct fw_future {
-    union {
-        fw_work work;
-        struct { /* while a timer is held, the pool has no use for work.next */
-            const fw_work_type *same_type;
-            fw_heap_node in_heap;
-        };
-    };
+    fw_work work;
     fw_completion completion;
     fw_pool *pool; /* constant; NULL if none runs it; may be gone once it has settled */
     union {
@@ -55,10 +54,7 @@ struct fw_future {
         void *arg;
         void *value;
     };
-    union {
-        int priority;
-        int error;
-    };
+    int error;
     fw_stop stop;
 };
 
@@ -72,8 +68,11 @@ static inline const fw_future_type *fw_future_type_of(const fw_future *future) {
 fw_status fw_future_check(const fw_future *future);
 fw_status fw_action_check(const fw_pool *pool, const fw_action *action);
 
-/* `size` bytes that start with a future, with the travelling reference; or NULL. The rest is not
- * initialised. `pool` and `action` may be NULL. */
+/* Gives it the travelling reference. `pool` and `action` may be NULL. */
+void fw_future_init(fw_future *future, const fw_future_type *type, fw_stage stage, fw_pool *pool,
+                    const fw_action *action);
+
+/* The same at the start of `size` new bytes, of which the rest is not initialised; or NULL. */
 void *fw_future_create(size_t size, const fw_future_type *type, fw_stage stage, fw_pool *pool,
                        const fw_action *action);
 
@@ -96,7 +95,14 @@ void fw_future_let_go(fw_future *future);
 
 /* For the claimant. */
 
-/* Calls the function under the future's stop flag, and returns its error. */
+/* Runs a future that is STARTED, on the calling thread. */
+void fw_future_start(fw_future *future);
+
+/* Runs a future that a waiting thread has moved from QUEUED to STARTED, on the seat that it holds
+ * in the future's pool. A stop request for the waiting task cancels the future if that sees it. */
+void fw_future_run_claimed(fw_future *future);
+
+/* Calls the function under the future's stop flag, within the current scope; returns its error. */
 int fw_future_call(fw_future *future, void **value);
 
 /* Calls the function with `value`, then the cleanup, and settles. */
@@ -126,7 +132,19 @@ static inline fw_status fw_future_outcome(fw_future *future) {
     return state & FW_IS_CANCELLED ? FW_CANCELLED : (fw_status)(uint8_t)(state >> FW_OUTCOME_SHIFT);
 }
 
-void fw_future_observe(fw_future *future);
+static inline fw_stage fw_future_stage(fw_future *future) {
+    return (fw_stage)(fw_completion_state(&future->completion) & FW_STAGE_BITS);
+}
+
+/* The failure need not be reported. */
+static inline void fw_future_observe(fw_future *future) {
+    fw_completion_mark(&future->completion, FW_IS_OBSERVED);
+}
+
+/* Around queueing work that a task may be waiting for. The first is true if one is; the caller must
+ * then call the second once the work is queued, or has been refused. */
+bool fw_future_begin_preferring(fw_future *future, fw_future *awaited);
+void fw_future_end_preferring(fw_future *future, bool is_queued);
 
 /* As fw_future_cancel, but leaves a running task alone. True if it cancelled. */
 bool fw_future_cancel_unstarted(fw_future *future);
@@ -134,10 +152,10 @@ bool fw_future_cancel_unstarted(fw_future *future);
 /* FW_OK once settled, or FW_TIMED_OUT, FW_STOPPED or FW_STARVED. Observes nothing. */
 fw_status fw_future_await(fw_future *future, fw_instant deadline);
 
-/* Waits for a cancelled future, whatever happens to the calling task. */
-void fw_future_await_end(fw_future *future);
+/* The same with no deadline, whatever happens to the calling task: FW_OK or FW_STARVED. */
+fw_status fw_future_await_end(fw_future *future);
 
-/* Passes a failure that no future carries to the pool's on_error. */
-void fw_report_failure(fw_pool *pool, int error);
+/* Runs the queued work that the future depends on, if the caller may. True if there was any. */
+bool fw_future_help(fw_future *future);
 
 #endif

@@ -1,87 +1,145 @@
-/* Waiting for a future: by running its task, behind a spare thread, or plainly. */
-#include "services/cascade.h"
-#include "services/future.h"
+/* Waiting for a future, which is also how groups, invocations and queued runs are waited for. A
+ * task first runs the queued work that the future depends on. It has the rest preferred, and sleeps
+ * as a stall. */
+#include "services/rescue.h"
+#include "services/search.h"
+#include "services/trampoline.h"
+
+/* A group's tasks can resubmit themselves for ever. After this many the waiter leaves them to the
+ * pool, where other work has its turn too. */
+enum { MOST_GROUP_TURNS = 4096 };
+
+/* A larger backlog is quicker to take from where it is. */
+enum { MOST_PREFERRED = 1024 };
+
+/* --- Helping --- */
+
+static bool run_if_queued(fw_future *future) {
+    if (fw_future_stage(future) != FW_QUEUED || !fw_may_help(future->pool) || fw_stop_requested() ||
+        !fw_completion_advance(&future->completion, FW_QUEUED, FW_STARTED))
+        return false;
+    fw_future_run_claimed(future);
+    return true;
+}
+
+/* Not inlined, so that a chain of plain gets does not carry a search in each frame. */
+__attribute__((noinline)) static bool run_inputs(fw_future *future) {
+    bool has_run = false;
+    size_t group_turns = MOST_GROUP_TURNS;
+    for (bool goes_on = true; goes_on && !fw_future_poll(future);) {
+        goes_on = false;
+        fw_search search = {.group_turns = group_turns};
+        fw_search_add(&search, future, false);
+        for (fw_future *leaf; (leaf = fw_search_next(&search));) goes_on |= run_if_queued(leaf);
+        group_turns = search.group_turns;
+        fw_search_free(&search);
+        has_run |= goes_on;
+    }
+    return has_run;
+}
+
+bool fw_future_help(fw_future *future) {
+    if (run_if_queued(future)) return true;
+    return fw_future_type_of(future)->add_inputs && fw_current_pool() && run_inputs(future);
+}
+
+/* --- Sleeping --- */
+
+/* While it is queued and locked, its pool cannot end. */
+static bool prefer_if_queued(fw_future *future, fw_instant since) {
+    if (fw_future_stage(future) != FW_QUEUED || !fw_completion_lock(&future->completion))
+        return false;
+    bool is_queued = fw_future_stage(future) == FW_QUEUED;
+    if (is_queued) fw_pool_hold_more(future->pool);
+    fw_completion_unlock(&future->completion);
+    if (!is_queued) return false;
+    fw_future_retain(future);
+    fw_pool_prefer(future->pool, &future->work, since);
+    fw_pool_end_hold(future->pool, FW_ABANDONED);
+    return true;
+}
+
+typedef struct survey {
+    bool has_own_work, has_own_queued; /* of the waiting task's pool */
+} survey;
+
+static survey take_survey(fw_future *future) {
+    survey found = {false, false};
+    const fw_pool *own = fw_current_pool();
+    fw_instant now = fw_now();
+    size_t preferred = 0;
+    fw_search search = {.is_survey = true};
+    fw_search_add(&search, future, false);
+    for (fw_future *leaf; (leaf = fw_search_next(&search));) {
+        bool is_own = leaf->pool == own;
+        bool is_queued = preferred < MOST_PREFERRED && prefer_if_queued(leaf, is_own ? now : 0);
+        preferred += is_queued;
+        found.has_own_work |= is_own;
+        found.has_own_queued |= is_own && is_queued;
+    }
+    fw_search_free(&search);
+    return found;
+}
 
 typedef struct waiter {
     fw_urgent_listener urgent;
     fw_parker parker;
-    fw_lock lock;          /* guards stalled_pool */
-    fw_pool *stalled_pool; /* the pool that counts this thread as stalled, or NULL */
 } waiter;
-
-static void end_stall(waiter *self) {
-    fw_lock_acquire(&self->lock);
-    if (self->stalled_pool) fw_pool_stall_end(self->stalled_pool);
-    self->stalled_pool = NULL;
-    fw_lock_release(&self->lock);
-}
 
 static void wake(fw_urgent_listener *urgent) {
     fw_unpark(&FW_CONTAINER_OF(urgent, waiter, urgent)->parker);
 }
 
-/* The settler ends the stall. If that were left to the woken thread, the settler's next task could
- * find every other thread still counted, and be told wrongly that the pool has starved. */
-static void wake_stalled(fw_urgent_listener *urgent) {
-    end_stall(FW_CONTAINER_OF(urgent, waiter, urgent));
-    wake(urgent);
+/* Work that is queued here needs this thread's permit, so spinning would only hold it up. */
+static fw_status sleep_as_task(fw_future_stall *stall, fw_parker *parker, fw_instant deadline) {
+    survey found = take_survey(stall->awaited);
+    fw_status status;
+    if (!found.has_own_queued && fw_wait_spinning(parker, deadline, &status)) return status;
+    return fw_stall_sleep(&stall->stall, parker, deadline, found.has_own_work);
 }
 
-/* Ends a wait that gave up with `status`. */
-static fw_status stop_listening(fw_future *future, waiter *self, fw_status status) {
-    if (fw_completion_unlisten(&future->completion, &self->urgent.listener)) return status;
-    while (!fw_park(&self->parker, FW_FOREVER)) continue; /* the settler has yet to touch `self` */
+/* Leaves in *handed any work that a review has claimed for this thread. */
+__attribute__((noinline)) static fw_status block(fw_future *future, fw_instant deadline,
+                                                 fw_work **handed) {
+    waiter self = {.urgent.wake = wake};
+    if (!fw_completion_listen(&future->completion, &self.urgent.listener)) return FW_OK;
+    fw_future_stall stall = {.stall.type = &fw_future_stall_type, .awaited = future};
+    fw_status status = fw_current_pool() ? sleep_as_task(&stall, &self.parker, deadline)
+                                         : fw_wait(&self.parker, deadline);
+    *handed = stall.stall.handed;
+    if (status == FW_OK || fw_completion_unlisten(&future->completion, &self.urgent.listener))
+        return status;
+    while (!fw_park(&self.parker, FW_FOREVER)) continue; /* the settler has yet to touch `self` */
     return FW_OK;
 }
 
-static fw_status block(fw_future *future, fw_instant deadline) {
-    waiter self = {.urgent.wake = wake};
-    if (!fw_completion_listen(&future->completion, &self.urgent.listener)) return FW_OK;
-    fw_status status = fw_wait(&self.parker, deadline);
-    return status == FW_OK ? FW_OK : stop_listening(future, &self, status);
-}
+/* --- The wait --- */
 
-static fw_status block_unless_starved(fw_future *future) {
-    waiter self = {.urgent.wake = wake_stalled};
-    fw_lock_acquire(&self.lock);
-    bool is_pending = fw_completion_listen(&future->completion, &self.urgent.listener);
-    bool may_wait = is_pending && fw_pool_stall_begin(future->pool);
-    if (may_wait) self.stalled_pool = future->pool;
-    fw_lock_release(&self.lock);
-    if (!is_pending) return FW_OK;
-
-    fw_status status = may_wait ? fw_wait(&self.parker, FW_FOREVER) : FW_STARVED;
-    if (status == FW_OK) return FW_OK;
-    end_stall(&self);
-    return stop_listening(future, &self, status);
-}
-
-/* Where the pool cannot take the work back cheaply, it later finds it claimed, and drops it. */
-static bool run_here(fw_future *future) {
-    const fw_future_type *type = fw_future_type_of(future);
-    if (type->repeats || !fw_completion_advance(&future->completion, FW_QUEUED, FW_STARTED))
-        return false;
-    bool is_withdrawn = fw_pool_withdraw(future->pool, &future->work, true);
-    type->execute(future);
-    if (is_withdrawn) fw_future_release(future);
-    return true;
-}
-
+/* A timed wait runs nothing, since that could outlast its timeout. */
 fw_status fw_future_await(fw_future *future, fw_instant deadline) {
-    if (fw_future_poll(future)) return FW_OK;
-    if (fw_deadline_passed(deadline)) return FW_TIMED_OUT;
-    if (deadline != FW_FOREVER || !future->pool || future->pool != fw_current_pool())
-        return block(future, deadline);
-    if (fw_stop_requested()) return FW_STOPPED;
-    if (fw_pool_settings(future->pool)->plain_blocking == FW_ON)
-        return block_unless_starved(future);
-    return run_here(future) ? FW_OK : block(future, deadline);
+    bool has_helped = false;
+    while (!fw_future_poll(future)) {
+        if (fw_deadline_passed(deadline)) return FW_TIMED_OUT;
+        if (deadline == FW_FOREVER && fw_future_help(future)) has_helped = true;
+        if (fw_future_poll(future)) break;
+        fw_work *handed = NULL;
+        fw_status status = block(future, deadline, &handed);
+        if (!handed && status != FW_OK) return status;
+        if (!handed) continue;
+        fw_future_run_claimed(FW_CONTAINER_OF(handed, fw_future, work));
+        fw_future_release(FW_CONTAINER_OF(handed, fw_future, work));
+        has_helped = true;
+    }
+    bool was_stopped =
+        has_helped && fw_future_outcome(future) == FW_CANCELLED && fw_stop_requested();
+    return was_stopped ? FW_STOPPED : FW_OK;
 }
 
-void fw_future_await_end(fw_future *future) {
+fw_status fw_future_await_end(fw_future *future) {
     const fw_scope *callers = fw_scope_swap(NULL);
-    block(future, FW_FOREVER);
+    fw_status status = fw_future_await(future, FW_FOREVER);
     fw_scope_swap(callers);
+    return status;
 }
 
 fw_status fw_future_get(fw_future *future, void **value, fw_duration timeout) {

@@ -1,7 +1,9 @@
 /* A group is a future that settles when a count of its members reaches zero. */
 #include <forkwise/group.h>
 
-#include "services/future.h"
+#include "base/callback.h"
+#include "services/failure.h"
+#include "services/search.h"
 
 #include <stdlib.h>
 
@@ -10,40 +12,46 @@ enum { UNDECIDED = -1, CANCELLED_BY_HAND = -2 };
 
 struct fw_group {
     fw_future future;
-    fw_scope scope; /* the future's stop flag, inside `badge` */
-    fw_scope badge; /* group_badge, inside the pool's scope */
     fw_group *parent;
     fw_group_hook *on_complete;
     void *context;
-    FW_ATOMIC(size_t) members; /* tasks and children, and one more while it is open */
     FW_ATOMIC(int) is_closed;
     /* Set once. A member that sets it to FW_FAILED writes the future's error before it leaves. */
     FW_ATOMIC(int) verdict;
     fw_lock lock;
-    fw_list children;       /* under the lock */
-    fw_link sibling;        /* under the parent's lock */
-    fw_group *next_to_stop; /* belongs to whoever set the verdict */
+    size_t members;          /* under the lock: tasks and children, and one more while it is open */
+    fw_list tasks, children; /* under the lock */
+    fw_link sibling;         /* under the parent's lock */
+    fw_group *next_to_stop;  /* belongs to whoever set the verdict */
 };
 
 /* Never requested. It shows which of a task's scopes belong to groups. */
 static fw_stop group_badge;
 
+typedef struct badge {
+    fw_scope scope;
+    const fw_group *group;
+} badge;
+
+/* A future of its own, so that a wait for the group can claim it. */
 typedef struct member_task {
-    fw_work work;
+    fw_future future;
     fw_group *group;
-    fw_action action;
+    fw_link link; /* in the group's tasks, until it has ended */
 } member_task;
 
 static fw_status check(const fw_group *group) {
     return group ? fw_future_check(&group->future) : FW_NULL_ARGUMENT;
 }
 
-static bool join(fw_group *group) {
-    size_t members = fw_load(&group->members, FW_RELAXED);
-    while (members > 0)
-        if (fw_compare_exchange(&group->members, &members, members + 1, FW_RELAXED, FW_RELAXED))
-            return true;
-    return false;
+/* `task` may be NULL. */
+static bool join(fw_group *group, member_task *task) {
+    fw_lock_acquire(&group->lock);
+    bool joins = group->members > 0;
+    group->members += joins;
+    if (joins && task) fw_list_append(&group->tasks, &task->link);
+    fw_lock_release(&group->lock);
+    return joins;
 }
 
 static bool set_verdict(fw_group *group, int verdict) {
@@ -86,6 +94,8 @@ static bool stop(fw_group *group, int verdict) {
 static void adopt(fw_group *parent, fw_group *child) {
     fw_lock_acquire(&parent->lock);
     fw_list_append(&parent->children, &child->sibling);
+    fw_completion_mark(&child->future.completion,
+                       fw_completion_state(&parent->future.completion) & FW_IS_AWAITED);
     int verdict = fw_load(&parent->verdict, FW_RELAXED);
     fw_lock_release(&parent->lock);
     if (verdict != UNDECIDED) stop(child, verdict_below(verdict));
@@ -107,16 +117,26 @@ static void complete(fw_group *group) {
     fw_future *future = &group->future;
     if (group->on_complete) {
         fw_future_observe(future);
-        group->on_complete(group->context, outcome, outcome == FW_FAILED ? future->error : 0);
+        FW_CALLBACK(
+            group->on_complete(group->context, outcome, outcome == FW_FAILED ? future->error : 0));
     }
     if (group->parent && verdict > FW_OK && stop(group->parent, verdict) && outcome == FW_FAILED)
         fw_future_take_error(&group->parent->future, future);
     fw_future_settle(future, outcome);
 }
 
-/* Each member releases its writes to the last one, which acquires them and completes the group. */
-static void leave(fw_group *group) {
-    while (group && fw_fetch_sub(&group->members, 1, FW_ACQ_REL) == 1) {
+/* True for the last member, which sees the others' writes through the lock. */
+static bool count_out(fw_group *group, member_task *task) {
+    fw_lock_acquire(&group->lock);
+    if (task) fw_list_remove(&group->tasks, &task->link);
+    bool is_last = --group->members == 0;
+    fw_lock_release(&group->lock);
+    return is_last;
+}
+
+/* `task` is the member that leaves, if that is a task. */
+static void leave(fw_group *group, member_task *task) {
+    for (; group && count_out(group, task); task = NULL) {
         fw_group *parent = group->parent;
         complete(group);
         fw_future_release(&group->future);
@@ -126,11 +146,15 @@ static void leave(fw_group *group) {
 
 /* Tasks. */
 
+static member_task *task_of(fw_future *future) {
+    return FW_CONTAINER_OF(future, member_task, future);
+}
+
+/* Nothing waits for the task's own future. It settles only to tell others that it is stale. */
 static void end_task(member_task *task) {
-    fw_group *group = task->group;
-    if (task->action.cleanup) task->action.cleanup(task->action.arg);
-    free(task);
-    leave(group);
+    leave(task->group, task);
+    if (fw_load(&task->future.completion.references, FW_RELAXED) > 1)
+        fw_future_settle(&task->future, FW_OK);
 }
 
 /* Only the first failure is the group's; nobody can observe a later one. After a cancellation an
@@ -142,57 +166,105 @@ static void note_failure(fw_group *group, int error) {
         fw_report_failure(group->future.pool, error);
 }
 
-static void run_task(fw_work *work) {
-    member_task *task = FW_CONTAINER_OF(work, member_task, work);
-    fw_group *group = task->group;
-    const fw_scope *callers = fw_scope_swap(&group->scope);
+static void execute_task(fw_future *future) {
+    fw_group *group = task_of(future)->group;
+    badge own = {{&group_badge, fw_this_scope}, group};
+    fw_scope scope = {&group->future.stop, &own.scope};
+    fw_scope_swap(&scope);
+    bool runs = fw_load(&group->verdict, FW_RELAXED) == UNDECIDED && !fw_stop_requested();
     void *dropped = NULL;
-    int error = 0;
-    if (fw_load(&group->verdict, FW_RELAXED) != UNDECIDED || fw_stop_requested())
+    int error = runs ? fw_future_call(future, &dropped) : 0;
+    fw_scope_swap(own.scope.outer);
+    if (!runs || fw_load(&future->stop.requested, FW_RELAXED))
         stop(group, FW_CANCELLED);
-    else
-        error = task->action.function(task->action.arg, &dropped);
-    fw_scope_swap(callers);
-    if (error) note_failure(group, error);
-    end_task(task);
+    else if (error)
+        note_failure(group, error);
+    fw_future_clean_up(future);
+    end_task(task_of(future));
 }
 
 static bool drop_task(fw_work *work, fw_status why) {
-    member_task *task = FW_CONTAINER_OF(work, member_task, work);
-    stop(task->group, (int)why);
-    end_task(task);
-    return true;
+    member_task *task = FW_CONTAINER_OF(work, member_task, future.work);
+    bool is_dropped = fw_completion_advance(&task->future.completion, FW_QUEUED, FW_DECIDED);
+    if (is_dropped) {
+        stop(task->group, (int)why);
+        fw_future_clean_up(&task->future);
+        end_task(task);
+    }
+    fw_future_release(&task->future);
+    return is_dropped;
+}
+
+/* A wait for the group can claim the task before the pool refuses it. Then it is accepted. */
+static fw_status take_back(member_task *task, fw_status refusal) {
+    bool is_refused = fw_completion_advance(&task->future.completion, FW_QUEUED, FW_DECIDED);
+    if (is_refused) end_task(task);
+    fw_future_release(&task->future);
+    return is_refused ? refusal : FW_OK;
 }
 
 fw_status fw_group_submit(fw_group *group, const fw_action *action) {
-    static const fw_work_type type = {run_task, drop_task};
+    static const fw_future_type type = {
+        {fw_future_run_work, drop_task, fw_future_is_stale, fw_future_end_preference, false},
+        .execute = execute_task};
     fw_status status = action && action->function ? check(group) : FW_NULL_ARGUMENT;
     if (status != FW_OK) return status;
-    if (!join(group)) return FW_CLOSED;
-    member_task *task = malloc(sizeof *task);
-    if (task) *task = (member_task){{&type, NULL}, group, *action};
-    status =
-        task ? fw_pool_submit(group->future.pool, &task->work, action->priority) : FW_NO_MEMORY;
-    if (status != FW_OK) {
-        free(task);
-        leave(group);
-    }
+    fw_pool *pool = group->future.pool;
+    member_task *task = fw_future_create(sizeof *task, &type, FW_QUEUED, pool, action);
+    if (!task) return FW_NO_MEMORY;
+    task->group = group;
+    if (!join(group, task)) return fw_future_refuse(&task->future, NULL, FW_CLOSED);
+    bool prefers = fw_future_begin_preferring(&task->future, &group->future);
+    status = fw_pool_submit(pool, &task->future.work);
+    if (status != FW_OK) status = take_back(task, status);
+    if (prefers) fw_future_end_preferring(&task->future, status == FW_OK);
     return status;
+}
+
+/* What a wait for the group depends on. */
+
+static fw_future *future_at(fw_link *link) {
+    return &FW_CONTAINER_OF(link, member_task, link)->future;
+}
+
+/* The unstarted task that the group's scheduler would take first; or NULL. */
+static fw_future *next_task(fw_group *group) {
+    bool newest = fw_pool_takes_newest(group->future.pool);
+    fw_link *link = newest ? group->tasks.last : group->tasks.first;
+    while (link && fw_future_stage(future_at(link)) != FW_QUEUED)
+        link = newest ? link->previous : link->next;
+    return link ? future_at(link) : NULL;
+}
+
+/* A task may submit more, so a thread that runs them comes back to the group after each. */
+static void add_inputs(fw_future *future, fw_search *search) {
+    fw_group *group = FW_CONTAINER_OF(future, fw_group, future);
+    bool runs_tasks = search->group_turns > 0 && fw_may_help(future->pool) && !fw_stop_requested();
+    fw_lock_acquire(&group->lock);
+    fw_future *next = runs_tasks ? next_task(group) : NULL;
+    if (next) {
+        search->group_turns--;
+        fw_search_add(search, future, false);
+        fw_search_add(search, next, false);
+    }
+    for (fw_link *link = group->children.last; link && !next; link = link->previous)
+        fw_search_add(search, &FW_CONTAINER_OF(link, fw_group, sibling)->future, false);
+    for (fw_link *link = group->tasks.last; link && search->is_survey; link = link->previous)
+        fw_search_add(search, future_at(link), false);
+    fw_lock_release(&group->lock);
 }
 
 /* The handle. */
 
 fw_status fw_group_create(fw_group **group, fw_pool *pool, fw_group *parent,
                           fw_group_hook *on_complete, void *context) {
-    static const fw_future_type type = {FW_FUTURE_WORK, .execute = NULL};
+    static const fw_future_type type = {FW_FUTURE_WORK, .add_inputs = add_inputs};
     fw_status status = group ? fw_pool_check(pool) : FW_NULL_ARGUMENT;
     if (status == FW_OK && parent) status = check(parent);
     if (status != FW_OK) return status;
     fw_group *made = fw_future_create(sizeof *made, &type, FW_HELD, pool, NULL);
     if (!made) return FW_NO_MEMORY;
-    if (parent && !join(parent)) return fw_future_refuse(&made->future, NULL, FW_CLOSED);
-    made->scope = (fw_scope){&made->future.stop, &made->badge};
-    made->badge = (fw_scope){&group_badge, fw_pool_scope(pool)};
+    if (parent && !join(parent, NULL)) return fw_future_refuse(&made->future, NULL, FW_CLOSED);
     fw_future_set_error(&made->future, 0); /* it may complete after its pool is gone */
     made->parent = parent;
     made->on_complete = on_complete;
@@ -201,7 +273,7 @@ fw_status fw_group_create(fw_group **group, fw_pool *pool, fw_group *parent,
     made->is_closed = false;
     made->verdict = UNDECIDED;
     made->lock = (fw_lock){FW_UNLOCKED};
-    made->children = (fw_list){NULL, NULL};
+    made->tasks = made->children = (fw_list){NULL, NULL};
     fw_future_retain(&made->future);
     if (parent) adopt(parent, made);
     *group = made;
@@ -210,14 +282,15 @@ fw_status fw_group_create(fw_group **group, fw_pool *pool, fw_group *parent,
 
 fw_status fw_group_close(fw_group *group) {
     fw_status status = check(group);
-    if (status == FW_OK && !fw_exchange(&group->is_closed, true, FW_RELAXED)) leave(group);
+    if (status == FW_OK && !fw_exchange(&group->is_closed, true, FW_RELAXED)) leave(group, NULL);
     return status;
 }
 
 static bool is_caller_within(const fw_group *wanted) {
-    const fw_scope *scope = fw_this_waiter.scope;
-    while (scope && scope->stop != &group_badge) scope = scope->outer;
-    const fw_group *group = scope ? FW_CONTAINER_OF(scope, fw_group, badge) : NULL;
+    const fw_scope *scope = fw_this_scope;
+    while (scope && scope->stop && scope->stop != &group_badge) scope = scope->outer;
+    const fw_group *group =
+        scope && scope->stop ? FW_CONTAINER_OF(scope, badge, scope)->group : NULL;
     while (group && group != wanted) group = group->parent;
     return group != NULL;
 }
@@ -235,9 +308,10 @@ int fw_group_error(fw_group *group) {
 fw_status fw_group_cancel(fw_group *group) {
     fw_status status = check(group);
     if (status != FW_OK) return status;
-    if (!join(group)) return FW_SETTLED; /* as a member it keeps the group alive while it stops */
+    if (!join(group, NULL))
+        return FW_SETTLED; /* as a member it keeps the group alive while it stops */
     status = stop(group, CANCELLED_BY_HAND) ? FW_OK : FW_SETTLED;
-    leave(group);
+    leave(group, NULL);
     return status;
 }
 

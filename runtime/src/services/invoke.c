@@ -25,6 +25,10 @@ fw_status fw_invoke_all(fw_pool *pool, fw_future **futures, const fw_action *act
     if (!futures && count > 0) return FW_NULL_ARGUMENT;
     fw_instant deadline = fw_deadline(timeout);
     fw_status status = submit_all(pool, futures, actions, count);
+    for (size_t i = 0; i < count && status == FW_OK && deadline == FW_FOREVER; i++)
+        if (fw_future_help(futures[i]) && fw_future_outcome(futures[i]) == FW_CANCELLED &&
+            fw_stop_requested())
+            status = FW_STOPPED;
     for (size_t i = 0; i < count && status == FW_OK; i++)
         status = fw_future_await(futures[i], deadline);
     if (status != FW_OK) end_all(futures, count);
@@ -39,7 +43,7 @@ fw_status fw_invoke_any(fw_pool *pool, fw_future **futures, const fw_action *act
     fw_future *first = NULL;
     void *won = NULL;
     fw_status status = submit_all(pool, futures, actions, count);
-    if (status == FW_OK) status = fw_future_first_success(&first, pool, futures, count);
+    if (status == FW_OK) status = fw_future_first_success(&first, futures, count);
     if (status == FW_OK) {
         status = fw_future_await(first, deadline);
         /* Cancelling fails only if it has been decided after all. */

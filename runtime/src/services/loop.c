@@ -2,9 +2,11 @@
 #include <forkwise/loop.h>
 #include <forkwise/queue.h>
 
+#include "base/callback.h"
 #include "base/sized.h"
 #include "base/thread.h"
-#include "services/future.h"
+#include "pool/service.h"
+#include "services/failure.h"
 #include "services/shared.h"
 
 #include <stdlib.h>
@@ -44,7 +46,7 @@ struct fw_loop {
 
 static void report(const fw_loop *loop, void *item, int error) {
     if (loop->options.on_error)
-        loop->options.on_error(loop->options.context, item, error);
+        FW_CALLBACK(loop->options.on_error(loop->options.context, item, error));
     else
         fw_report_failure(loop->pool, error);
 }
@@ -55,7 +57,8 @@ static void process(chunk *part) {
     part->begin = end;
     for (size_t i = begin; i < end; i++) {
         void *item = loop->items + i * loop->options.item_size;
-        int error = loop->options.process(loop->options.context, item);
+        int error;
+        FW_CALLBACK(error = loop->options.process(loop->options.context, item));
         if (error) report(loop, item, error);
     }
 }
@@ -83,15 +86,15 @@ static size_t chunks_for(const fw_loop_options *options, size_t items) {
 }
 
 static void run_batch(fw_loop *loop, size_t items) {
-    static const fw_work_type type = {run_chunk, drop_chunk};
+    static const fw_work_type type = {.run = run_chunk, .drop = drop_chunk};
     size_t count = chunks_for(&loop->options, items), fixed = loop->options.chunk_size;
     fw_store(&loop->chunks_out, count, FW_RELAXED);
     for (size_t i = 0, begin = 0; i < count; i++) {
         size_t left = items - begin;
         size_t length = !fixed ? left / (count - i) : fixed < left ? fixed : left;
-        loop->chunks[i] = (chunk){{&type, NULL}, loop, begin, begin + length};
+        loop->chunks[i] = (chunk){{.type = &type}, loop, begin, begin + length};
         begin += length;
-        if (fw_pool_submit(loop->pool, &loop->chunks[i].work, 0) != FW_OK)
+        if (fw_pool_submit(loop->pool, &loop->chunks[i].work) != FW_OK)
             run_chunk(&loop->chunks[i].work);
     }
     while (fw_wait(&loop->batch_over, FW_FOREVER) != FW_OK) continue;
@@ -103,7 +106,8 @@ static void run_batch(fw_loop *loop, size_t items) {
 static size_t fetch(fw_loop *loop) {
     const fw_loop_options *options = &loop->options;
     size_t count = 0;
-    int error = options->fetch(options->context, loop->items, options->batch_size, &count);
+    int error;
+    FW_CALLBACK(error = options->fetch(options->context, loop->items, options->batch_size, &count));
     if (error) report(loop, NULL, error);
     return count < options->batch_size ? count : options->batch_size;
 }
@@ -136,7 +140,7 @@ static void repeat_until_stopped(fw_loop *loop) {
 
 static void *run_loop(void *arg) {
     fw_loop *loop = arg;
-    fw_thread_name(fw_pool_settings(loop->pool)->name, "loop");
+    fw_pool_adopt_thread(loop->pool, "loop");
     fw_scope_swap(&loop->scope);
     repeat_until_stopped(loop);
     if (loop->is_pool_user) fw_pool_release(loop->pool);
@@ -169,6 +173,13 @@ static void free_loop(fw_loop *loop) {
     free(loop);
 }
 
+/* The items' type is unknown, but its alignment divides its size. */
+static unsigned char *allocate_items(const fw_loop_options *options) {
+    size_t size, alignment = options->item_size & -options->item_size;
+    if (__builtin_mul_overflow(options->batch_size, options->item_size, &size)) return NULL;
+    return alignment > _Alignof(max_align_t) ? aligned_alloc(alignment, size) : calloc(1, size);
+}
+
 static fw_loop *create(fw_pool *pool, const fw_loop_options *options) {
     fw_loop *loop = malloc(sizeof *loop);
     if (!loop) return NULL;
@@ -176,7 +187,7 @@ static fw_loop *create(fw_pool *pool, const fw_loop_options *options) {
                       .pool = pool,
                       .generation = fw_generation,
                       .scope = {&loop->never_requested, NULL},
-                      .items = calloc(options->batch_size, options->item_size),
+                      .items = allocate_items(options),
                       .chunks = calloc(chunks_for(options, options->batch_size), sizeof(chunk))};
     if (loop->items && loop->chunks && fw_latch_create(&loop->ended, 1) == FW_OK) return loop;
     free_loop(loop);
@@ -210,7 +221,7 @@ static fw_status check(const fw_loop *loop) {
 }
 
 static bool is_own_thread(const fw_loop *loop) {
-    const fw_scope *scope = fw_this_waiter.scope;
+    const fw_scope *scope = fw_this_scope;
     while (scope && scope != &loop->scope) scope = scope->outer;
     return scope != NULL;
 }

@@ -83,7 +83,7 @@ static fw_status create(fw_pool **pool, const char *name, const fw_pool_options 
     made->users = 1;
     fw_list_append(&registry.entries, &made->link);
     unlock();
-    fw_status status = fw_pool_create(pool, options);
+    fw_status status = fw_pool_create_from(pool, options, sizeof *options, made, !name);
     lock();
     if (status == FW_OK) {
         made->pool = *pool;
@@ -96,12 +96,20 @@ static fw_status create(fw_pool **pool, const char *name, const fw_pool_options 
     return status;
 }
 
+/* Creation waits for the start hooks, so they cannot wait for creation. */
+static bool is_start_hook_of(const entry *unfinished) {
+    const fw_pool *pool = fw_current_pool();
+    return pool && fw_worker_index() < 0 && fw_pool_origin(pool) == unfinished;
+}
+
 static fw_status acquire(fw_pool **pool, const char *name, const fw_pool_options *options) {
     fw_status status = FW_OK;
     entry *found = NULL;
     lock();
     while (status == FW_OK && (found = find_name(name)) && !found->pool)
-        status = fw_wait_in(&registry.waiters, &registry.lock, FW_FOREVER);
+        status = is_start_hook_of(found)
+                     ? FW_OWN_WORKER
+                     : fw_wait_in(&registry.waiters, &registry.lock, FW_FOREVER);
     if (status == FW_OK && found) {
         found->users++;
         *pool = found->pool;

@@ -6,7 +6,7 @@
 static fw_status submit(fw_future *made, fw_future **handle) {
     if (!made) return fw_future_refuse(NULL, handle, FW_NO_MEMORY);
     fw_future_hand_out(made, handle);
-    fw_status status = fw_pool_submit(made->pool, &made->work, made->priority);
+    fw_status status = fw_pool_submit(made->pool, &made->work);
     return status == FW_OK ? FW_OK : fw_future_refuse(made, handle, status);
 }
 
@@ -26,27 +26,19 @@ typedef struct typed_future {
 static int run_record(void *arg, void **value) {
     (void)value;
     typed_future *typed = arg;
-    return (int)fw_run_record(typed->future.pool, NULL, &typed->record);
+    fw_pool_run_here(typed->future.pool, NULL, &typed->record);
+    return 0;
 }
 
-/* A typed task cannot fail, but its run can be refused: caller-runs may hand it to another
- * pool's worker, which has to queue it after all. */
-static void execute_typed(fw_future *future) {
-    future->function = run_record;
-    future->arg = future;
-    fw_status status = (fw_status)fw_future_call(future, NULL);
-    future->value = NULL;
-    bool is_shut_down = status == FW_SHUT_DOWN || status == FW_CANCELLED;
-    fw_future_settle(future, status == FW_OK ? FW_OK : is_shut_down ? FW_CANCELLED : FW_DISCARDED);
-}
-
-static const fw_future_type typed_type = {FW_FUTURE_WORK, .execute = execute_typed};
+static const fw_future_type typed_type = {FW_FUTURE_WORK, .execute = fw_future_execute};
 
 fw_status fw_submit_record(fw_pool *pool, fw_future **future, const fw_record *root) {
     fw_status status = root ? fw_pool_check(pool) : FW_NULL_ARGUMENT;
     if (status != FW_OK) return fw_future_refuse(NULL, future, status);
     typed_future *typed = fw_future_create(sizeof *typed, &typed_type, FW_QUEUED, pool, NULL);
     if (!typed) return submit(NULL, future);
+    typed->future.function = run_record;
+    typed->future.arg = typed;
     typed->task = root->task;
     memcpy(&typed->record, root, sizeof *root);
     return submit(&typed->future, future);

@@ -33,7 +33,8 @@ static int process(void *context, void *item) {
     return 0;
 }
 
-POOL_TEST(threads_block_asynchronous_signals_and_their_creator_does_not) {
+POOL_TEST(on_request_threads_block_asynchronous_signals_and_their_creator_does_not) {
+    options.block_signals = FW_ON;
     atomic_int checked = 0;
     options.context = &checked;
     options.on_thread_start = check_signals;

@@ -3,7 +3,7 @@
 #include "tasks.h"
 
 #include "base/generation.h"
-#include "pool/books.h"
+#include "pool/counters.h"
 #include "queues/deque.h"
 
 #include <limits.h>
@@ -73,16 +73,15 @@ TEST(a_pop_and_a_steal_never_share_a_job_across_the_wrap) {
 
 /* The workers of a new pool are asleep, and touch nothing until they are woken. */
 static void age(fw_pool *pool) {
-    fw_desk *desk;
-    for (unsigned number = 0; (desk = fw_desk_at(pool, number)); number++)
-        desk->opened = desk->completed = UINT64_MAX - number;
+    fw_counters *counters;
+    for (unsigned number = 0; (counters = fw_counters_at(pool, number)); number++)
+        counters->opened = counters->completed = UINT64_MAX - number;
     for (int index = 0; index < fw_seat_count(pool); index++) {
         fw_seat *seat = pool->seats[index];
         seat->takes = UINT_MAX - 5;
-        start_at(&seat->station.local, SIZE_MAX - 5);
-        start_at(&seat->station.intake, SIZE_MAX - 5);
+        start_at(&seat->queues.local, SIZE_MAX - 5);
+        start_at(&seat->queues.intake, SIZE_MAX - 5);
     }
-    pool->room_round = UINT64_MAX;
 }
 
 static void submit_another(void *done) {

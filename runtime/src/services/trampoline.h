@@ -1,8 +1,8 @@
 /* Notifies listeners in a loop. A listener that settles another future adds to the running loop
  * instead of starting one of its own, so a chain of any length needs no more stack than one link.
  */
-#ifndef FW_SERVICES_CASCADE_H
-#define FW_SERVICES_CASCADE_H
+#ifndef FW_SERVICES_TRAMPOLINE_H
+#define FW_SERVICES_TRAMPOLINE_H
 
 #include "services/completion.h"
 
@@ -12,24 +12,24 @@ typedef struct fw_urgent_listener {
     void (*wake)(struct fw_urgent_listener *listener);
 } fw_urgent_listener;
 
-typedef struct fw_cascade {
+typedef struct fw_trampoline {
     fw_listener *stack; /* yet to be notified */
-    struct fw_cascade *outer;
+    struct fw_trampoline *outer;
     bool ends_task; /* it is the last thing that a pool's task does */
-} fw_cascade;
+} fw_trampoline;
 
 /* Listeners are collected from the first of these, and notified in the second. */
-void fw_cascade_begin(fw_cascade *cascade, bool ends_task);
-void fw_cascade_end(fw_cascade *cascade);
+void fw_trampoline_begin(fw_trampoline *trampoline, bool ends_task);
+void fw_trampoline_end(fw_trampoline *trampoline);
 
 /* For a listener: after it, this thread would go back to its pool for a task. */
-bool fw_cascade_leaves_thread_idle(void);
+bool fw_trampoline_leaves_thread_idle(void);
 
 /* Takes what fw_completion_settle returned. */
-void fw_cascade_notify(fw_listener *listeners);
+void fw_trampoline_notify(fw_listener *listeners);
 
 /* Bracket the user's code, which may settle a future and then wait for what depends on it. */
-fw_cascade *fw_cascade_suspend(void);
-void fw_cascade_resume(fw_cascade *suspended);
+fw_trampoline *fw_trampoline_suspend(void);
+void fw_trampoline_resume(fw_trampoline *suspended);
 
 #endif

@@ -1,0 +1,109 @@
+#include "pool/finding.h"
+
+#include "pool/awaited.h"
+#include "pool/backlog.h"
+#include "pool/line.h"
+#include "pool/theft.h"
+
+static bool steal_job(fw_seat *seat, fw_seat *victim, fw_job *job) {
+    const fw_scheduler_table *scheduler = seat->pool->scheduler;
+    if (!scheduler->steal || !scheduler->steal(&seat->queues, &victim->queues, job)) return false;
+    fw_count(&seat->steals, 1);
+    return true;
+}
+
+/* Busy workers never search, so the jobs of one that is stuck in a task could wait for ever. Each
+ * patrol looks at one seat, and takes from it if it has finished nothing since the last. */
+fw_job fw_patrol(fw_seat *seat) {
+    fw_pool *pool = seat->pool;
+    fw_backlog_shrink(pool, seat);
+    fw_seat *other = pool->seats[seat->patrolled];
+    fw_job job;
+    if (other != seat &&
+        fw_load(&other->counters.completed, FW_RELAXED) == seat->patrolled_completed &&
+        steal_job(seat, other, &job))
+        return job;
+    seat->patrolled = (seat->patrolled + 1) % fw_seat_count(pool);
+    seat->patrolled_completed =
+        fw_load(&pool->seats[seat->patrolled]->counters.completed, FW_RELAXED);
+    return FW_NO_JOB;
+}
+
+fw_job fw_take_from_lines(fw_pool *pool) {
+    fw_job job = fw_line_take(pool, FW_FOR_WORKER);
+    return fw_is_job(job) ? job : fw_line_take(pool, FW_FOR_ROOM);
+}
+
+/* --- Stealing --- */
+
+static fw_thief as_thief(fw_seat *seat, bool insists) {
+    return (fw_thief){&seat->queues.forks, seat->queues.forks.bottom, NULL, insists};
+}
+
+/* With no thief, it takes only a job. */
+static bool steal_from(fw_seat *seat, fw_seat *victim, const fw_thief *thief, fw_found *found) {
+    found->kind = FW_FOUND_FORK;
+    if (thief && fw_fork_stack_steal(&victim->queues.forks, thief, &found->theft)) return true;
+    found->kind = FW_FOUND_JOB;
+    return steal_job(seat, victim, &found->job);
+}
+
+bool fw_steal(fw_seat *seat, bool insists, fw_found *found) {
+    fw_fork_list *list = seat->pool->queues->fork_list;
+    fw_thief thief = as_thief(seat, insists);
+    bool wants_forks = fw_may_steal_forks(seat);
+    found->kind = FW_FOUND_FORK;
+    if (list) return wants_forks && fw_fork_list_steal(list, &thief, &found->theft);
+    fw_victims victims = fw_victims_begin(seat);
+    for (fw_seat *victim; (victim = fw_victims_next(&victims));)
+        if (steal_from(seat, victim, wants_forks ? &thief : NULL, found)) return true;
+    return false;
+}
+
+/* --- Urgent work --- */
+
+/* A seat's flag is its holder's to clear, since a steal can fail with work still there. */
+static bool steal_unattended(fw_seat *seat, fw_found *found) {
+    fw_pool *pool = seat->pool;
+    fw_thief thief = as_thief(seat, false);
+    for (int index = 0; index < fw_seat_count(pool); index++) {
+        fw_seat *victim = pool->seats[index];
+        if (victim != seat && fw_load(&victim->is_unattended, FW_RELAXED) &&
+            steal_from(seat, victim, &thief, found))
+            return true;
+    }
+    return false;
+}
+
+/* The acquire pairs with the release in fw_leave_unattended, so the second look misses no seat. */
+static bool take_unattended(fw_seat *seat, fw_found *found) {
+    fw_pool *pool = seat->pool;
+    if (fw_deque_size(&seat->queues.local) + fw_deque_size(&seat->queues.intake) > 0) return false;
+    if (steal_unattended(seat, found)) return true;
+    fw_fetch_and(&pool->attention, ~(unsigned)FW_HAS_UNATTENDED, FW_ACQUIRE);
+    if (!steal_unattended(seat, found)) return false;
+    fw_fetch_or(&pool->attention, FW_HAS_UNATTENDED, FW_RELAXED);
+    return true;
+}
+
+static bool take_awaited(fw_pool *pool, fw_found *found) {
+    bool runs;
+    fw_work *work = fw_awaited_take(pool, &runs);
+    if (!work) return false;
+    found->kind = runs ? FW_FOUND_AWAITED : FW_FOUND_UNWANTED;
+    found->job = fw_job_of(work);
+    return true;
+}
+
+/* The line for a worker has every other turn, and the queues keep one in FW_OUTSIDE_TURN. */
+bool fw_find_urgent(fw_seat *seat, unsigned attention, fw_found *found) {
+    unsigned turn = ++seat->urgent_takes;
+    if (turn % FW_OUTSIDE_TURN == 0) return false;
+    if ((attention & FW_HAS_READY) && turn % 2) {
+        found->kind = FW_FOUND_JOB;
+        found->job = fw_line_take(seat->pool, FW_FOR_WORKER);
+        if (fw_is_job(found->job)) return true;
+    }
+    return ((attention & FW_HAS_AWAITED) && take_awaited(seat->pool, found)) ||
+           ((attention & FW_HAS_UNATTENDED) && take_unattended(seat, found));
+}

@@ -1,0 +1,65 @@
+#include "pool/permits.h"
+
+FW_ATOMIC(int) fw_short_pools;
+
+static int smaller(int a, int b) {
+    return a < b ? a : b;
+}
+
+void fw_seat_set_state(fw_seat *seat, fw_seat_state state) {
+    int *in_state = seat->pool->threads.in_state;
+    in_state[seat->state]--;
+    in_state[seat->state = state]++;
+}
+
+/* A timed wait runs no work itself, since that could outlast its timeout. So while there are such
+ * waits, the last spares are kept for the work that is waited for. */
+static int spares_kept_back(fw_pool *pool) {
+    fw_threads *threads = &pool->threads;
+    bool keeps = threads->in_state[FW_SEAT_BLOCKED_TIMED] > 0 && threads->awaited.by_key.count == 0;
+    return keeps ? pool->options.max_spares / 8 : 0;
+}
+
+int fw_permits_free(fw_pool *pool) {
+    const int *in_state = pool->threads.in_state;
+    int unblocked = fw_seat_limit(pool) - spares_kept_back(pool) - in_state[FW_SEAT_BLOCKED] -
+                    in_state[FW_SEAT_BLOCKED_TIMED];
+    return smaller(pool->threads.permits, unblocked) - in_state[FW_SEAT_RUNNING] -
+           in_state[FW_SEAT_WAITING];
+}
+
+static void publish_attention(fw_pool *pool, int free) {
+    fw_threads *threads = &pool->threads;
+    unsigned was = threads->attention;
+    threads->attention = (free < 0 ? FW_HAS_SURPLUS : 0) |
+                         (threads->is_stopping ? FW_MUST_EXIT : 0) |
+                         (threads->awaited.by_key.count > 0 ? FW_HAS_AWAITED : 0);
+    if (threads->attention != was)
+        fw_fetch_add(&pool->attention, threads->attention - was, FW_SEQ_CST);
+}
+
+static void publish_shortage(fw_threads *threads) {
+    int running = threads->in_state[FW_SEAT_RUNNING];
+    bool is_short = running < threads->permits && !threads->is_stopping &&
+                    (threads->wakeable == 0 || threads->has_start_failed);
+    fw_shortage was = fw_load(&threads->shortage, FW_RELAXED);
+    fw_shortage shortage = !is_short ? FW_NO_SHORTAGE : running > 0 ? FW_TOO_FEW_RUN : FW_NONE_RUNS;
+    if (shortage == was) return;
+    fw_store(&threads->shortage, shortage, FW_RELAXED);
+    if (!was || !shortage) fw_fetch_add(&fw_short_pools, is_short ? 1 : -1, FW_RELAXED);
+}
+
+bool fw_permits_unlock(fw_pool *pool, int searchers_change) {
+    fw_threads *threads = &pool->threads;
+    int free = fw_permits_free(pool), was_wakeable = threads->wakeable;
+    int startable = fw_seat_limit(pool) - threads->occupied;
+    int wakeable = smaller(free, threads->asleep + (startable > 0 ? startable : 0));
+    threads->wakeable = wakeable > 0 && !threads->is_stopping ? wakeable : 0;
+    publish_attention(pool, free);
+    publish_shortage(threads);
+    int change = (threads->wakeable - was_wakeable) * FW_ONE_WAKEABLE + searchers_change;
+    if (change) fw_fetch_add(&pool->idle, (uint32_t)change, FW_SEQ_CST);
+    bool needs_look = searchers_change < 0 || (was_wakeable == 0 && threads->wakeable > 0);
+    fw_lock_release(&threads->lock);
+    return needs_look;
+}
