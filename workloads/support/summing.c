@@ -1,9 +1,26 @@
 #include "summing.h"
 
-uint64_t add_many_values(const uint32_t *values, size_t count) {
+/* With one total, each addition waits for the last, and short tasks, which the processor overlaps,
+ * would beat the plain loop on one thread. Below this length they overlap enough by themselves. */
+enum { LANES = 16, LONG_RANGE = 256 };
+
+static uint64_t add_in_order(const uint32_t *values, size_t count) {
     uint64_t total = 0;
     for (size_t i = 0; i < count; i++) total += values[i];
     return total;
+}
+
+__attribute__((noinline)) static uint64_t add_in_lanes(const uint32_t *values, size_t count) {
+    uint64_t lanes[LANES] = {0};
+    for (; count >= LANES; values += LANES, count -= LANES)
+        for (size_t lane = 0; lane < LANES; lane++) lanes[lane] += values[lane];
+    uint64_t total = add_in_order(values, count);
+    for (size_t lane = 0; lane < LANES; lane++) total += lanes[lane];
+    return total;
+}
+
+uint64_t add_many_values(const uint32_t *values, size_t count) {
+    return count < LONG_RANGE ? add_in_order(values, count) : add_in_lanes(values, count);
 }
 
 const char *setup_values(fw_trial *trial) {
