@@ -82,13 +82,6 @@ jobs:
     timeout-minutes: 30
     steps:
       - uses: actions/checkout@v4
+      - uses: ./
         with:
-          # The first parent is the base: of a pull request's merge commit, or of a pushed commit.
-          fetch-depth: 2
-          persist-credentials: false
-      - run: ci/compare HEAD^
-      - uses: actions/upload-artifact@v4
-        if: ${{ !cancelled() }}
-        with:
-          name: comparison
-          path: results/ci-compare-*/
+          artifact: comparison
