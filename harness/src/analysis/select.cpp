@@ -4,15 +4,24 @@
 #include <array>
 
 namespace forkwise {
+namespace {
+
+constexpr std::array<std::string_view, 7> own_names = {
+    serial_scheduler, serial_recursive_scheduler, "central", "steal", "fifo", "adaptive",
+    "chase-lev"};
+
+std::size_t rank(std::string_view scheduler) {
+    return std::find(own_names.begin(), own_names.end(), scheduler) - own_names.begin();
+}
+
+} // namespace
+
+bool is_own(const std::string &scheduler) {
+    return rank(scheduler) < own_names.size();
+}
 
 bool SchedulerOrder::operator()(const std::string &left, const std::string &right) const {
-    static constexpr std::array<std::string_view, 7> first = {
-        serial_scheduler, serial_recursive_scheduler, "central", "steal", "fifo", "adaptive",
-        "chase-lev"};
-    const auto rank = [](const std::string &name) {
-        return std::pair(std::find(first.begin(), first.end(), name), std::string_view(name));
-    };
-    return rank(left) < rank(right);
+    return rank(left) != rank(right) ? rank(left) < rank(right) : left < right;
 }
 
 std::vector<Results> groups(const Results &results, unsigned free) {

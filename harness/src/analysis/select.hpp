@@ -14,6 +14,9 @@ namespace axis {
 inline constexpr unsigned workload = 1, size = 2, threshold = 4, scheduler = 8, threads = 16;
 }
 
+/// Whether it is serial code or one of the library's schedulers, and so no peer or command.
+bool is_own(const std::string &scheduler);
+
 /// Serial code, then the library's schedulers, then the others alphabetically.
 struct SchedulerOrder {
     bool operator()(const std::string &left, const std::string &right) const;

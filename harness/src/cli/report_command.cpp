@@ -50,7 +50,7 @@ Exit make_report(const Arguments &arguments) {
 
 Command report_command() {
     return {"report",
-            "Rebuild the report of a run, merge shards, or show runs side by side",
+            "Rebuild the report of a run, merge shards, chart a trend, or show runs side by side",
             {{"folders", "DIR", "Folders that hold run.json and samples.csv",
               Option::Count::at_least_one},
              {"--out", "DIR",

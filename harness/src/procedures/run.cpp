@@ -74,7 +74,7 @@ void screen(Session &session) {
     stage.deadline_s = session.budget_mark(share);
     if (session.run().budget_s > 0 && stage.batches.size() > 1) {
         Stage first = stage;
-        first.name = "first round";
+        first.name = "timing each cell once";
         for (Batch &batch : first.batches) batch.last_round = 1;
         session.measure(first);
         stage.batches = affordable(stage.batches, stage.deadline_s - session.spent_s());

@@ -7,7 +7,7 @@ forkwise_part(report
     sections/advice.cpp sections/answer.cpp
     sections/axes.cpp sections/comparison.cpp sections/conditions.cpp sections/efficiency.cpp
     sections/entries.cpp sections/executor_tie.cpp sections/inventory.cpp sections/latency.cpp
-    sections/published_grid.cpp sections/side_by_side.cpp
+    sections/history.cpp sections/published_grid.cpp sections/side_by_side.cpp
     sections/starvation.cpp sections/trends.cpp
     profile.cpp report.cpp verdict.cpp
   USES forkwise_analysis nlohmann_json::nlohmann_json)

@@ -67,6 +67,8 @@ void adopt(Document &joint, Document own, const std::string &name) {
 
 Document document_of(const std::vector<Analysis> &analyses) {
     if (analyses.size() == 1) return document_of(analyses[0]);
+    if (const std::optional<History> history = history_of(analyses))
+        return history_document(analyses, *history);
     Document joint{analyses[0].run().title, "", {}, {}, {side_by_side(analyses)}};
     joint.answer.lines = {
         {fmt::format("These {} runs did not share rounds, so each has its own answer. They "

@@ -15,7 +15,8 @@ bool are_sibling_shards(const Run &left, const Run &right) {
         std::find_first_of(left.shards.begin(), left.shards.end(), right.shards.begin(),
                            right.shards.end()) != left.shards.end();
     return !overlap && left.plan_id == right.plan_id && left.shard_count == right.shard_count &&
-           left.commit == right.commit && left.machine.same_kind_as(right.machine);
+           left.commit == right.commit && left.user_commit == right.user_commit &&
+           left.machine.same_kind_as(right.machine);
 }
 
 /// Shards share no cell, so no samples are pooled.

@@ -131,6 +131,20 @@ std::vector<std::string> split_words(std::string_view text) {
     return words;
 }
 
+// In brackets, a character is itself in every dialect.
+std::string exact_pattern(std::string_view text) {
+    std::string pattern = "^";
+    for (char letter : text) {
+        if (letter == '^' || letter == '\\')
+            pattern += {'\\', letter};
+        else if (std::string_view(".[{}()*+?|$").find(letter) != std::string_view::npos)
+            pattern += {'[', letter, ']'};
+        else
+            pattern += letter;
+    }
+    return pattern + "$";
+}
+
 std::size_t choose(std::string_view kind, std::string_view name,
                    const std::vector<std::string> &choices) {
     auto exact = std::find(choices.begin(), choices.end(), name);

@@ -28,6 +28,9 @@ std::string shell_command(const std::vector<std::string> &words);
 /// expands nothing. Throws InputError if a quote is not closed.
 std::vector<std::string> split_words(std::string_view text);
 
+/// A regular expression that matches this text and no other.
+std::string exact_pattern(std::string_view text);
+
 /// The position of `name` among `choices`, compared as folded names. If it is not there,
 /// throws an InputError that calls it a `kind`, suggests the nearest and lists all.
 std::size_t choose(std::string_view kind, std::string_view name,

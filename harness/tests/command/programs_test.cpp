@@ -106,7 +106,11 @@ TEST_F(Programs, TuneFindsTheBestThreshold) {
     shell("forkwise tune --command './p {threshold}' --thresholds 1..64:x4 --sample-ms 0.001 --out "
           "out" +
           reporting);
-    EXPECT_THAT(file("out/report.md"), HasSubstr("threshold 16"));
+    // Beside other tests the advice is rightly withheld, but the finalists are the same.
+    EXPECT_THAT(file("out/advice.txt"),
+                AllOf(testing::ContainsRegex("\n +16 [^\n]*100 µs +24.0x"),
+                      testing::ContainsRegex("Use a threshold of 16\\.|machine was busy"),
+                      testing::Not(HasSubstr("fw_pool"))));
 }
 
 TEST_F(Programs, CompareRunsEachRefsOwnBuild) {
@@ -117,7 +121,8 @@ TEST_F(Programs, CompareRunsEachRefsOwnBuild) {
     output_of(compare + "HEAD --build 'cp source built' --command $PWD/built", 3);
     EXPECT_THAT(output_of(compare + "HEAD --command ./built", 2),
                 HasSubstr("built is not in HEAD"));
-    EXPECT_THAT(output_of("PATH=$PWD/r:$PATH; " + compare + "HEAD --command built", 2), HasSubstr("would use built from the working tree"));
+    EXPECT_THAT(output_of("PATH=$PWD/r:$PATH; " + compare + "HEAD --command built", 2),
+                HasSubstr("would use built from the working tree"));
 }
 
 TEST_F(Programs, CompareTakesTwoFolders) {

@@ -65,6 +65,26 @@ TEST_F(ReportCommand, ThePagesCommandRerunsItsCell) {
     EXPECT_EQ(to_string(again[0].key), to_string(cells_in("run").at(1).key));
 }
 
+TEST_F(ReportCommand, EachRerunCommandOfAProgramRunsJustItsCell) {
+    for (const std::string &program :
+         {"--google-benchmark " + shell_command({OUTSIDE_BENCHMARKS}),
+          std::string("--command 'serial=true' --command 'b=true {threshold} {x}' --thresholds 5 "
+                      "--param x=1")}) {
+        shell("rm -rf run; forkwise run --rounds 1 --sample-ms 1 --out run " + program);
+        const std::vector<Cell> cells = cells_in("run");
+        for (std::size_t i = 0; i < cells.size(); ++i) {
+            const std::string line =
+                "$(grep -o 'forkwise run[^<]*--seed[^<]*' run/report.html | sed -n " +
+                std::to_string(i + 1) +
+                "p | sed 's/&lt;/</g; s/&gt;/>/g; s/&quot;/\"/g; s/&amp;/\\&/g')";
+            output_of("rm -rf again; eval \"" + line + " --rounds 1 --out again\"",
+                      cells[i].failure() ? 1 : 0);
+            ASSERT_EQ(cells_in("again").size(), 1U);
+            EXPECT_EQ(to_string(cells_in("again")[0].key), to_string(cells[i].key));
+        }
+    }
+}
+
 TEST_F(ReportCommand, EveryBuiltInExperimentHasAValidPlan) {
     for (const auto &file : fs::directory_iterator(Installation{prefix}.data() / "experiments"))
         output_of("forkwise run --dry-run " + file.path().stem().string());

@@ -90,7 +90,7 @@ TEST(ExecutorFinding, AWideMarginDoesNotMoveTheTie) {
     };
     EXPECT_THAT(executor_report(biased_control, biased_control),
                 AllOf(HasSubstr("ties from tasks of 10.0 µs"), HasSubstr("inconclusive: 1.2"),
-                      ContainsRegex("the margin is 5.%")));
+                      HasSubstr("perhaps from 1.00 µs"), ContainsRegex("the margin is 5.%")));
 }
 
 TEST(Margin, ANoisyControlWidensIt) {
@@ -245,6 +245,32 @@ TEST(Answer, NamesAWinnerOnlyIfItStandsAlone) {
     EXPECT_THAT(answer_in(grid_run({{"adaptive", 1}, {"central", 1.02}})),
                 HasSubstr("central and adaptive tie."));
     EXPECT_THAT(answer_in(grid_run({{"steal", 4}})), HasSubstr("Stay serial for sum"));
+}
+
+TEST(Answer, SaysWhetherToSwitchAndWhyAPeerDidNotRun) {
+    auto run = grid_run({{"steal", 1}, {"tbb", 1.01}, {"libgomp", 2}, {"java-forkjoin", 1}});
+    run.workloads["sum"].digest = "of a user's file";
+    for (Cell &cell : run.sweeps[0].cells)
+        if (cell.key.scheduler == "java-forkjoin")
+            cell.samples[0].status = Status::unsupported, cell.samples[0].message = "it runs no C";
+    EXPECT_THAT(
+        answer_in(run),
+        ContainsRegex("worth it. From libgomp, yes \\((1.9|2.0). times faster\\); from tbb, no."));
+    EXPECT_THAT(Written({run}).terminal(),
+                HasSubstr("! java-forkjoin could not run sum: it runs no C"));
+}
+
+TEST(Answer, GivesTheTimesWhereThereIsNoChoice) {
+    auto run = empty_run(2);
+    screen(
+        add_sweep(run, "", {"sum", {1}, {1}, {"steal"}, {2}}), [](const CellKey &) { return 50; },
+        0);
+    EXPECT_THAT(answer_in(run), HasSubstr("steal takes 50.0 ns"));
+    screen(
+        add_sweep(run, "", {"fib", {1}, {1}, {"steal"}, {2}}), [](const CellKey &) { return 70; },
+        0);
+    run.sweeps[0].name = "both/sum", run.sweeps[1].name = "both/fib";
+    EXPECT_THAT(answer_in(run), HasSubstr("| fib | 70.0 ns |\n| sum | 50.0 ns |"));
 }
 
 TEST(Answer, IsWithheldOnABusyMachineOrWithTooFewRounds) {

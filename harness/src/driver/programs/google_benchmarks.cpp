@@ -14,20 +14,6 @@ namespace {
 using Json = nlohmann::json;
 using Words = std::vector<std::string>;
 
-/// In brackets, a character is itself in each of the dialects that the library can be built with.
-std::string filter_for(const std::string &name) {
-    std::string filter = "^";
-    for (char letter : name) {
-        if (letter == '^' || letter == '\\')
-            filter += {'\\', letter};
-        else if (std::string_view(".[{}()*+?|$").find(letter) != std::string_view::npos)
-            filter += {'[', letter, ']'};
-        else
-            filter += letter;
-    }
-    return filter + "$";
-}
-
 /// The library writes NaN and Infinity, which JSON lacks.
 Json parse_report(std::string text) {
     for (const std::string_view word : {"\": NaN", "\": -NaN", "\": Infinity", "\": -Infinity"})
@@ -135,7 +121,7 @@ private:
         // Every version takes seconds without a unit.
         invocation.arguments.insert(
             invocation.arguments.end(),
-            {"--benchmark_filter=" + filter_for(benchmark.name),
+            {"--benchmark_filter=" + exact_pattern(benchmark.name),
              fmt::format("--benchmark_min_time={:f}", std::max(request.sample_ms / 1000, 1e-6)),
              fmt::format("--benchmark_repetitions={}", benchmark.repeats ? 2 : 1),
              "--benchmark_out=/dev/fd/3", "--benchmark_out_format=json"});

@@ -67,7 +67,9 @@ std::string render(const Table &table) {
 
 std::string to_terminal(const Document &document, bool with_tables) {
     std::string text = underlined("Answer", '=');
-    for (const Statement &line : document.answer.lines) text += wrapped(line.text, "* ");
+    std::string said;
+    for (const Statement &line : document.answer.lines)
+        text += wrapped(line.text, "* "), said += line.text + " ";
     if (!document.answer.table.rows.empty()) text += "\n" + render(document.answer.table);
     for (std::size_t i = 0; i < document.warnings.size(); ++i) {
         const std::string warning = (i == 0 ? "\n" : "") + wrapped(document.warnings[i], "! ");
@@ -84,12 +86,15 @@ std::string to_terminal(const Document &document, bool with_tables) {
         text += "\n" + underlined(section.title, '-');
         const char *gap = "";
         for (const Block &block : section.blocks) {
-            if (block.depth != Depth::brief) continue;
+            const auto *paragraph = std::get_if<Paragraph>(&block.content);
+            if (block.depth != Depth::brief ||
+                (paragraph && said.find(paragraph->text) != std::string::npos))
+                continue;
             text += std::exchange(gap, "\n");
             if (const auto *table = std::get_if<Table>(&block.content))
                 text += render(*table);
             else
-                text += wrapped(std::get<Paragraph>(block.content).text);
+                text += wrapped(paragraph->text);
         }
     }
     return text;

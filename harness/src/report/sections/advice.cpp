@@ -44,7 +44,7 @@ std::string scheduler_words(const Choice &choice) {
                 open = rivals_judged(choice, Verdict::inconclusive);
     Names ties = rivals_judged(choice, Verdict::equivalent);
     if (choice.candidates.size() == 1)
-        return fmt::format("the only scheduler timed is {}.", scheduler);
+        return fmt::format("{} takes {}.", scheduler, interval_entry(reference.pick->time).text);
     if (faster.size() > 1)
         return fmt::format("use {}: each is faster than {}.", join(faster, " or "),
                            name_of(reference));
@@ -62,6 +62,26 @@ std::string scheduler_words(const Choice &choice) {
     ties.push_back(scheduler);
     std::sort(ties.begin(), ties.end(), SchedulerOrder());
     return listed(ties) + (open.empty() ? " tie." : " are not shown to differ.");
+}
+
+/// For whoever runs their code on a peer today.
+std::string switching_words(const Choice &choice) {
+    const std::string &ours = choice.candidates[choice.reference].best->key().scheduler;
+    Names clauses;
+    for (const Candidate &one : choice.candidates) {
+        const std::string &peer = one.best->key().scheduler;
+        if (is_own(peer) || !is_own(ours)) continue;
+        const Ratio &ratio = one.against_reference;
+        const std::string answer =
+            ratio.verdict == Verdict::slower
+                ? "yes (" + range_words(1 / ratio.value, 1 / ratio.value) + ")"
+            : ratio.keeps_up() ? "no"
+                               : "inconclusive";
+        clauses.push_back(
+            fmt::format("{} {}, {}", clauses.empty() ? "From" : "from", peer, answer));
+    }
+    return clauses.empty() ? ""
+                           : "Is switching to " + ours + " worth it? " + join(clauses, "; ") + ".";
 }
 
 bool varies(const Choice &choice, std::int64_t CellKey::*axis) {
@@ -82,9 +102,14 @@ std::vector<Statement> statements_of(const Analysis &analysis, const Choice &cho
         return {{fmt::format("Stay serial for {}: no setting is shown to beat the plain code's {}.",
                              problem, time_entry(one.speedup.candidate).text)}};
     std::vector<Statement> lines = {{fmt::format("For {}, {}", problem, scheduler_words(choice))}};
-    if (by(&CellKey::threads, choice.cells).size() > 1 || analysis.run().kind == "tune")
-        lines.push_back({fmt::format("Use {}: {}.", threads_words(analysis.run(), *one.pick),
-                                     "the fewest that tie with the best")});
+    const bool tried_fewer = by(&CellKey::threads, choice.cells).size() > 1;
+    if (tried_fewer || analysis.run().kind == "tune")
+        lines.push_back({fmt::format("Use {}{}.", threads_words(analysis.run(), *one.pick),
+                                     tried_fewer ? ": the fewest that tie with the best" : "")});
+    if (const std::string text = switching_words(choice); !is_program(analysis.info(*one.best)) &&
+                                                          !text.empty() &&
+                                                          !analysis.info(*one.best).digest.empty())
+        lines.push_back({text});
     if (!varies(choice, &CellKey::threshold)) return lines;
     const std::string unit = analysis.info(*one.pick).threshold_unit;
     const double least = analysis.task_ns(*one.finest), most = analysis.task_ns(*one.coarsest);
@@ -96,13 +121,14 @@ std::vector<Statement> statements_of(const Analysis &analysis, const Choice &cho
     return lines;
 }
 
-Table table_of(const Choice &choice) {
+Table table_of(const Analysis &analysis, const Choice &choice) {
+    if (choice.candidates.size() == 1) return {};
     const Candidate &reference = choice.candidates[choice.reference];
     const bool has_thresholds = varies(choice, &CellKey::threshold);
-    Table table{has_thresholds ? "Each scheduler at its best. Good thresholds cost at most 7% more."
-                               : "Each scheduler at its best.",
-                {"Scheduler", "Good thresholds", "Threads", "Time", "Speed-up",
-                 "Against " + reference.best->key().scheduler}};
+    Table table{has_thresholds ? "Each at its best. Good thresholds cost at most 7% more."
+                               : "Each at its best.",
+                {arm_heading(analysis, *reference.best), "Good thresholds", "Threads", "Time",
+                 "Speed-up", "Against " + reference.best->key().scheduler}};
     for (const Candidate &one : choice.candidates)
         table.rows.push_back(
             {one.best->key().scheduler, has_thresholds ? thresholds_words(one) : "",
@@ -112,10 +138,21 @@ Table table_of(const Choice &choice) {
     return table;
 }
 
-Answer standings_answer(const Topic &topic) {
+/// With nothing to choose between, the times are the answer.
+Answer times_answer(const Analysis &analysis, const Topic &topic) {
+    const Axes axes(analysis, topic.cases);
+    Answer answer{{{axes.caption(fmt::format("In {}, {} ran", topic.cells[0]->topic(),
+                                             counted(topic.cases.size(), "case")))}},
+                  {"", axes.headings({"Time"})}};
+    for (const Result *one : topic.cases)
+        answer.table.add([&] { return axes.row(*one, {time_entry(one)}); });
+    return answer;
+}
+
+Answer standings_answer(const Analysis &analysis, const Topic &topic) {
     Answer answer{{},
                   {"Cases decided against " + topic.reference + "; any others are inconclusive.",
-                   {"Scheduler", "Faster", "Ties", "Slower", "Range"}}};
+                   {arm_heading(analysis, *topic.cells[0]), "Faster", "Ties", "Slower", "Range"}}};
     Names ahead;
     for (const Standing &one : topic.standings) {
         Row &row = answer.table.rows.emplace_back(Row{one.scheduler});
@@ -182,8 +219,10 @@ Answer advice_on(const Analysis &analysis, const Topic &topic) {
     if (analysis.run().kind != "run") return {};
     if (doubt != Doubt::none) return {{{doubt_words(doubt)}}};
     if (topic.choice && !topic.choice->candidates.empty())
-        return {statements_of(analysis, *topic.choice), table_of(*topic.choice)};
-    return topic.standings.empty() ? Answer() : standings_answer(topic);
+        return {statements_of(analysis, *topic.choice), table_of(analysis, *topic.choice)};
+    if (topic.cases.empty()) return {};
+    return topic.standings.empty() ? times_answer(analysis, topic)
+                                   : standings_answer(analysis, topic);
 }
 
 Answer advice_on(const Analysis &analysis, const Tuning &tuning, const Findings &findings,
@@ -204,12 +243,13 @@ Answer advice_on(const Analysis &analysis, const Tuning &tuning, const Findings 
     if (!varies(choice, &CellKey::threshold) && pick.key().threshold != 0 &&
         !analysis.info(pick).threshold_is_duration())
         lines.push_back({"Use a threshold of " + count_words(pick.key().threshold) + "."});
+    const bool is_foreign = is_program(analysis.info(pick));
     if (const Ratio speedup = analysis.speedup(pick); speedup.known())
-        lines.push_back({fmt::format("The speed-up is {}. {}", stats::format_ratio(speedup),
-                                     sizes_words(tuning))});
+        lines.push_back({fmt::format("The speed-up is {}.{}", stats::format_ratio(speedup),
+                                     is_foreign ? "" : " " + sizes_words(tuning))});
     if (const std::string why = excess_words(findings, {&pick}); !why.empty())
         lines.push_back({why});
-    lines.push_back({pool_options(pick.key())});
+    if (!is_foreign) lines.push_back({pool_options(pick.key())});
     return answer;
 }
 

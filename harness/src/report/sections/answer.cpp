@@ -56,7 +56,7 @@ Answer answer_of(const Analysis &analysis, const Findings &findings,
         answer.table.drop_blank_columns();
     }
     lines.push_back({executor_words(analysis, findings.executor), executor_title});
-    if (lead && lead->choice && !answer.table.rows.empty()) {
+    if (lead && lead->choice && lead->choice->doubt == Doubt::none) {
         Results shown;
         for (const Candidate &one : lead->choice->candidates) shown.push_back(one.best);
         lines.push_back({excess_words(findings, shown), excess_title});

@@ -29,6 +29,7 @@ Axis size_axis(const Analysis &analysis) {
     };
     return {"Size", entry, [&analysis, entry](const Result &result) {
                 const std::string unit = analysis.info(result).size_unit;
+                if (unit == "run") return std::string(); // A program without a size.
                 return is_countable(unit) ? entry(result).text + " " + unit
                                           : "size " + entry(result).text;
             }};
@@ -83,8 +84,8 @@ std::vector<Axis> axes_of(const Analysis &analysis, const Results &results, unsi
     if (!(hidden & axis::threads)) axes.push_back(threads_axis());
     if (!default_pin) axes.push_back(pin_axis());
     if (!(hidden & axis::scheduler))
-        axes.push_back(
-            name_axis("Scheduler", [](const Result &one) { return one.key().scheduler; }));
+        axes.push_back(name_axis(arm_heading(analysis, *results[0]),
+                                 [](const Result &one) { return one.key().scheduler; }));
     axes.push_back(name_axis("Arm", [](const Result &one) { return to_string(one.key().arm); }));
     return axes;
 }
@@ -132,6 +133,17 @@ std::string Axes::label(const Result &result) const {
 
 std::string Axes::caption(const std::string &lead) const {
     return shared_.empty() ? lead + "." : fmt::format("{} ({}).", lead, shared_);
+}
+
+bool is_program(const WorkloadInfo &workload) {
+    return std::any_of(workload.arguments.begin(), workload.arguments.end(),
+                       [](const std::string &word) {
+                           return word == "--command" || word == "--google-benchmark";
+                       });
+}
+
+const char *arm_heading(const Analysis &analysis, const Result &result) {
+    return is_program(analysis.info(result)) ? "Program" : "Scheduler";
 }
 
 std::string describe(const Analysis &analysis, const Result &result, unsigned hidden) {

@@ -37,6 +37,11 @@ private:
     std::string shared_;
 };
 
+/// Whether its workload is a command or a Google Benchmark, which knows nothing of forkwise.
+bool is_program(const WorkloadInfo &workload);
+/// The heading for what stands where schedulers do: "Scheduler" or "Program".
+const char *arm_heading(const Analysis &analysis, const Result &result);
+
 /// The result's place on every axis but the hidden ones, as a phrase.
 std::string describe(const Analysis &analysis, const Result &result, unsigned hidden = 0);
 

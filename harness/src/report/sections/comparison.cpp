@@ -120,10 +120,10 @@ Table evidence_table(const Analysis &analysis, const Choice &choice) {
 Table means_table(const Field &field) {
     const auto by_threads = by(&CellKey::threads, field.cases);
     Table table{field.axes.caption(by_threads.size() == field.cases.size()
-                                       ? "Each scheduler's time against another's"
-                                       : "Each scheduler's time over another's: the geometric mean "
+                                       ? "Each one's time against another's"
+                                       : "Each one's time over another's: the geometric mean "
                                          "over the cases above, then [its best case, its worst]"),
-                {"Threads", "Scheduler"}};
+                {"Threads", arm_heading(field.analysis, *field.cells[0])}};
     if (field.baselines.empty() || field.schedulers.size() < 2) return table;
     for (const std::string &baseline : field.baselines)
         table.headings.push_back("Against " + baseline);
@@ -198,7 +198,8 @@ Row ratio_row(const Field &field, const std::vector<Contrast> &contrasts, const 
 Table ratios_table(const Field &field) {
     const std::vector<Contrast> contrasts = contrasts_of(field.cells);
     Table table{field.axes.caption("Each cell against the others, with intervals"),
-                field.axes.headings({"Scheduler", "Time", "Peak MiB", "Speed-up"})};
+                field.axes.headings({arm_heading(field.analysis, *field.cells[0]), "Time",
+                                     "Peak MiB", "Speed-up"})};
     for (const std::string &baseline : field.baselines)
         table.headings.push_back("Against " + baseline);
     for (const Contrast &contrast : contrasts) table.headings.push_back(contrast.heading);
@@ -277,7 +278,7 @@ Section comparison(const Analysis &analysis, const Topic &topic) {
     section.add(Depth::brief, join(sentences, " "));
     if (topic.choice)
         section.add(Depth::brief, evidence_table(analysis, *topic.choice));
-    else
+    else if (!topic.standings.empty())
         section.add(Depth::brief, advice.table);
 
     // A mean over thresholds would mostly tell how many bad ones were tried.

@@ -100,6 +100,7 @@ std::vector<std::string> warnings(const Analysis &analysis) {
     if (const std::vector<int> absent = run.missing_shards(); !absent.empty())
         found.push_back(fmt::format("This covers {} of {} shards; missing: {}.", run.shards.size(),
                                     run.shard_count, ranges_of(absent)));
+    for (const std::string &line : refusals(analysis)) found.push_back(line);
     const auto warn = [&](bool (*counts)(const Result &), const std::string &text) {
         if (const auto cells = std::count_if(analysis.all().begin(), analysis.all().end(), counts))
             found.push_back(fmt::format("{} {}", counted(cells, "cell"), text));
@@ -107,7 +108,7 @@ std::vector<std::string> warnings(const Analysis &analysis) {
     warn([](const Result &one) { return one.unverified; },
          "ran unverified, with no expected answer and no check.");
     warn([](const Result &one) { return one.disturbed; },
-         "marked ~ ran while the machine was busy, and decide no finding.");
+         "marked ~ ran while the machine was busy. Such cells decide nothing.");
     // A search gives most of its cells few rounds on purpose.
     if (run.kind != "tune")
         warn([](const Result &one) { return one.time.known() && !one.time.bounded(); },
@@ -118,7 +119,7 @@ std::vector<std::string> warnings(const Analysis &analysis) {
         found.push_back(fmt::format("The peer {} is missing: {}", name, reason));
     found.insert(found.end(), run.machine.warnings.begin(), run.machine.warnings.end());
     warn([](const Result &one) { return one.oversubscribed; },
-         fmt::format("marked * had more threads than the {}, and decide no finding.",
+         fmt::format("marked * had more threads than the {}. Such cells decide nothing.",
                      counted(run.machine.usable_cpus, "usable CPU")));
     return found;
 }

@@ -130,8 +130,16 @@ std::string executor_words(const Analysis &analysis, const ExecutorFinding &find
     for (const auto &[task_ns, kinds] : ties)
         sizes.push_back(stats::format_time(task_ns) +
                         (ties.size() == 1 ? "" : " (" + join(kinds) + ")"));
-    return fmt::format("On {}, an executor ({}) keeps up from tasks of {}{}.", threads, executor,
-                       listed(sizes), others.empty() ? "" : "; not shown for " + listed(others));
+    // Otherwise a reader would take the executor to be slower on all smaller tasks.
+    double open_from = HUGE_VAL;
+    for (const Ladder &ladder : finding.widest)
+        for (std::size_t rung = ladder.tie.value_or(0);
+             rung-- > 0 && ladder.executor[rung].verdict == Verdict::inconclusive;)
+            open_from = std::min(open_from, analysis.task_ns(*ladder.rungs[rung]));
+    return fmt::format(
+        "On {}, an executor ({}) keeps up from tasks of {}{}{}.", threads, executor, listed(sizes),
+        open_from < ties.begin()->first ? ", perhaps from " + stats::format_time(open_from) : "",
+        others.empty() ? "" : "; not shown for " + listed(others));
 }
 
 Section executor_tie(const Analysis &analysis, const ExecutorFinding &finding) {

@@ -41,6 +41,17 @@ Table outcomes_table(const Analysis &analysis, const Results &results, const cha
     return table;
 }
 
+/// A Google Benchmark executable holds many workloads, and has a filter of its own.
+std::vector<std::string> selecting_words(const WorkloadInfo &workload, const CellKey &key) {
+    std::vector<std::string> words = workload.arguments;
+    if (std::count(words.begin(), words.end(), "--google-benchmark") != 1 ||
+        words.back() == "--google-benchmark")
+        return words;
+    std::find(words.begin(), words.end(), "--google-benchmark")[1] +=
+        " " + shell_command({"--benchmark_filter=" + exact_pattern(key.workload)});
+    return words;
+}
+
 Entry rerun_entry(const std::string &program, const Run &run, const Result &result) {
     const CellKey &key = result.key();
     const auto info = run.workloads.find(key.workload);
@@ -48,11 +59,13 @@ Entry rerun_entry(const std::string &program, const Run &run, const Result &resu
     const auto add = [&words](const std::vector<std::string> &more) {
         words.insert(words.end(), more.begin(), more.end());
     };
-    add(info != run.workloads.end() ? info->second.arguments
+    add(info != run.workloads.end() ? selecting_words(info->second, key)
                                     : std::vector<std::string>{"--workload", key.workload});
-    add({"--sizes", std::to_string(key.size)});
+    if (info == run.workloads.end() || info->second.size_unit != "run")
+        add({"--sizes", std::to_string(key.size)});
     const bool has_threshold = info != run.workloads.end() && !info->second.threshold_unit.empty();
-    if (key.threshold != 0 || (has_threshold && key.scheduler != serial_scheduler))
+    if (key.threshold != 0 ||
+        (has_threshold && (key.scheduler != serial_scheduler || is_program(info->second))))
         add({"--thresholds", std::to_string(key.threshold)});
     add({"--schedulers", key.scheduler, "--threads", std::to_string(key.threads), "--pin",
          key.pin});
@@ -97,6 +110,27 @@ Section failures(const Analysis &analysis) {
                 outcomes_table(analysis, failed, "These failed, and count in no ratio."));
     section.add(Depth::full, outcomes_table(analysis, unsupported, "These could not be run."));
     return section;
+}
+
+std::vector<std::string> refusals(const Analysis &analysis) {
+    constexpr std::size_t most = 5;
+    std::map<std::pair<std::string, std::string>, std::set<std::string>> workloads;
+    for (const Result &one : analysis.all())
+        if (one.status == Status::unsupported ||
+            (one.status == Status::starved && one.sweep->finding != "starvation" &&
+             !one.cell->failure()))
+            workloads[{one.key().scheduler, message_of(one)}].insert(one.key().workload);
+    std::vector<std::string> lines;
+    for (const auto &[cause, names] : workloads)
+        if (lines.size() < most)
+            lines.push_back(fmt::format("{} could not run {}: {}", cause.first,
+                                        names.size() > 2 ? counted(names.size(), "workload")
+                                                         : listed({names.begin(), names.end()}),
+                                        cause.second));
+    if (workloads.size() > most)
+        lines.push_back(fmt::format("The report lists {} why cells could not run.",
+                                    counted(workloads.size() - most, "more reason")));
+    return lines;
 }
 
 Section excesses(const Analysis &analysis, const std::vector<Excess> &found) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analysis/findings.hpp"
+#include "analysis/history.hpp"
 #include "analysis/tuning.hpp"
 #include "report/document/document.hpp"
 
@@ -35,6 +36,8 @@ Answer advice_on(const Analysis &analysis, const Tuning &tuning, const Findings 
 
 // These cover the whole run.
 Section failures(const Analysis &analysis);
+/// Why cells that did not fail have no time, a line for each scheduler and reason.
+std::vector<std::string> refusals(const Analysis &analysis);
 Section excesses(const Analysis &analysis, const std::vector<Excess> &found);
 /// Why one of the cells has a speed-up above its thread count; empty if none has, beyond noise.
 std::string excess_words(const Findings &findings, const Results &cells);
@@ -44,6 +47,8 @@ Section conditions(const Analysis &analysis);
 std::vector<std::string> warnings(const Analysis &analysis);
 /// Where and when it ran.
 std::string origin_of(const Run &run);
+
+Document history_document(const std::vector<Analysis> &analyses, const History &history);
 
 /// The cells of runs that cannot be merged, such as those of different machines.
 Section side_by_side(const std::vector<Analysis> &analyses);
