@@ -154,6 +154,20 @@ private:
     std::map<std::tuple<std::string, CellKey, std::string>, std::size_t> tracks_;
 };
 
+/// Jobs overtake each other, so a comparison waits for the one that reached its base.
+std::vector<const Analysis *> bases_first(const std::vector<const Analysis *> &analyses) {
+    std::map<std::string, const Analysis *> reached;
+    for (const Analysis *one : analyses) reached.try_emplace(one->run().user_commit, one);
+    std::vector<const Analysis *> order;
+    std::set<const Analysis *> placed;
+    for (const Analysis *one : analyses) {
+        const auto end = static_cast<std::ptrdiff_t>(order.size());
+        for (; one != nullptr && placed.insert(one).second; one = reached[base_of(one->run())])
+            order.insert(order.begin() + end, one);
+    }
+    return order;
+}
+
 } // namespace
 
 std::optional<History> history_of(const std::vector<Analysis> &analyses) {
@@ -166,7 +180,7 @@ std::optional<History> history_of(const std::vector<Analysis> &analyses) {
     std::stable_sort(in_order.begin(), in_order.end(), [](const Analysis *a, const Analysis *b) {
         return a->run().started < b->run().started;
     });
-    History history = Historian(in_order).history();
+    History history = Historian(bases_first(in_order)).history();
     if (history.commits.size() < fewest_commits || history.tracks.empty()) return std::nullopt;
     return history;
 }

@@ -173,10 +173,14 @@ std::string write_profile(const Run &run, const std::vector<Profile> &profiles) 
         "Profile: " + run.title, origin_of(run), {}, warnings(analysis), {failures(analysis)}};
     for (const Profile &profile : profiles) {
         std::string finding;
-        const Section &section =
-            document.sections.emplace_back(section_of(analysis, profile, finding));
-        document.answer.lines.push_back({finding, section.blocks.empty() ? "" : section.title});
+        Section &section = document.sections.emplace_back(section_of(analysis, profile, finding));
+        section.blocks.insert(section.blocks.begin(), {Depth::brief, Paragraph{finding}});
+        if (document.answer.lines.empty()) document.answer.lines = {{finding, section.title}};
     }
+    if (profiles.size() > 1)
+        document.answer.lines.push_back(
+            {"This is the first of " + counted(profiles.size(), "profile") + "."});
+    document.sections.push_back(excesses(analysis, findings_of(analysis).excesses));
     publish(document, run.folder, "profile");
     return to_terminal(document, true);
 }

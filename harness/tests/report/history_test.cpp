@@ -87,6 +87,7 @@ TEST(Trend, ChainsComparisonsOrHoldsThemAgainstOneBase) {
         std::vector<forkwise::Run> runs;
         for (std::size_t head = 1; head < levels.size(); ++head)
             runs.push_back(comparison(levels, chained ? head - 1 : 0, head));
+        if (chained) std::swap(runs[1].started, runs[2].started); // A job overtook another.
         const Written written(runs);
         EXPECT_THAT(written.file("report.md"),
                     AllOf(ContainsRegex("At c000015[^\n]*(1.9|2.0). times faster"),

@@ -173,15 +173,16 @@ Answer standings_answer(const Analysis &analysis, const Topic &topic) {
 std::string sizes_words(const Tuning &tuning) {
     const CellKey &pick = tuning.pick().key();
     const CellKey &gain = tuning.smallest_gain ? tuning.smallest_gain->key() : pick;
-    std::string how =
-        gain.threshold == pick.threshold ? "" : " with threshold " + count_words(gain.threshold);
+    std::string how = gain.threshold == pick.threshold
+                          ? ""
+                          : " (with threshold " + count_words(gain.threshold) + ")";
     if (gain.scheduler != pick.scheduler || gain.threads != pick.threads)
         how += fmt::format(" (tried as {} on {})", gain.scheduler, counted(gain.threads, "thread"));
     if (tuning.unclear)
         return fmt::format("It gains{} at size {}; at {} the machine was too noisy to tell.", how,
                            count_words(gain.size), count_words(tuning.unclear->key().size));
     if (tuning.largest_loss)
-        return fmt::format("Stay serial below size {}: it gains there{}, but showed no gain at {}.",
+        return fmt::format("Stay serial below size {}{}; {} showed no gain.",
                            count_words(gain.size), how,
                            count_words(tuning.largest_loss->key().size));
     if (tuning.smallest_gain)

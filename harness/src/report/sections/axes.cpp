@@ -30,8 +30,9 @@ Axis size_axis(const Analysis &analysis) {
     return {"Size", entry, [&analysis, entry](const Result &result) {
                 const std::string unit = analysis.info(result).size_unit;
                 if (unit == "run") return std::string(); // A program without a size.
-                return is_countable(unit) ? entry(result).text + " " + unit
-                                          : "size " + entry(result).text;
+                return is_countable(unit) && result.key().size != 1
+                           ? entry(result).text + " " + unit
+                           : "size " + entry(result).text;
             }};
 }
 
