@@ -1,10 +1,11 @@
 # Builds the model checker: the shipped runtime and the scenarios, as C, linked against Relacy.
 # ci/model-check runs it, and docs/model-checking.md explains it.
 OUT ?= ../../build/model
+RUNTIME := ..
+include seam/instrument.mk
 
-substituted := $(addprefix ../src/base/,cpu_count.c inheritance.c memory.c stack.c system.c thread.c)
-runtime := $(filter-out $(substituted),$(wildcard ../src/*/*.c))
-checked := $(runtime:../%.c=$(OUT)/%.o) $(patsubst %.c,$(OUT)/%.o,$(sort $(wildcard scenarios/*.c)))
+checked := $(unchanged_sources:../%.c=$(OUT)/%.o) \
+    $(patsubst %.c,$(OUT)/%.o,$(sort $(wildcard scenarios/*.c)))
 checker := $(patsubst %.cpp,$(OUT)/%.o,$(wildcard checker/*.cpp))
 
 common := -MMD -MP -fno-pie -Wall -Wextra -Werror -I. -I../include -I../src
@@ -12,12 +13,7 @@ common := -MMD -MP -fno-pie -Wall -Wextra -Werror -I. -I../include -I../src
 # Small capacities bring growth, overflow and warming up within a short execution.
 capacities := -DFW_FIRST_RING_SLOTS=2 -DFW_RECORDS_PER_SEAT=6 -DFW_WARM_AFTER=1 -DFW_TINY_RUN=2000
 
-# ThreadSanitizer's instrumentation reports each plain access, and emulated thread-local storage
-# lets each fiber have its own; gcc has no switch for the latter.
-compile_checked = clang -std=gnu11 -O1 -gline-tables-only -D_GNU_SOURCE -Iseam $(common) $(capacities) \
-    -Wno-unused-value -femulated-tls -fsanitize=thread -fno-sanitize-thread-func-entry-exit -c $< -o $@
-
-redirected := malloc calloc realloc free memcpy memmove memset
+compile_checked = $(instrumenting_cc) -O1 $(common) -Wno-unused-value $(capacities) -c $< -o $@
 
 $(OUT)/model: $(checker) $(OUT)/checked.o
 	g++ -no-pie $^ -o $@
@@ -25,8 +21,7 @@ $(OUT)/model: $(checker) $(OUT)/checked.o
 # Static variables get a section of their own, which is zeroed for each execution.
 $(OUT)/checked.o: $(checked)
 	ld -r $^ -o $@
-	objcopy $@ --rename-section .bss=model_statics --redefine-sym __emutls_get_address=model_thread_local \
-	    $(foreach name,$(redirected),--redefine-sym $(name)=model_$(name))
+	objcopy $@ --rename-section .bss=model_statics $(redirections)
 
 $(OUT)/src/%.o: ../src/%.c Makefile
 	@mkdir -p $(@D)

@@ -98,17 +98,4 @@ void *model_realloc(void *old, size_t size) {
     release(old, __builtin_return_address(0));
     return block;
 }
-
-void *model_memset(void *target, int byte, size_t size) {
-    touch(target, size, true, __builtin_return_address(0));
-    return memset(target, byte, size);
-}
-
-void *model_memmove(void *target, const void *source, size_t size) {
-    touch(source, size, false, __builtin_return_address(0));
-    touch(target, size, true, __builtin_return_address(0));
-    return memmove(target, source, size);
-}
-
-void *model_memcpy(void *, const void *, size_t) __attribute__((alias("model_memmove")));
 }

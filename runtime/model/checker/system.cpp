@@ -1,6 +1,7 @@
 // Stands in for the files of base/ that call the system: a simulated clock, futexes, the heavy
 // barrier, and threads that are Relacy's fibers.
 #include "checker/execution.hpp"
+#include "seam/implement.hpp"
 
 extern "C" {
 #include "base/stack.h"
@@ -16,13 +17,6 @@ model_site heavy_barrier_site __attribute__((section("model_sites"), aligned(8))
     MODEL_SEQ_CST,       MODEL_SEQ_CST,      false};
 
 namespace {
-
-// What the compiler's emulated thread-local storage passes for each variable.
-struct ThreadLocal {
-    size_t size, alignment;
-    void *unused;
-    const void *initial_value;
-};
 
 struct Thread {
     const void *sleeps_on;

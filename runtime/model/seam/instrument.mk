@@ -1,12 +1,12 @@
 # How the shipped runtime is compiled against this seam. Set RUNTIME to the path of runtime/ first.
 
-substituted := $(addprefix $(RUNTIME)/src/base/,cpu_count.c memory.c system.c thread.c)
+substituted := $(addprefix $(RUNTIME)/src/base/,cpu_count.c inheritance.c memory.c stack.c system.c thread.c)
 unchanged_sources := $(filter-out $(substituted),$(sort $(wildcard $(RUNTIME)/src/*/*.c)))
 
 # ThreadSanitizer's instrumentation reports each plain access, and emulated thread-local storage
 # lets each fiber have its own; gcc has no switch for the latter.
 instrumenting_cc := clang -std=gnu11 -gline-tables-only -fno-pie -D_GNU_SOURCE -I$(RUNTIME)/model/seam \
-    -Wno-unused-value -femulated-tls -fsanitize=thread -fno-sanitize-thread-func-entry-exit
+    -femulated-tls -fsanitize=thread -fno-sanitize-thread-func-entry-exit
 
 # Flags for objcopy.
 redirections := --redefine-sym __emutls_get_address=model_thread_local \

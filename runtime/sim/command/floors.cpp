@@ -12,7 +12,7 @@
 namespace sim {
 namespace {
 
-// Any change to the code shifts the threads' rhythm, and a figure with it, by a few percent.
+// Of the lowest seed's figure: any change to the code shifts the threads' rhythm, as a seed does.
 constexpr double renewed_share = 0.92;
 
 constexpr int label_width = 44, column_width = 8;
@@ -121,7 +121,7 @@ bool renew_floors(const std::string &path) {
             if (floor.cell == none)
                 text << "-";
             else
-                text << table.figures[floor.cell].speed_up * renewed_share;
+                text << table.figures[floor.cell].lowest * renewed_share;
         }
         size_t comment = line.text.find('#');
         text << (comment == std::string::npos ? "" : "  " + line.text.substr(comment)) << '\n';

@@ -26,6 +26,7 @@ struct Cell {
 struct Figures {
     double speed_up; // NaN if the cell failed
     double awake;    // the mean number of cores that the program kept busy, spinning included
+    double lowest = speed_up; // of the seeds
 };
 
 extern const bool is_simulated;

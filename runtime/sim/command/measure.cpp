@@ -74,7 +74,8 @@ Figures median(std::vector<Figures> runs) {
     if (std::any_of(runs.begin(), runs.end(), has_failed)) return {NAN, NAN};
     std::sort(runs.begin(), runs.end(),
               [](Figures a, Figures b) { return a.speed_up < b.speed_up; });
-    return runs[runs.size() / 2];
+    Figures middle = runs[runs.size() / 2];
+    return {middle.speed_up, middle.awake, runs[0].speed_up};
 }
 
 // The cells take turns, so that they share a real machine's drift.

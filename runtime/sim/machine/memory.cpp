@@ -100,9 +100,6 @@ using namespace sim;
 
 extern "C" {
 
-void *model_memset(void *target, int byte, size_t size);
-void *model_memmove(void *target, const void *source, size_t size);
-
 void *fw_allocate_lines(size_t size) {
     return model_memset(allocate(size, FW_CACHE_LINE, __builtin_return_address(0)), 0, size);
 }

@@ -3,11 +3,11 @@
 #include "seam/seam.h"
 
 extern "C" {
+#include "base/inheritance.h"
+#include "base/stack.h"
 #include "base/system.h"
 #include "base/thread.h"
 }
-
-#include <forkwise/options.h>
 
 using namespace sim;
 
@@ -68,8 +68,20 @@ void fw_pause(unsigned count) {
     spend(pausing, with_jitter(from_ns(count * costs.pause)));
 }
 
-int fw_usable_cpus(void) {
+int fw_cpus_usable(const fw_cpus *) {
     return core_count();
+}
+
+void fw_inheritance_capture(fw_inheritance *inheritance, bool) {
+    *inheritance = {};
+    inheritance->float_mode = fw_float_mode_get();
+}
+
+void fw_inheritance_apply(const fw_inheritance *, bool) {}
+
+fw_stack fw_stack_space(void) {
+    return {self->stack_size,
+            size_t(static_cast<char *>(__builtin_frame_address(0)) - self->stack)};
 }
 
 fw_status fw_thread_start(fw_thread *thread, size_t stack_size, void *(*routine)(void *),

@@ -33,7 +33,6 @@ constexpr size_t usual_stack = size_t(8) << 20;
 
 struct Fiber : Thread {
     context::fiber suspended;
-    const char *stack_end;
     bool is_neighbour, is_on_core, was_preempted;
     Time on_core_since, awake_since, interrupted;
     uint64_t turn; // the number of its one valid entry in `agenda`
@@ -189,10 +188,10 @@ Fiber &create_fiber(size_t stack_size, Time start, Routine routine) {
     Fiber &fiber = fibers.emplace_back();
     fiber.index = int(fibers.size()) - 1;
     fiber.core = fiber.index % int(occupants.size());
-    auto *stack = static_cast<char *>(map_pages(stack_size, Owner::stack, nullptr));
-    fiber.stack_end = stack;
+    fiber.stack = static_cast<char *>(map_pages(stack_size, Owner::stack, nullptr));
+    fiber.stack_size = stack_size;
     // Staggered, so that the stacks do not all compete for the same sets of the real cache.
-    Stack place = {stack + stack_size - size_t(fiber.index % 64) * 320, stack_size};
+    Stack place = {fiber.stack + stack_size - size_t(fiber.index % 64) * 320, stack_size};
     fiber.suspended = {std::allocator_arg, place, [routine](context::fiber &&previous) {
                            switched_from->suspended = std::move(previous);
                            set_horizon();
@@ -278,10 +277,6 @@ int start_thread(size_t stack_size, void *(*routine)(void *), void *arg) {
 void join_thread(int index) {
     const uint32_t &has_ended = fibers[size_t(index)].has_ended;
     while (!has_ended) wait_on(&has_ended, false, never);
-}
-
-size_t stack_left() {
-    return size_t(static_cast<const char *>(__builtin_frame_address(0)) - running().stack_end);
 }
 
 void wait_on(const uint32_t *word, uint32_t expected, Time deadline) {

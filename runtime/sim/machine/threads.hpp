@@ -35,6 +35,8 @@ struct Thread {
     Time now;
     Time misses_done; // when the last of those that it has not waited for ends
     int index, core;
+    char *stack; // its lowest address
+    size_t stack_size;
 };
 
 extern Costs costs;
@@ -70,7 +72,6 @@ int core_count();
 // The index of the new thread, or -1.
 int start_thread(size_t stack_size, void *(*routine)(void *), void *arg);
 void join_thread(int index);
-size_t stack_left();
 
 // Sleeps if *word is `expected`, until the deadline or a wake.
 void wait_on(const uint32_t *word, uint32_t expected, Time deadline);
