@@ -1,9 +1,10 @@
 # What every chart shares. It is loaded by the other scripts, which are run as
 #
-#     gnuplot -c plots/lines.gp charts/NAME
+#     gnuplot -c plots/lines.gp charts/NAME [dark]
 #
 # and draw NAME.svg from NAME.csv (numbers only) and NAME.tsv (rows of kind, number, text).
-# All text comes from NAME.tsv as data, so gnuplot never evaluates it.
+# All text comes from NAME.tsv as data, so gnuplot never evaluates it. So does the layout, in
+# pixels from the top left.
 
 numbers = name . ".csv"
 texts = name . ".tsv"
@@ -24,26 +25,61 @@ last(kind) = int(sum [row=1:entries] (Kind[row] eq kind && (row == entries || Ki
 number_of(kind, n) = Number[last(kind) - count(kind) + n]
 text_of(kind, n) = Text[last(kind) - count(kind) + n]
 
-colour(series) = int(number_of("series", series))
+dark = theme eq "dark"
+paper = dark ? "#0f1318" : "#ffffff"
+ink = dark ? "#e6eaef" : "#1f2328"
+faint = dark ? "#9aa4b0" : "#59636e"
+rule = dark ? "#2a313a" : "#e4e7eb"
+tint = dark ? "#1f262f" : "#eceff2"
+
+colour(series) = int(number_of(dark ? "on-dark" : "series", series))
 # Filled point types are odd, and each follows its hollow twin.
 filled(series) = int(number_of("shape", series))
 hollow(series) = filled(series) - 1
 
-ink = "#1f2328"
-faint = "#59636e"
 width = int(number_of("canvas", 1))
 height = int(number_of("canvas", 2))
+across(pixels) = pixels / (1.0 * width)
+down(pixels) = 1 - pixels / (1.0 * height)
+# The left, right, top and bottom of the n-th frame.
+side(n, which) = number_of("frame", 4 * (n - 1) + which)
 
-# An opaque background keeps the chart legible on a dark page.
-set terminal svg size width, height dynamic noenhanced font "DejaVu Sans,12" background "#ffffff"
+# An opaque background keeps the chart legible on any page.
+set terminal svg size width, height dynamic noenhanced font "sans-serif,12" background paper
 set output name . ".svg"
 
-set label 1 text_of("title", 1) at screen 0.02, screen 1 - 22.0 / height font ",15" textcolor rgb ink
-set label 2 text_of("title", 2) at screen 0.02, screen 1 - 44.0 / height font ",11" textcolor rgb faint
-top = 1 - 64.0 / height
+do for [n=1:count("title")] {
+    set label text_of("title", n) at screen across(10), down(number_of("title", n)) font ",15" textcolor rgb ink
+}
+do for [n=1:count("note")] {
+    set label text_of("note", n) at screen across(10), down(number_of("note", n)) textcolor rgb faint
+}
+do for [n=1:count("label")] {
+    set label text_of("label", n) at screen across(10), down(number_of("label", n)) textcolor rgb ink
+}
+do for [n=1:count("x-label")] {
+    set label text_of("x-label", n) at screen 0.5, down(number_of("x-label", n)) center textcolor rgb ink
+}
 
-set xlabel text_of("axis", 1) textcolor rgb ink
-set ylabel text_of("axis", 2) textcolor rgb ink
+unset key
+do for [n=1:count("legend-x")] {
+    left = number_of("legend-x", n)
+    level = down(number_of("legend-y", n))
+    guide = n - count("series")
+    if (guide < 1) {
+        set label "" at screen across(left + 6), level point pointtype filled(n) pointsize 1 linecolor rgb colour(n)
+        set label text_of("series", n) at screen across(left + 16), level textcolor rgb ink
+    } else {
+        set arrow from screen across(left), level to screen across(left + 26), level \
+            nohead dashtype guide + 1 linewidth 1.3 linecolor rgb faint
+        set label text_of("guide", guide) at screen across(left + 30), level textcolor rgb ink
+    }
+}
+
+set lmargin at screen across(side(1, 1))
+set rmargin at screen across(side(1, 2))
+set tmargin at screen down(side(1, 3))
+set bmargin at screen down(side(1, 4))
 set xrange [number_of("range", 1):number_of("range", 2)]
 set yrange [number_of("range", 3):number_of("range", 4)]
 set border 3 linecolor rgb faint
@@ -52,5 +88,4 @@ set xtics ()
 set ytics ()
 do for [n=1:count("xtic")] { set xtics add (text_of("xtic", n) number_of("xtic", n)) }
 do for [n=1:count("ytic")] { set ytics add (text_of("ytic", n) number_of("ytic", n)) }
-set key outside right top Left reverse samplen 2 spacing 1.3 textcolor rgb ink
-set style line 100 linecolor rgb "#e4e7eb" linewidth 1
+set style line 100 linecolor rgb rule linewidth 1

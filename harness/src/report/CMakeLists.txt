@@ -1,8 +1,8 @@
 forkwise_part(report
   SOURCES
-    charts/chart.cpp charts/gnuplot.cpp charts/palette.cpp
+    charts/canvas.cpp charts/chart.cpp charts/gnuplot.cpp charts/palette.cpp
     document/document.cpp document/html.cpp document/markdown.cpp document/terminal.cpp
-    document/text.cpp
+    document/terms.cpp document/text.cpp
     exports/json.cpp exports/summary_csv.cpp
     sections/advice.cpp sections/answer.cpp
     sections/axes.cpp sections/comparison.cpp sections/conditions.cpp sections/efficiency.cpp

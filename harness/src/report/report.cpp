@@ -80,6 +80,22 @@ Document document_of(const std::vector<Analysis> &analyses) {
     return joint;
 }
 
+/// The run's own command, but for the flags that tie it to its folder. Merged shards have none.
+std::string rerun_command(const Run &run) {
+    if (run.command.empty() || run.shards.size() > 1) return "";
+    std::vector<std::string> words = {own_command()};
+    for (std::size_t i = 0; i < run.command.size(); ++i) {
+        const std::string &word = run.command[i];
+        const bool folder_follows =
+            word == "--resume" && i + 1 < run.command.size() && run.command[i + 1] == run.folder;
+        if (word == "--out" || folder_follows)
+            ++i;
+        else if (word != "--resume" && word.rfind("--out=", 0) != 0)
+            words.push_back(word);
+    }
+    return shell_command(words);
+}
+
 const Analysis &only(const std::vector<Analysis> &analyses) {
     if (analyses.size() > 1)
         throw InputError(fmt::format("a JSON export describes one machine's run, and these are {} "
@@ -110,6 +126,7 @@ Printout write_report(const std::vector<Run> &runs, const fs::path &folder) {
     make_folder(folder);
     write_file(folder / "summary.csv", summary_csv(analyses));
     Document document = document_of(analyses);
+    if (runs.size() == 1) document.command = rerun_command(runs[0]);
     publish(document, folder, "report");
     const std::string kind = runs.size() == 1 ? runs[0].kind : "";
     if (kind != "compare" && kind != "tune")

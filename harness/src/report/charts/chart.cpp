@@ -1,6 +1,6 @@
 #include "report/charts/chart.hpp"
 
-#include "report/charts/palette.hpp"
+#include "report/charts/canvas.hpp"
 #include "report/document/text.hpp"
 #include "stats/format.hpp"
 
@@ -13,19 +13,20 @@
 namespace forkwise::report {
 namespace {
 
-constexpr double canvas_width = 860;
-constexpr std::size_t widest_title = 100;
-constexpr std::size_t widest_subtitle = 140;
-constexpr std::size_t widest_row_label = 72;
-constexpr std::size_t widest_series_name = 28;
+/// The narrow one fills a phone's page without being scaled down.
+constexpr double wide_canvas = 760, narrow_canvas = 360;
+/// Below a frame, for its ticks.
+constexpr double tick_room = 33;
 
 /// The smallest range that holds the positive values it has seen.
 struct Extent {
     double low = std::numeric_limits<double>::infinity();
     double high = 0;
 
+    /// An axis has a tick for each power of ten.
+    static bool suits(double value) { return value > 1e-30 && value < 1e30; }
     void cover(double value) {
-        if (!(value > 1e-30 && value < 1e30)) return; // An axis has a tick for each power of ten.
+        if (!suits(value)) return;
         low = std::min(low, value);
         high = std::max(high, value);
     }
@@ -33,64 +34,27 @@ struct Extent {
         for (const double value : {estimate.value, estimate.low, estimate.high}) cover(value);
     }
     [[nodiscard]] bool empty() const { return high == 0; }
-    [[nodiscard]] Extent padded() const {
+    [[nodiscard]] Axis padded() const {
         const double room = std::max(std::pow(high / low, 0.05), 1.1);
         return {low / room, high * room};
     }
 };
 
-/// Builds NAME.tsv, which plots/style.gp reads.
-class Texts {
-public:
-    void add(std::string_view kind, double number, std::string_view text = "") {
-        // In a data file gnuplot undoes backslash escapes, and a quote would end the field.
-        const std::string field = escaped(one_line(text), {{'\\', "\\\\"}, {'"', "\\042"}});
-        content_ += fmt::format("{}\t{:.9g}\t\"{}\"\n", kind, number, field);
-    }
-    void add_frame(const Heading &heading, double height, std::string_view x_label,
-                   std::string_view y_label) {
-        add("canvas", canvas_width);
-        add("canvas", height);
-        add("title", 0, shortened(heading.title, widest_title));
-        add("title", 0, shortened(heading.subtitle, widest_subtitle));
-        add("axis", 0, x_label);
-        add("axis", 0, y_label);
-    }
-    void add_ranges(Extent x, Extent y) {
-        for (const double end : {x.low, x.high, y.low, y.high}) add("range", end);
-    }
-    template <typename Named>
-    void add_series(const std::vector<Named> &series) {
-        std::vector<std::string> names;
-        names.reserve(series.size());
-        for (const Named &one : series) names.push_back(one.name);
-        const std::vector<Pen> pens = pens_for(names);
-        for (std::size_t i = 0; i < names.size(); ++i)
-            add("series", pens[i].colour, shortened(names[i], widest_series_name));
-        for (const Pen &pen : pens) add("shape", pen.shape);
-    }
-    [[nodiscard]] const std::string &content() const { return content_; }
-
-private:
-    std::string content_;
-};
-
 /// Round numbers within the range: the finest series of them that does not crowd the axis.
-std::vector<double> round_numbers(Extent range) {
+std::vector<double> round_numbers(Axis range, std::size_t most) {
     const std::vector<double> series[] = {
         {1, 1.1, 1.2, 1.4, 1.6, 1.8, 2, 2.5, 3, 3.5, 4, 4.5, 5, 6, 7, 8, 9},
         {1, 1.5, 2, 3, 4, 6, 8},
         {1, 2, 5},
         {1, 3},
         {1}};
-    constexpr std::size_t most = 9;
     std::vector<double> numbers;
     for (const std::vector<double> &steps : series) {
         numbers.clear();
-        for (int power = static_cast<int>(std::floor(std::log10(range.low)));
-             std::pow(10, power) <= range.high; ++power)
+        for (int power = static_cast<int>(std::floor(std::log10(range.from)));
+             std::pow(10, power) <= range.to; ++power)
             for (const double step : steps)
-                if (const double n = step * std::pow(10, power); n >= range.low && n <= range.high)
+                if (const double n = step * std::pow(10, power); n >= range.from && n <= range.to)
                     numbers.push_back(n);
         if (numbers.size() <= most) break;
     }
@@ -108,13 +72,46 @@ std::string tick_label(double value, Scale::Unit unit) {
     return fmt::format("{:.3g} s", value);
 }
 
-void add_ticks(Texts &texts, std::string_view kind, const Scale &scale, Extent range) {
-    // A tick's label is a format string to gnuplot.
-    for (const auto &[place, label] : scale.ticks)
-        texts.add(kind, place, escaped(label, {{'%', "%%"}}));
-    if (!scale.ticks.empty()) return;
-    for (const double place : round_numbers(range))
-        texts.add(kind, place, tick_label(place, scale.unit));
+Ticks ticks_of(const Scale &scale, Axis range, std::size_t most) {
+    Ticks ticks = scale.ticks;
+    if (ticks.empty())
+        for (const double place : round_numbers(range, most))
+            ticks.emplace_back(place, tick_label(place, scale.unit));
+    return ticks;
+}
+
+/// Where a frame starts that has these to its left.
+double left_of(const Ticks &ticks) {
+    double widest = 0;
+    for (const auto &tick : ticks) widest = std::max(widest, Canvas::width_of(tick.second));
+    return Canvas::edge + widest + 12;
+}
+
+std::string figure_of(double value, Scale::Unit unit) {
+    if (unit == Scale::Unit::time) return stats::format_time(value);
+    if (unit == Scale::Unit::factor) return stats::format_number(value) + "x";
+    return value == std::round(value) ? stats::format_count(value) : stats::format_number(value);
+}
+
+Reading reading_of(const std::string &subject, const Point &point, Scale::Unit unit) {
+    std::string remark;
+    if (point.y.bounded() && point.y.low < point.y.high)
+        remark =
+            fmt::format(" ({} to {})", figure_of(point.y.low, unit), figure_of(point.y.high, unit));
+    return {subject, figure_of(point.y.value, unit),
+            remark + (point.oversubscribed ? ", oversubscribed" : "")};
+}
+
+bool is_shown(const Point &point) {
+    return Extent::suits(point.x) && Extent::suits(point.y.value);
+}
+
+template <typename Named>
+std::vector<std::string> names_of(const std::vector<Named> &series) {
+    std::vector<std::string> names;
+    names.reserve(series.size());
+    for (const Named &one : series) names.push_back(one.name);
+    return names;
 }
 
 /// Two blank lines end a block, which gnuplot selects with `index`.
@@ -142,117 +139,222 @@ std::vector<Trace> with_data(std::vector<Trace> traces) {
     return traces;
 }
 
+/// `lay_out` fills a canvas, and returns the place of each reading.
+template <typename LayOut>
 Chart assemble(const Heading &heading, const char *script, std::string numbers,
-               const Texts &texts) {
-    return {slug(heading.name), heading.title, script, std::move(numbers), texts.content(), ""};
+               std::vector<Reading> readings, LayOut lay_out) {
+    const auto drawing = [&](double width) {
+        Canvas canvas(width, heading);
+        return canvas.finish(lay_out(canvas));
+    };
+    return {slug(heading.name),    heading.title,       script,
+            std::move(numbers),    std::move(readings), drawing(wide_canvas),
+            drawing(narrow_canvas)};
+}
+
+std::vector<Place> lay_out_lines(Canvas &canvas, const LinePlot &plot, Extent x, Extent y) {
+    canvas.add_legend(names_of(plot.traces), names_of(plot.guides));
+    canvas.write("label", plot.y.label);
+    const Ticks y_ticks = ticks_of(plot.y, y.padded(), 9);
+    const double left = left_of(y_ticks);
+    const Frame frame = {left,
+                         canvas.depth() + 8,
+                         canvas.width() - left - Canvas::edge,
+                         canvas.is_narrow() ? 250.0 : 320.0,
+                         x.padded(),
+                         y.padded()};
+    canvas.add_frame(frame);
+    canvas.add_x_ticks(frame, ticks_of(plot.x, frame.x, canvas.is_narrow() ? 6 : 9));
+    canvas.add_y_ticks(y_ticks);
+    canvas.skip(8 + frame.height + tick_room);
+    canvas.write("x-label", plot.x.label);
+    for (const Border &border : plot.borders)
+        if (border.x >= x.low && border.x < x.high) canvas.add("border", border.x, border.label);
+    if (plot.shaded_from && *plot.shaded_from < x.high)
+        canvas.add("shade", std::max(*plot.shaded_from, frame.x.from), plot.shade_label);
+
+    std::vector<Place> places;
+    for (const Trace &trace : plot.traces)
+        for (const Point &point : trace.points)
+            if (is_shown(point)) places.push_back(frame.place(point.x, point.y.value));
+    return places;
+}
+
+/// A row's label stands to its left, or where there is no room for that, above its marks.
+std::vector<Place> lay_out_ratios(Canvas &canvas, const RatioPlot &plot, Extent x) {
+    canvas.add_legend(names_of(plot.traces), {});
+    const double label_room =
+        canvas.is_narrow() ? canvas.width() - 2 * Canvas::edge - 4 : 0.55 * canvas.width();
+    Ticks labels;
+    for (const std::string &row : plot.rows) {
+        labels.emplace_back(0, shortened(row, Canvas::room_in(label_room)));
+        canvas.add("row", 0, labels.back().second);
+    }
+    const double left = canvas.is_narrow() ? Canvas::edge : left_of(labels);
+    const double above = canvas.is_narrow() ? 18 : 0;
+    const double row_height =
+        above + std::max(28.0, 9 * static_cast<double>(plot.traces.size()) + 9);
+    const double headroom = above / row_height, rows = static_cast<double>(plot.rows.size());
+    const Frame frame = {left,
+                         canvas.depth(),
+                         canvas.width() - left - Canvas::edge,
+                         rows * row_height,
+                         x.padded(),
+                         {rows + 0.5, 0.5, false}};
+    canvas.add_frame(frame);
+    canvas.add_x_ticks(frame,
+                       ticks_of({"", Scale::Unit::factor}, frame.x, canvas.is_narrow() ? 7 : 9));
+    canvas.add("band", 1 + plot.margin);
+    canvas.add("headroom", headroom);
+    canvas.skip(frame.height + tick_room);
+    canvas.write("x-label", plot.ratio_label, 3);
+
+    std::vector<Place> places;
+    for (const Trace &trace : plot.traces)
+        for (const Point &point : trace.points)
+            if (is_shown(point))
+                places.push_back(frame.place(
+                    point.y.value, point.x + headroom * (std::round(point.x) + 0.5 - point.x)));
+    return places;
+}
+
+Ticks numbered(const std::vector<double> &values) {
+    Ticks ticks;
+    for (const double value : values)
+        ticks.emplace_back(ticks.size() + 1, stats::format_count(value));
+    return ticks;
+}
+
+std::vector<Place> lay_out_tiles(Canvas &canvas, const HeatMap &map, Extent speedups) {
+    constexpr double tile_height = 24, good_tile_width = 42, least_width_for_figures = 34;
+    constexpr double name_room = 20, border_room = 14;
+    canvas.write("label", "Rows: " + map.row_label);
+    canvas.write("label", "Columns: " + map.column_label);
+    canvas.add_series(names_of(map.panels));
+    double above = name_room + 6;
+    for (const Border &border : map.borders)
+        if (const auto beyond = std::upper_bound(map.columns.begin(), map.columns.end(), border.x);
+            beyond != map.columns.begin() && beyond != map.columns.end()) {
+            canvas.add("border", static_cast<double>(beyond - map.columns.begin()) + 0.5,
+                       border.label);
+            above += border_room;
+        }
+
+    const auto columns = static_cast<double>(map.columns.size()),
+               rows = static_cast<double>(map.rows.size());
+    const double left = left_of(numbered(map.rows)), usable = canvas.width() - Canvas::edge;
+    const auto fit = std::max<std::size_t>(
+        1, static_cast<std::size_t>(usable / (left + columns * good_tile_width)));
+    const std::size_t down = (map.panels.size() + fit - 1) / fit,
+                      across = (map.panels.size() + down - 1) / down;
+    const double step_x = usable / static_cast<double>(across),
+                 step_y = above + rows * tile_height + tick_room;
+    Frame frame = {0,
+                   0,
+                   step_x - left,
+                   rows * tile_height,
+                   {0.5, columns + 0.5, false},
+                   {0.5, rows + 0.5, false}};
+    std::vector<Place> places;
+    for (std::size_t panel = 0; panel < map.panels.size(); ++panel) {
+        const std::size_t row = panel / across;
+        frame.left = left + step_x * static_cast<double>(panel % across);
+        frame.top = canvas.depth() + above + step_y * static_cast<double>(row);
+        canvas.add_frame(frame);
+        for (const HeatMap::Tile &tile : map.panels[panel].tiles)
+            if (Extent::suits(tile.speedup))
+                places.push_back(frame.place(static_cast<double>(tile.column + 1),
+                                             static_cast<double>(tile.row + 1)));
+    }
+    canvas.add_x_ticks(frame, numbered(map.columns));
+    canvas.add_y_ticks(numbered(map.rows));
+    canvas.add("figures", frame.width / columns >= least_width_for_figures);
+    // A thousandfold slowdown would otherwise bleach every gain.
+    canvas.add("reach", std::max({2.0, speedups.high, std::min(1 / speedups.low, 8.0)}));
+    canvas.skip(step_y * static_cast<double>(down));
+    return places;
 }
 
 } // namespace
 
-std::optional<Chart> make_chart(const LinePlot &plot) {
-    const std::vector<Trace> traces = with_data(plot.traces);
-    const std::vector<Trace> guides = with_data(plot.guides);
-    if (traces.empty()) return std::nullopt;
+std::optional<Chart> make_chart(LinePlot plot) {
+    plot.traces = with_data(plot.traces);
+    plot.guides = with_data(plot.guides);
+    if (plot.traces.empty()) return std::nullopt;
 
     Extent x;
     Extent y;
     std::string numbers = "series,x,y,low,high,oversubscribed\n";
+    std::vector<Reading> readings;
     std::size_t series = 0;
-    for (const std::vector<Trace> *group : {&traces, &guides}) {
+    for (const std::vector<Trace> *group : {&plot.traces, &plot.guides}) {
         for (const Trace &trace : *group) {
             numbers += block(series++, trace.points);
             for (const Point &point : trace.points) {
                 x.cover(point.x);
                 y.cover(point.y);
+                if (group != &plot.traces || !is_shown(point)) continue;
+                const auto named =
+                    std::find_if(plot.x.ticks.begin(), plot.x.ticks.end(),
+                                 [&](const auto &tick) { return tick.first == point.x; });
+                const std::string where =
+                    named != plot.x.ticks.end() ? named->second : figure_of(point.x, plot.x.unit);
+                readings.push_back(
+                    reading_of(fmt::format("{} · {}: {}", trace.name, plot.x.label, where), point,
+                               plot.y.unit));
             }
         }
     }
-
     if (x.empty() || y.empty()) return std::nullopt;
-
-    Texts texts;
-    texts.add_frame(plot.heading, 480, plot.x.label, plot.y.label);
-    texts.add_ranges(x.padded(), y.padded());
-    add_ticks(texts, "xtic", plot.x, x.padded());
-    add_ticks(texts, "ytic", plot.y, y.padded());
-    texts.add_series(traces);
-    for (const Trace &guide : guides) texts.add("guide", 0, guide.name);
-    for (const Border &border : plot.borders)
-        if (border.x >= x.low && border.x < x.high) texts.add("border", border.x, border.label);
-    if (plot.shaded_from && *plot.shaded_from < x.high)
-        texts.add("shade", std::max(*plot.shaded_from, x.padded().low), plot.shade_label);
-    return assemble(plot.heading, "lines.gp", std::move(numbers), texts);
+    return assemble(plot.heading, "lines.gp", std::move(numbers), std::move(readings),
+                    [&](Canvas &canvas) { return lay_out_lines(canvas, plot, x, y); });
 }
 
-std::optional<Chart> make_chart(const RatioPlot &plot) {
-    std::vector<Trace> traces = with_data(plot.traces);
-    if (traces.empty()) return std::nullopt;
+std::optional<Chart> make_chart(RatioPlot plot) {
+    plot.traces = with_data(plot.traces);
+    if (plot.traces.empty()) return std::nullopt;
 
     Extent x{1 / (1 + plot.margin), 1 + plot.margin};
-    const auto lanes = static_cast<double>(traces.size());
+    const auto lanes = static_cast<double>(plot.traces.size());
     std::string numbers = "series,y,x,low,high,oversubscribed\n";
-    for (std::size_t series = 0; series < traces.size(); ++series) {
-        for (Point &point : traces[series].points) {
+    std::vector<Reading> readings;
+    for (std::size_t series = 0; series < plot.traces.size(); ++series) {
+        Trace &trace = plot.traces[series];
+        for (Point &point : trace.points) {
             x.cover(point.y);
+            if (is_shown(point))
+                readings.push_back(reading_of(
+                    trace.name + " · " + plot.rows.at(static_cast<std::size_t>(point.x) - 1), point,
+                    Scale::Unit::factor));
             point.x += (static_cast<double>(series) + 1) / (lanes + 1) - 0.5;
         }
-        numbers += block(series, traces[series].points);
+        numbers += block(series, trace.points);
     }
-
-    const auto rows = static_cast<double>(plot.rows.size());
-    const double plot_height = std::max(rows * std::max(28.0, 9 * lanes + 9), 24 * lanes + 24);
-    Texts texts;
-    texts.add_frame(plot.heading, 130 + plot_height, plot.ratio_label, "");
-    texts.add_ranges(x.padded(), {rows + 0.5, 0.5});
-    add_ticks(texts, "xtic", {"", Scale::Unit::factor}, x.padded());
-    texts.add_series(traces);
-    texts.add("band", 1 + plot.margin);
-    std::size_t widest = 0;
-    for (const std::string &row : plot.rows) {
-        texts.add("row", 0, shortened(row, widest_row_label));
-        widest = std::max(widest, std::min(width_of(row), widest_row_label));
-    }
-    texts.add("left", 30 + 6.4 * static_cast<double>(widest));
-    return assemble(plot.heading, "ratios.gp", std::move(numbers), texts);
+    return assemble(plot.heading, "ratios.gp", std::move(numbers), std::move(readings),
+                    [&](Canvas &canvas) { return lay_out_ratios(canvas, plot, x); });
 }
 
 std::optional<Chart> make_chart(const HeatMap &map) {
     Extent speedups;
     std::string numbers = "series,column,row,speedup,oversubscribed\n";
+    std::vector<Reading> readings;
     for (std::size_t series = 0; series < map.panels.size(); ++series) {
         for (const HeatMap::Tile &tile : map.panels[series].tiles) {
             speedups.cover(tile.speedup);
             numbers += fmt::format("{},{},{},{},{:d}\n", series + 1, tile.column + 1, tile.row + 1,
                                    number_field(tile.speedup), tile.oversubscribed);
+            if (!Extent::suits(tile.speedup)) continue;
+            readings.push_back(reading_of(
+                fmt::format("{} · {}: {} · {}: {}", map.panels[series].name, map.column_label,
+                            stats::format_count(map.columns[tile.column]), map.row_label,
+                            stats::format_count(map.rows[tile.row])),
+                {0, stats::exactly(tile.speedup), tile.oversubscribed}, Scale::Unit::factor));
         }
         numbers += end_of_block;
     }
     if (speedups.empty()) return std::nullopt;
-
-    const std::size_t fit = map.columns.size() <= 4 ? 3 : map.columns.size() <= 7 ? 2 : 1;
-    const std::size_t down = (map.panels.size() + fit - 1) / fit;
-    const std::size_t across = (map.panels.size() + down - 1) / down;
-    const auto columns = static_cast<double>(map.columns.size());
-    const auto rows = static_cast<double>(map.rows.size());
-
-    Texts texts;
-    texts.add_frame(map.heading, 60 + static_cast<double>(down) * (90 + std::max(32 * rows, 130.0)),
-                    map.column_label, map.row_label);
-    texts.add_ranges({0.5, columns + 0.5}, {0.5, rows + 0.5});
-    double place = 0;
-    for (const double column : map.columns) texts.add("xtic", ++place, stats::format_count(column));
-    place = 0;
-    for (const double row : map.rows) texts.add("ytic", ++place, stats::format_count(row));
-    for (const Border &border : map.borders)
-        if (const auto beyond = std::upper_bound(map.columns.begin(), map.columns.end(), border.x);
-            beyond != map.columns.begin() && beyond != map.columns.end())
-            texts.add("border", static_cast<double>(beyond - map.columns.begin()) + 0.5,
-                      border.label);
-    texts.add_series(map.panels);
-    texts.add("panels", static_cast<double>(across));
-    // A thousandfold slowdown would otherwise bleach every gain.
-    texts.add("reach", std::max({2.0, speedups.high, std::min(1 / speedups.low, 8.0)}));
-    return assemble(map.heading, "heatmap.gp", std::move(numbers), texts);
+    return assemble(map.heading, "heatmap.gp", std::move(numbers), std::move(readings),
+                    [&](Canvas &canvas) { return lay_out_tiles(canvas, map, speedups); });
 }
 
 } // namespace forkwise::report

@@ -10,18 +10,41 @@
 
 namespace forkwise::report {
 
+/// In pixels from the top left.
+struct Place {
+    double x, y;
+};
+
+/// A chart at one width.
+struct Drawing {
+    double width, height;
+    std::string texts;                         ///< The content of NAME.tsv.
+    std::vector<Place> places;                 ///< Of each of the chart's readings.
+    std::string light_svg = {}, dark_svg = {}; ///< Empty until it has been drawn.
+};
+
+/// What a point says when it is asked.
+struct Reading {
+    std::string subject; ///< "steal, Threads: 4"
+    std::string figure;  ///< "3.10x", as the tables have it.
+    std::string remark;  ///< Its interval.
+};
+
 /// All that a script needs to draw one chart.
 struct Chart {
     std::string name; ///< The stem of its files: lower-case letters, digits and dashes.
     std::string title;
     std::string script;
     std::string numbers; ///< The content of NAME.csv.
-    std::string texts;   ///< The content of NAME.tsv.
-    std::string svg;     ///< Empty until it has been drawn.
+    std::vector<Reading> readings;
+    Drawing wide, narrow;
+
+    [[nodiscard]] bool is_drawn() const { return !narrow.dark_svg.empty(); }
 };
 
-/// Writes the chart's data into the folder and has gnuplot draw it there. Returns why that failed,
-/// or nothing. Throws RunError if a file cannot be written.
+/// Writes the chart's data into the folder and has gnuplot draw it there, wide and narrow, light
+/// and dark. Only the wide, light one stays in the folder. Returns why that failed, or nothing.
+/// Throws RunError if a file cannot be written.
 std::optional<std::string> draw(Chart &chart, const fs::path &scripts, const fs::path &folder);
 
 struct Heading {
@@ -95,8 +118,8 @@ struct HeatMap {
 };
 
 // Each gives nothing if there is nothing to draw.
-std::optional<Chart> make_chart(const LinePlot &plot);
-std::optional<Chart> make_chart(const RatioPlot &plot);
+std::optional<Chart> make_chart(LinePlot plot);
+std::optional<Chart> make_chart(RatioPlot plot);
 std::optional<Chart> make_chart(const HeatMap &map);
 
 } // namespace forkwise::report

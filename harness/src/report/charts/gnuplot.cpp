@@ -6,24 +6,23 @@
 #include <fmt/format.h>
 
 namespace forkwise::report {
+namespace {
 
-std::optional<std::string> draw(Chart &chart, const fs::path &scripts, const fs::path &folder) {
-    const fs::path picture = folder / (chart.name + ".svg");
-    make_folder(folder);
-    write_file(folder / (chart.name + ".csv"), chart.numbers);
-    write_file(folder / (chart.name + ".tsv"), chart.texts);
-
+/// Returns why it failed, or nothing.
+std::optional<std::string> run_script(const fs::path &script, const fs::path &stem,
+                                      const char *theme, std::string &svg) {
+    const fs::path picture = stem.string() + ".svg";
     // gnuplot runs in the folder so that it never sees that path, and skips the user's ~/.gnuplot.
-    const std::string script = fs::absolute(scripts / chart.script).string();
-    const Completion gnuplot =
-        run_process({{"gnuplot", "--default-settings", "-c", script, chart.name}, folder, 60});
+    const Completion gnuplot = run_process(
+        {{"gnuplot", "--default-settings", "-c", fs::absolute(script), stem.filename(), theme},
+         stem.parent_path(),
+         60});
     if (gnuplot.succeeded()) {
-        chart.svg = read_file(picture);
+        svg = read_file(picture);
         // gnuplot can exit 0 after a failed write.
-        if (chart.svg.find("</svg>") != std::string::npos) return std::nullopt;
+        if (svg.find("</svg>") != std::string::npos) return std::nullopt;
     }
 
-    chart.svg.clear();
     std::error_code ignored;
     fs::remove(picture, ignored);
     if (gnuplot.end == Completion::End::not_started)
@@ -32,6 +31,24 @@ std::optional<std::string> draw(Chart &chart, const fs::path &scripts, const fs:
                            gnuplot.ending());
     return fmt::format("gnuplot did not finish {} ({}): {}", picture.filename().string(),
                        gnuplot.ending(), trim(gnuplot.output));
+}
+
+} // namespace
+
+std::optional<std::string> draw(Chart &chart, const fs::path &scripts, const fs::path &folder) {
+    make_folder(folder);
+    write_file(folder / (chart.name + ".csv"), chart.numbers);
+    for (Drawing *drawing : {&chart.narrow, &chart.wide}) {
+        write_file(folder / (chart.name + ".tsv"), drawing->texts);
+        for (const auto &[theme, svg] :
+             {std::pair("dark", &drawing->dark_svg), std::pair("light", &drawing->light_svg)})
+            if (auto problem =
+                    run_script(scripts / chart.script, folder / chart.name, theme, *svg)) {
+                chart.narrow.dark_svg.clear();
+                return problem;
+            }
+    }
+    return std::nullopt;
 }
 
 } // namespace forkwise::report

@@ -54,4 +54,19 @@ std::vector<Pen> pens_for(const std::vector<std::string> &names) {
     return pens;
 }
 
+int on_dark(int colour) {
+    constexpr double least_luma = 140;
+    const double red = colour >> 16, green = colour >> 8 & 0xff, blue = colour & 0xff;
+    const double luma = 0.3 * red + 0.59 * green + 0.11 * blue;
+    if (luma >= least_luma) return colour;
+    if (colour == 0) return 0xffffff;
+    // It is first made as bright as its hue allows, since white would make it like its neighbours.
+    const double gain = std::min(least_luma / luma, 255 / std::max({red, green, blue}));
+    const double white = std::max(0.0, (least_luma - gain * luma) / (255 - gain * luma));
+    const auto lit = [&](double part) {
+        return static_cast<int>(gain * part * (1 - white) + 255 * white);
+    };
+    return lit(red) << 16 | lit(green) << 8 | lit(blue);
+}
+
 } // namespace forkwise::report

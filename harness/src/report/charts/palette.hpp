@@ -14,4 +14,7 @@ struct Pen {
 /// A pen for each name. Names that the palette does not know take spare pens in turn.
 std::vector<Pen> pens_for(const std::vector<std::string> &names);
 
+/// The colour, made light enough to be seen on a dark page.
+int on_dark(int colour);
+
 } // namespace forkwise::report

@@ -90,6 +90,7 @@ struct Document {
     Answer answer = {};
     std::vector<std::string> warnings = {}; ///< The weightiest first.
     std::vector<Section> sections = {};
+    std::string command = {}; ///< What measures it all again, if that is known.
 };
 
 /// The answer and the warnings on one screen, or all of them and the tables too.

@@ -1,10 +1,15 @@
 #include "report/document/document.hpp"
 
+#include "report/document/terms.hpp"
 #include "report/document/text.hpp"
+#include "support/text.hpp"
 
 #include <fmt/format.h>
+#include <nlohmann/json.hpp>
 
+#include <algorithm>
 #include <cmath>
+#include <set>
 
 namespace forkwise::report {
 namespace {
@@ -19,9 +24,15 @@ constexpr const char *skeleton = R"(<!DOCTYPE html>
 {style}</style>
 </head>
 <body>
+<header>
 <h1>{title}</h1>
 <p class="subtitle">{subtitle}</p>
-{body}<script>
+</header>
+<nav aria-label="Contents">
+{contents}</nav>
+<main>
+{sections}</main>
+<script>
 {script}</script>
 </body>
 </html>
@@ -31,108 +42,204 @@ std::string plain(std::string_view text) {
     return escaped(one_line(text), {{'&', "&amp;"}, {'<', "&lt;"}, {'>', "&gt;"}, {'"', "&quot;"}});
 }
 
-std::string element(std::string_view tag, std::string_view text) {
-    return fmt::format("<{0}>{1}</{0}>\n", tag, plain(text));
-}
-
-std::string render(const Paragraph &paragraph) {
-    return element("p", paragraph.text);
-}
-
 // As an image, a chart shares neither ids nor scripts with the page.
-std::string render(const Chart &chart) {
-    if (chart.svg.empty()) return "";
-    const std::string data = escaped(
-        chart.svg,
-        {{'%', "%25"}, {'#', "%23"}, {'&', "%26"}, {'\'', "%27"}, {'\n', "%0A"}, {'\t', " "}});
-    return fmt::format("<figure><img alt=\"{}\" src='data:image/svg+xml,{}'></figure>\n",
-                       plain(chart.title), data);
+std::string image_of(const std::string &svg) {
+    return "data:image/svg+xml," + escaped(svg, {{'%', "%25"},
+                                                 {'#', "%23"},
+                                                 {'&', "%26"},
+                                                 {'"', "%22"},
+                                                 {'\n', "%0A"},
+                                                 {'\t', "%20"},
+                                                 {'\r', ""}});
 }
 
-std::string render(const Entry &entry, bool numeric) {
-    const std::string value =
-        std::isnan(entry.number) ? "" : fmt::format(" data-value=\"{:.9g}\"", entry.number);
-    const std::string text = plain(entry.text);
-    return fmt::format("<td{}{}>{}</td>", numeric ? " class=\"number\"" : "", value,
-                       entry.is_command ? "<code>" + text + "</code>" : text);
-}
-
-std::string render(const Table &table) {
-    std::string html = table.caption.empty() ? "" : element("p", table.caption);
-    html += "<div class=\"table\"><table>\n<thead><tr>";
-    std::vector<bool> numeric;
-    for (const std::string &heading : table.headings) {
-        numeric.push_back(table.numeric(numeric.size()));
-        html += fmt::format("<th scope=\"col\"{}>{}</th>",
-                            numeric.back() ? " class=\"number\"" : "", plain(heading));
-    }
-    html += "</tr></thead>\n<tbody>\n";
-    for (const Row &row : table.rows) {
-        html += "<tr>";
-        for (std::size_t column = 0; column < row.size(); ++column)
-            html += render(row[column], numeric[column]);
-        html += "</tr>\n";
-    }
-    html += "</tbody></table></div>\n";
-    const std::string note = table.overflow_note(Table::most_rows);
-    return note.empty() ? html : html + element("p", note);
-}
-
-std::string render(const Answer &answer) {
-    std::string html = "<section id=\"answer\">\n<h2>Answer</h2>\n<ul>\n";
-    for (const Statement &line : answer.lines)
-        html +=
-            "<li>" + plain(line.text) +
-            (line.evidence.empty() ? ""
-                                   : " <a href=\"#" + anchor(line.evidence) + "\">Evidence</a>") +
-            "</li>\n";
-    return html + "</ul>\n" + (answer.table.rows.empty() ? "" : render(answer.table)) +
-           "</section>\n";
-}
-
-std::string list(std::string_view title, const std::vector<std::string> &items) {
-    if (items.empty()) return "";
-    std::string html = fmt::format("<section id=\"{}\">\n<h2>{}</h2>\n<ul>\n", slug(title), title);
-    for (const std::string &item : items) html += element("li", item);
-    return html + "</ul>\n</section>\n";
-}
-
-/// A section of the page, with its entry in the table of contents.
-struct Part {
-    std::string title;
-    std::string html;
-};
-
-/// All the charts first, then each section's text and tables.
-std::vector<Part> parts_of(const Document &document) {
-    std::vector<Part> parts = {{"Charts", ""}};
-    for (const Section &section : document.sections) {
-        parts.push_back({section.title, ""});
-        for (const Block &block : section.blocks) {
-            Part &part = std::holds_alternative<Chart>(block.content) ? parts[0] : parts.back();
-            part.html += std::visit([](const auto &one) { return render(one); }, block.content);
+/// For each point: what it says, and its share of the way across and down each drawing.
+std::string readings_of(const Chart &chart) {
+    const auto share = [](double part, double whole) {
+        return std::round(1e3 * part / whole) / 1e3;
+    };
+    nlohmann::json points = nlohmann::json::array();
+    for (const Reading &reading : chart.readings) {
+        nlohmann::json point =
+            nlohmann::json::array({reading.subject, reading.figure + reading.remark});
+        for (const Drawing *drawing : {&chart.wide, &chart.narrow}) {
+            const Place place = drawing->places.at(points.size());
+            point.push_back({share(place.x, drawing->width), share(place.y, drawing->height)});
         }
+        points.push_back(point);
     }
-    return parts;
+    return points.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
 }
+
+/// Every word that could be a number, without the x of a ratio.
+std::set<std::string> numbers_in(const Table &table) {
+    std::set<std::string> numbers;
+    for (const Row &row : table.rows)
+        for (const Entry &entry : row)
+            for (const std::string &word : split(entry.is_command ? "" : entry.text, ' '))
+                numbers.insert(word.substr(0, word.find('x')));
+    return numbers;
+}
+
+class Page {
+public:
+    explicit Page(const Document &document) {
+        std::string answer = "<ul>\n";
+        for (const Statement &line : document.answer.lines)
+            answer += "<li>" + prose(line.text) +
+                      (line.evidence.empty() ? "" : " " + link(anchor(line.evidence), "Evidence")) +
+                      "</li>\n";
+        answer += "</ul>\n";
+        if (!document.answer.table.rows.empty()) answer += render(document.answer.table);
+        add("Answer", answer);
+        if (!document.command.empty())
+            sections_ +=
+                fmt::format("<p class=\"rerun\">To measure it again: <code>{}</code></p>\n",
+                            plain(document.command));
+
+        std::string warnings;
+        for (const std::string &warning : document.warnings)
+            warnings += "<li>" + prose(warning) + "</li>\n";
+        if (!warnings.empty()) add("Warnings", "<ul>\n" + warnings + "</ul>\n");
+
+        for (const Section &section : document.sections)
+            for (const Block &block : section.blocks)
+                if (const auto *table = std::get_if<Table>(&block.content))
+                    tables_.emplace_back(&section, numbers_in(*table));
+        for (const Section &section : document.sections) {
+            section_ = &section;
+            std::string html;
+            for (const Block &block : section.blocks)
+                html += std::visit([&](const auto &one) { return render(one); }, block.content);
+            add(section.title, html);
+        }
+        add("Terms", glossary());
+    }
+
+    [[nodiscard]] const std::string &contents() const { return contents_; }
+    [[nodiscard]] const std::string &sections() const { return sections_; }
+
+private:
+    static std::string link(const std::string &id, std::string_view text) {
+        return fmt::format("<a href=\"#{}\">{}</a>", id, plain(text));
+    }
+
+    void add(const std::string &title, const std::string &html) {
+        if (html.empty()) return;
+        contents_ += link(anchor(title), title) + "\n";
+        sections_ += fmt::format("<section id=\"{}\">\n<h2>{}</h2>\n{}</section>\n", anchor(title),
+                                 plain(title), html);
+    }
+
+    /// The text, in which a term that appears for the first time leads to its meaning.
+    std::string prose(std::string_view text) {
+        std::string html;
+        while (const std::optional<TermUse> use = first_term_in(text, explained_)) {
+            explained_.insert(use->term);
+            html += fmt::format("{}<a class=\"term\" href=\"#term-{}\">{}</a>",
+                                plain(text.substr(0, use->start)), slug(use->term->name),
+                                plain(text.substr(use->start, use->length)));
+            text.remove_prefix(use->start + use->length);
+        }
+        return html + plain(text);
+    }
+
+    [[nodiscard]] std::string glossary() const {
+        std::string html;
+        for (const Term *term : explained_)
+            html += fmt::format("<dt id=\"term-{}\">{}</dt><dd>{}</dd>\n", slug(term->name),
+                                term->name, plain(term->meaning));
+        return html.empty() ? "" : "<dl>\n" + html + "</dl>\n";
+    }
+
+    /// The table with most of the chart's figures. Another section's must have twice as many.
+    [[nodiscard]] std::string table_of(const Chart &chart) const {
+        std::string best = anchor(section_->title);
+        std::size_t best_score = 0;
+        for (std::size_t i = 0; i < tables_.size(); ++i) {
+            std::size_t score = 0;
+            for (const Reading &reading : chart.readings)
+                score += tables_[i].second.count(
+                    reading.figure.substr(0, reading.figure.find_first_of("x ")));
+            if (tables_[i].first == section_) score *= 2;
+            if (score > best_score) best_score = score, best = fmt::format("table-{}", i + 1);
+        }
+        return best;
+    }
+
+    std::string render(const Paragraph &paragraph) {
+        return "<p>" + prose(paragraph.text) + "</p>\n";
+    }
+
+    std::string render(const Chart &chart) {
+        if (!chart.is_drawn()) return "";
+        const auto source = [](const char *media, const Drawing &drawing, const std::string &svg) {
+            // In a list of sources, a space would end the address.
+            return fmt::format(
+                "<source media=\"screen and {}\" width=\"{}\" height=\"{}\" srcset=\"{}\">\n",
+                media, drawing.width, drawing.height, escaped(image_of(svg), {{' ', "%20"}}));
+        };
+        return fmt::format("<figure data-points=\"{}\"><picture>\n{}{}{}<img alt=\"{}\" "
+                           "width=\"{}\" height=\"{}\" src=\"{}\">"
+                           "</picture>\n<figcaption>{}</figcaption></figure>\n",
+                           plain(readings_of(chart)),
+                           source("(max-width: 44rem) and (prefers-color-scheme: dark)",
+                                  chart.narrow, chart.narrow.dark_svg),
+                           source("(max-width: 44rem)", chart.narrow, chart.narrow.light_svg),
+                           source("(prefers-color-scheme: dark)", chart.wide, chart.wide.dark_svg),
+                           plain(chart.title), chart.wide.width, chart.wide.height,
+                           image_of(chart.wide.light_svg),
+                           link(table_of(chart), "Table of these figures"));
+    }
+
+    std::string render(const Entry &entry, bool numeric) {
+        const std::string value =
+            std::isnan(entry.number) ? "" : fmt::format(" data-value=\"{:.9g}\"", entry.number);
+        return fmt::format("<td{}{}>{}</td>", numeric ? " class=\"number\"" : "", value,
+                           entry.is_command ? "<code>" + plain(entry.text) + "</code>"
+                                            : prose(entry.text));
+    }
+
+    std::string render(const Table &table) {
+        std::string html =
+            fmt::format("<div class=\"listing\" id=\"table-{}\">\n", section_ ? ++tables_done_ : 0);
+        if (!table.caption.empty()) html += render(Paragraph{table.caption});
+        html += "<div class=\"table\" tabindex=\"0\"><table>\n<thead><tr>";
+        std::vector<bool> numeric;
+        for (const std::string &heading : table.headings) {
+            numeric.push_back(table.numeric(numeric.size()));
+            html += fmt::format("<th scope=\"col\"{}>{}</th>",
+                                numeric.back() ? " class=\"number\"" : "", prose(heading));
+        }
+        html += "</tr></thead>\n<tbody>\n";
+        for (const Row &row : table.rows) {
+            html += "<tr>";
+            for (std::size_t column = 0; column < row.size(); ++column)
+                html += render(row[column], numeric[column]);
+            html += "</tr>\n";
+        }
+        html += "</tbody></table></div>\n";
+        if (const std::string note = table.overflow_note(Table::most_rows); !note.empty())
+            html += render(Paragraph{note});
+        return html + "</div>\n";
+    }
+
+    std::string contents_, sections_;
+    std::set<const Term *> explained_;
+    std::vector<std::pair<const Section *, std::set<std::string>>> tables_;
+    std::size_t tables_done_ = 0;
+    const Section *section_ = nullptr;
+};
 
 } // namespace
 
 std::string to_html(const Document &document, const fs::path &assets) {
-    std::string contents;
-    std::string sections;
-    for (const Part &part : parts_of(document)) {
-        if (part.html.empty()) continue;
-        contents += fmt::format("<a href=\"#{}\">{}</a>\n", anchor(part.title), plain(part.title));
-        sections += fmt::format("<section id=\"{}\">\n{}{}</section>\n", anchor(part.title),
-                                element("h2", part.title), part.html);
-    }
-    const std::string body = render(document.answer) + list("Warnings", document.warnings) +
-                             "<nav>\n" + contents + "</nav>\n" + sections;
-    return fmt::format(skeleton, fmt::arg("title", plain(document.title)),
-                       fmt::arg("subtitle", plain(document.subtitle)), fmt::arg("body", body),
-                       fmt::arg("style", read_file(assets / "page.css")),
-                       fmt::arg("script", read_file(assets / "page.js")));
+    const Page page(document);
+    return fmt::format(
+        skeleton, fmt::arg("title", plain(document.title)),
+        fmt::arg("subtitle", plain(document.subtitle)), fmt::arg("contents", page.contents()),
+        fmt::arg("sections", page.sections()), fmt::arg("style", read_file(assets / "page.css")),
+        fmt::arg("script", read_file(assets / "tables.js") + read_file(assets / "page.js")));
 }
 
 } // namespace forkwise::report

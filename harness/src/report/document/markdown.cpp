@@ -25,7 +25,7 @@ std::string render(const Paragraph &paragraph) {
 }
 
 std::string render(const Chart &chart) {
-    if (chart.svg.empty()) return "";
+    if (!chart.is_drawn()) return "";
     return fmt::format("![{}](charts/{}.svg)\n\n", plain(chart.title), chart.name);
 }
 
