@@ -1,5 +1,5 @@
-// The workload "@NAME@". As it stands it adds up powers of an array's elements; put your own code in
-// its place, then measure it with `forkwise run`, `tune` or `profile` and --workload THIS_FILE.
+// The workload "@NAME@". As it stands it adds up powers of an array's elements; put your own code
+// in its place, then measure it with `forkwise run`, `tune` or `profile` and --workload THIS_FILE.
 #include <forkwise/workload.h>
 
 #include <cmath>
@@ -30,8 +30,8 @@ FW_TASK(double, add, (const double *, first), (size_t, count), (double, power),
     return FW_JOIN(upper, add) + lower;
 }
 
-// Untimed, once: builds the input from the seed and says which answer is right. If a run changes its
-// input, add a .reset; if the result is more than a number, add a .check.
+// Untimed, once: builds the input from the seed and says which answer is right. If a run changes
+// its input, add a .reset; if the result is more than a number, add a .check.
 static const char *setup(fw_trial *trial) {
     std::mt19937_64 random(trial->seed);
     values.resize(trial->size);
@@ -57,5 +57,6 @@ static void serial(fw_trial *trial) {
 FW_WORKLOAD(.name = "@NAME@", .summary = "adds up powers of an array's elements",
             .size_unit = "elements", .size = {100000, 1, 0}, .threshold_unit = "elements",
             .threshold = {1024, 1, 0},
-            .parameters = {{.name = "power", .summary = "the exponent", .kind = FW_REAL, .usual = "1.5"}},
+            .parameters =
+                {{.name = "power", .summary = "the exponent", .kind = FW_REAL, .usual = "1.5"}},
             .setup = setup, .run = run, .serial = serial, .tolerance = 1e-9)

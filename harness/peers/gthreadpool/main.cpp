@@ -11,8 +11,8 @@ namespace {
 
 GThreadPool *pool = nullptr;
 
-/// A GThreadPool runs one function for all its items, and so does each built-in workload. Keeping the
-/// function here spares an allocation per task, as it would in a program written for GLib.
+/// A GThreadPool runs one function for all its items, and so does each built-in workload. Keeping
+/// the function here spares an allocation per task, as it would in a program written for GLib.
 std::atomic<fw_function *> task_function{nullptr};
 
 /// An item may not be NULL, so it is the complement of the argument.
@@ -49,12 +49,15 @@ public:
                            glib_micro_version);
     }
     std::vector<std::string> schedulers() const override { return {"gthreadpool"}; }
-    Builds builds() const override { return {{"module", {"-include", "forkwise/stand_in/executing.h"}}}; }
+    Builds builds() const override {
+        return {{"module", {"-include", "forkwise/stand_in/executing.h"}}};
+    }
 
     void host(Trial &trial, Placement &placement, const std::function<void()> &body) override {
         refuse_executor_parameters(trial);
         items_have_functions = trial.request.is_users_code;
-        pool = g_thread_pool_new(items_have_functions ? run_own_function : run_item, nullptr, static_cast<int>(trial.threads), TRUE, nullptr);
+        pool = g_thread_pool_new(items_have_functions ? run_own_function : run_item, nullptr,
+                                 static_cast<int>(trial.threads), TRUE, nullptr);
         on_every_thread(
             trial.threads,
             [](const auto &task) { peer_execute(run_closure, new std::function(task)); },
@@ -69,7 +72,8 @@ public:
 
 void peer_execute(fw_function *function, void *argument) {
     using namespace forkwise::cell;
-    if (items_have_functions) return (void)g_thread_pool_push(pool, new Item{function, argument}, nullptr);
+    if (items_have_functions)
+        return (void)g_thread_pool_push(pool, new Item{function, argument}, nullptr);
     if (task_function.load(std::memory_order_relaxed) != function) task_function = function;
     g_thread_pool_push(pool, complement(argument), nullptr);
 }

@@ -13,9 +13,11 @@ public:
     std::string version() const override { return PEER_VERSION; }
     std::vector<std::string> schedulers() const override { return {PEER_NAME}; }
 
-    // Both libraries have gcc's entry points, and those of the one in this executable are found first.
+    // Both libraries have gcc's entry points, and those of the one in this executable are found
+    // first.
     Builds builds() const override {
-        const char *mark = std::string(PEER_NAME) == "libgomp" ? "-DFW_ON_LIBGOMP" : "-DFW_ON_LIBOMP";
+        const char *mark =
+            std::string(PEER_NAME) == "libgomp" ? "-DFW_ON_LIBGOMP" : "-DFW_ON_LIBOMP";
         return {{"module", {"-fopenmp", mark, "-include", "forkwise/stand_in/openmp.h"}}};
     }
 

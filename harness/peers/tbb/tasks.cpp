@@ -52,9 +52,12 @@ public:
         : reducer_(reducer), context_(context), identity_(identity) {
         std::memcpy(total_, identity, reducer.size);
     }
-    Reduction(const Reduction &other, tbb::split) : Reduction(other.reducer_, other.context_, other.identity_) {}
+    Reduction(const Reduction &other, tbb::split)
+        : Reduction(other.reducer_, other.context_, other.identity_) {}
 
-    void operator()(const Range &range) { reducer_.fold(context_, range.begin(), range.end(), total_); }
+    void operator()(const Range &range) {
+        reducer_.fold(context_, range.begin(), range.end(), total_);
+    }
     void join(const Reduction &right) { reducer_.combine(context_, total_, right.total_); }
     const void *total() const { return total_; }
 
@@ -99,7 +102,8 @@ void tbb_wait(tbb_scope *scope) {
     inner::wait(counter_of(scope), *current_context);
 }
 
-fw_status tbb_for(fw_pool *, size_t begin, size_t end, size_t grain, fw_range_function *body, void *context) {
+fw_status tbb_for(fw_pool *, size_t begin, size_t end, size_t grain, fw_range_function *body,
+                  void *context) {
     if (end < begin) return FW_BAD_RANGE;
     auto call = [=](const Range &range) { body(context, range.begin(), range.end()); };
     if (grain == FW_AUTO_GRAIN)
@@ -109,7 +113,8 @@ fw_status tbb_for(fw_pool *, size_t begin, size_t end, size_t grain, fw_range_fu
     return FW_OK;
 }
 
-fw_status tbb_reduce(fw_pool *, size_t begin, size_t end, size_t grain, const fw_reducer *reducer, void *context, void *result) {
+fw_status tbb_reduce(fw_pool *, size_t begin, size_t end, size_t grain, const fw_reducer *reducer,
+                     void *context, void *result) {
     if (end < begin) return FW_BAD_RANGE;
     if (reducer->size == 0 || reducer->size > FW_MAX_ACCUMULATOR) return FW_BAD_ACCUMULATOR;
     Reduction reduction(*reducer, context, result);

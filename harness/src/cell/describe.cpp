@@ -50,8 +50,9 @@ json describe_workload(const fw_workload &workload) {
 json module_flags(const Runtime &runtime) {
     Runtime::Builds builds = runtime.builds();
     if (!builds.empty())
-        builds["common"] = {"-std=gnu11", "-O3", "-DNDEBUG", "-D_GNU_SOURCE=", "-fPIC", "-shared",
-              "-fvisibility=hidden", "-fno-plt", "-falign-functions=64"};
+        builds["common"] = {"-std=gnu11",          "-O3",      "-DNDEBUG",
+                            "-D_GNU_SOURCE=",      "-fPIC",    "-shared",
+                            "-fvisibility=hidden", "-fno-plt", "-falign-functions=64"};
     return builds;
 }
 

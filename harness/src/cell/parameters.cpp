@@ -36,12 +36,14 @@ fw_parameter word(const char *name, const char *summary, const char *choices) {
 
 const std::vector<fw_parameter> &common_parameters() {
     static const std::vector<fw_parameter> all = {
-        integer("idle_us", "microseconds of sleep before each run, so that the pool goes idle", 10000000),
+        integer("idle_us", "microseconds of sleep before each run, so that the pool goes idle",
+                10000000),
         word("membarrier", "whether thieves may use the membarrier system call", "on,off"),
         word("queue", "an executor's queue of submissions", "linked,array,priority,synchronous"),
         integer("capacity", "how many submissions that queue holds; 0 for its default", INT32_MAX),
         word("policy", "what an executor does when its queue is full", "abort,caller-runs,block"),
-        word("waiting", "a worker that waits for a future helps, or blocks as in Java", "help,block"),
+        word("waiting", "a worker that waits for a future helps, or blocks as in Java",
+             "help,block"),
     };
     return all;
 }
@@ -68,7 +70,8 @@ std::string default_text(const fw_parameter &parameter) {
 }
 
 bool is_required(const fw_parameter &parameter) {
-    return parameter.choices == nullptr && parameter.kind != FW_INTEGER && parameter.usual == nullptr;
+    return parameter.choices == nullptr && parameter.kind != FW_INTEGER &&
+           parameter.usual == nullptr;
 }
 
 Value parse_parameter(const fw_parameter &parameter, const std::string &text) {
@@ -79,7 +82,8 @@ Value parse_parameter(const fw_parameter &parameter, const std::string &text) {
                                       fmt::join(choices, ", ")));
     }
     if (parameter.kind == FW_INTEGER) {
-        const int64_t value = within(parameter.integers, parameter.name, number_in<int64_t>(parameter, text, "an integer"));
+        const int64_t value = within(parameter.integers, parameter.name,
+                                     number_in<int64_t>(parameter, text, "an integer"));
         return {value, static_cast<double>(value)};
     }
     if (parameter.kind == FW_REAL) return {0, number_in<double>(parameter, text, "a number")};

@@ -102,7 +102,8 @@ json perform(Runtime &runtime, const json &fields) {
         if (!saved.empty()) topology.save(saved);
         return machine_facts(topology);
     }
-    if (operation == "cpus") return {{"cpus", topology.cpus(parse_pinning(fields.value("pin", "")))}};
+    if (operation == "cpus")
+        return {{"cpus", topology.cpus(parse_pinning(fields.value("pin", "")))}};
     note_given_cpus(topology);
     std::string workload = load_workload(fields);
     if (operation == "describe") return describe(runtime);

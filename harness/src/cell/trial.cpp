@@ -90,7 +90,8 @@ void Trial::fail(fw_status status) const {
     if (status == FW_OK)
         throw wrong(fmt::format("the answer is {}, but should be {}", answer, expected));
     if (status == FW_NULL_ARGUMENT && pool == nullptr && request.scheduler.rfind("serial", 0) != 0)
-        throw unsupported(fmt::format("it uses a part of forkwise that {} lacks", request.scheduler));
+        throw unsupported(
+            fmt::format("it uses a part of forkwise that {} lacks", request.scheduler));
     if (status == FW_NULL_ARGUMENT && pool == nullptr)
         throw unsupported("there is no pool in a serial run; a workload that submits tasks needs "
                           ".style = FW_SUBMITTING");

@@ -34,10 +34,13 @@ public:
     }
     void check();
     /// An expected answer of 0 proves nothing, since a run that does nothing gives it too.
-    bool is_verified() const { return workload.check != nullptr || expected != 0 || expected_real != 0; }
+    bool is_verified() const {
+        return workload.check != nullptr || expected != 0 || expected_real != 0;
+    }
     bool is_right() const {
-        return answer == expected && (answer_real == expected_real ||
-               std::abs(answer_real - expected_real) <= workload.tolerance * std::abs(expected_real));
+        return answer == expected &&
+               (answer_real == expected_real || std::abs(answer_real - expected_real) <=
+                                                    workload.tolerance * std::abs(expected_real));
     }
 
     /// Throws the Failure for a run that ended with `status`, or with FW_OK and a wrong answer.

@@ -78,7 +78,8 @@ bool is_crowded(const std::string &placement) {
 CellRunner::CellRunner(Installation installation)
     : installation_(std::move(installation)),
       own_executable_(installation_.cells() / "forkwise-cell"),
-      machine_(ask_machine(own_executable_, topology_)), own_(ask_description(own_executable_)), compiler_(installation_.headers(), scratch_.path()) {
+      machine_(ask_machine(own_executable_, topology_)), own_(ask_description(own_executable_)),
+      compiler_(installation_.headers(), scratch_.path()) {
     catalog_ = {machine_.usable_cpus, own_.workloads, own_.common_parameters, own_.schedulers, {}};
     catalog_.common_parameters.push_back(busy_neighbours_parameter());
     for (const std::string &name : own_.schedulers)
@@ -150,7 +151,8 @@ void CellRunner::use_programs(const Settings &settings, const Site &site) {
         if (!sweep.sizes.values.empty()) axes.insert("size");
         if (!sweep.thresholds.values.empty()) axes.insert("threshold");
         for (const auto &param : sweep.params)
-            if (param.first != folded_name(busy_neighbours_parameter().name)) axes.insert(param.first);
+            if (param.first != folded_name(busy_neighbours_parameter().name))
+                axes.insert(param.first);
     }
     const auto make = settings.programs.benchmarks.empty() ? make_commands : make_google_benchmarks;
     programs_ = make(settings.programs, {axes.begin(), axes.end()}, site);
@@ -159,13 +161,15 @@ void CellRunner::use_programs(const Settings &settings, const Site &site) {
     catalog_.common_parameters = {busy_neighbours_parameter()};
     servers_.clear();
     for (const std::string &name : catalog_.own_schedulers) servers_[name] = {{}, name, {}, ""};
-    for (Workload &workload : catalog_.workloads) workload.info.arguments = settings.programs.as_flags();
+    for (Workload &workload : catalog_.workloads)
+        workload.info.arguments = settings.programs.as_flags();
 }
 
 void CellRunner::choose_programs(Settings &settings) const {
     for (SweepSettings &sweep : settings.sweeps) {
         sweep.workloads.clear();
-        for (const Workload &workload : catalog_.workloads) sweep.workloads.push_back({workload.name, ""});
+        for (const Workload &workload : catalog_.workloads)
+            sweep.workloads.push_back({workload.name, ""});
         if (sweep.schedulers.values.empty()) sweep.schedulers.values = catalog_.own_schedulers;
         if (sweep.threads.values.empty() && !programs_->takes_threads())
             sweep.threads.values = {machine_.usable_cpus};
@@ -209,7 +213,8 @@ const CellRunner::Server &CellRunner::server(const std::string &scheduler) {
     return servers_.at(scheduler);
 }
 
-std::variant<Module, std::string> CellRunner::module_for(const Server &server, UsersWorkload &workload) {
+std::variant<Module, std::string> CellRunner::module_for(const Server &server,
+                                                         UsersWorkload &workload) {
     if (server.executable == own_executable_) return workload.module;
     if (server.module_flags.empty()) return server.scheduler + " runs only the built-in workloads";
     if (server.module_flags == own_.module_flags) return workload.module;
@@ -229,16 +234,19 @@ Reply CellRunner::ask_cell(Request request) {
     request.key.scheduler = chosen.scheduler;
     // A peer from elsewhere may have an hwloc that cannot read ours.
     Files files = chosen.info.peer.empty() ? topology_ : Files();
-    if (const auto added = users_workloads_.find(request.key.workload); added != users_workloads_.end()) {
+    if (const auto added = users_workloads_.find(request.key.workload);
+        added != users_workloads_.end()) {
         const auto module = module_for(chosen, added->second);
-        if (const auto *why_not = std::get_if<std::string>(&module)) return failed(Status::unsupported, *why_not, {});
+        if (const auto *why_not = std::get_if<std::string>(&module))
+            return failed(Status::unsupported, *why_not, {});
         files.insert(std::get<Module>(module).begin(), std::get<Module>(module).end());
     }
     const Stopwatch stopwatch;
     Reply reply = forkwise::ask(chosen.executable, request, files);
     // A cell cannot tell that it was started with fewer CPUs than the run has.
-    if (const std::string placement = reply.sample.placement; reply.sample.status == Status::ok &&
-        request.key.threads <= machine_.usable_cpus && is_crowded(placement))
+    if (const std::string placement = reply.sample.placement;
+        reply.sample.status == Status::ok && request.key.threads <= machine_.usable_cpus &&
+        is_crowded(placement))
         reply = failed(Status::misplaced, "its threads had to share CPUs: " + placement, {});
     reply.sample.elapsed_s = stopwatch.seconds();
     return reply;
@@ -246,10 +254,12 @@ Reply CellRunner::ask_cell(Request request) {
 
 Reply CellRunner::ask_program(const Request &request) {
     const CellKey &key = request.key;
-    if (request.operation != "run") return failed(Status::unsupported, "a program can only be timed", {});
+    if (request.operation != "run")
+        return failed(Status::unsupported, "a program can only be timed", {});
     std::vector<unsigned> cpus;
     if (key.pin != "none" && key.threads <= machine_.usable_cpus) {
-        if (cpu_orders_.count(key.pin) == 0) cpu_orders_[key.pin] = ask_cpus(own_executable_, topology_, key.pin);
+        if (cpu_orders_.count(key.pin) == 0)
+            cpu_orders_[key.pin] = ask_cpus(own_executable_, topology_, key.pin);
         cpus = cpu_orders_[key.pin];
         cpus.resize(std::min<std::size_t>(cpus.size(), key.threads));
     }

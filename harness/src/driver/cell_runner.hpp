@@ -48,7 +48,7 @@ public:
         fs::path executable;
         std::string scheduler; ///< What the executable calls it.
         SchedulerInfo info;
-        std::string why_missing; ///< Empty if it can run.
+        std::string why_missing;       ///< Empty if it can run.
         ModuleFlags module_flags = {}; ///< Empty if it runs no users' workloads.
     };
 

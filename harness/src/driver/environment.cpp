@@ -13,14 +13,14 @@ namespace {
 /// Names, or the starts of names.
 using Prefixes = std::initializer_list<std::string_view>;
 
-const Prefixes overruling = {"OMP_PROC_BIND",  "OMP_PLACES",    "OMP_NUM_THREADS",
-                             "OMP_THREAD_LIMIT", "OMP_DYNAMIC", "GOMP_CPU_AFFINITY",
-                             "KMP_AFFINITY",   "KMP_HW_SUBSET", "KMP_PLACE_THREADS",
-                             "HWLOC_",         "BENCHMARK_"};
-const Prefixes tuning = {"OMP_",        "GOMP_",          "KMP_",          "TBB_",
-                         "MKL_NUM_",    "OPENBLAS_NUM_",  "MALLOC_",       "GLIBC_TUNABLES",
-                         "G_SLICE",     "JAVA_TOOL_OPTIONS", "_JAVA_OPTIONS", "LD_PRELOAD",
-                         "LD_BIND_NOW", "LD_LIBRARY_PATH"};
+const Prefixes overruling = {"OMP_PROC_BIND",    "OMP_PLACES",    "OMP_NUM_THREADS",
+                             "OMP_THREAD_LIMIT", "OMP_DYNAMIC",   "GOMP_CPU_AFFINITY",
+                             "KMP_AFFINITY",     "KMP_HW_SUBSET", "KMP_PLACE_THREADS",
+                             "HWLOC_",           "BENCHMARK_"};
+const Prefixes tuning = {
+    "OMP_",          "GOMP_",      "KMP_",           "TBB_",           "MKL_NUM_",
+    "OPENBLAS_NUM_", "MALLOC_",    "GLIBC_TUNABLES", "G_SLICE",        "JAVA_TOOL_OPTIONS",
+    "_JAVA_OPTIONS", "LD_PRELOAD", "LD_BIND_NOW",    "LD_LIBRARY_PATH"};
 
 bool is_among(const std::string &name, Prefixes prefixes) {
     return std::any_of(prefixes.begin(), prefixes.end(),
@@ -56,8 +56,8 @@ void note_environment(Machine &machine) {
         if (!is_everyday) passed.push_back(name + "=" + in_quotes(value));
     }
     if (!unset.empty())
-        machine.warnings.push_back(fmt::format(
-            "Cells run without {}, which would overrule the experiment.", join(unset)));
+        machine.warnings.push_back(
+            fmt::format("Cells run without {}, which would overrule the experiment.", join(unset)));
     if (!passed.empty())
         machine.warnings.push_back(
             fmt::format("Cells run with {}, which can change their speed.", join(passed)));

@@ -20,8 +20,8 @@ struct ModuleSource {
     fs::path folder; ///< Where the compiler runs, for relative paths in the flags.
 };
 
-/// Compiles users' workloads with $CC or cc, and $CXX or c++, for one build of forkwise. Its calls throw InputError
-/// with all that the compiler said, or RunError if there is no compiler.
+/// Compiles users' workloads with $CC or cc, and $CXX or c++, for one build of forkwise. Its calls
+/// throw InputError with all that the compiler said, or RunError if there is no compiler.
 class ModuleCompiler {
 public:
     ModuleCompiler(fs::path headers, fs::path scratch)
@@ -39,7 +39,8 @@ public:
 private:
     using Words = std::vector<std::string>;
 
-    std::string run(const ModuleSource &source, bool is_cpp, const Words &flags, const Words &rest) const;
+    std::string run(const ModuleSource &source, bool is_cpp, const Words &flags,
+                    const Words &rest) const;
     std::string link(const ModuleSource &source, const Words &flags, const Words &output) const;
 
     fs::path headers_, scratch_;

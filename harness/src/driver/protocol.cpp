@@ -46,8 +46,7 @@ std::string explain(const std::string &cause, const Completion &child) {
 }
 
 template <typename Parser>
-auto question(const fs::path &executable, const Json &request, const Files &files,
-              Parser parser) {
+auto question(const fs::path &executable, const Json &request, const Files &files, Parser parser) {
     const Completion child = send(executable, request, files, question_timeout_s);
     const Json reply = Json::parse(child.reply, nullptr, false);
     std::string cause = child.succeeded() ? "did not answer as a cell" : child.ending();
@@ -72,10 +71,11 @@ IntegerRange range_in(const Json &json, const std::string &suffix) {
 std::vector<Parameter> parameters_in(const Json &owner) {
     std::vector<Parameter> parameters;
     for (const Json &json : owner.value("parameters", Json::array())) {
-        const auto kind = choose("kind of parameter", json.value("kind", "integer"), {"integer", "real", "text", "file"});
+        const auto kind = choose("kind of parameter", json.value("kind", "integer"),
+                                 {"integer", "real", "text", "file"});
         parameters.push_back({json.at("name"), json.value("summary", ""), json.value("default", ""),
-                              json.value("choices", std::vector<std::string>()),
-                              range_in(json, ""), static_cast<Parameter::Kind>(kind)});
+                              json.value("choices", std::vector<std::string>()), range_in(json, ""),
+                              static_cast<Parameter::Kind>(kind)});
     }
     return parameters;
 }
@@ -109,19 +109,22 @@ Value field_of(const Json &reply, const char *name, const Value &usual, const ch
     try {
         return reply.value(name, Json()).is_null() ? usual : reply.at(name).get<Value>();
     } catch (const Json::exception &) {
-        throw InputError(fmt::format("the field '{}' is {}, which is not {}", name, in_quotes(dump(reply.at(name))), wanted));
+        throw InputError(fmt::format("the field '{}' is {}, which is not {}", name,
+                                     in_quotes(dump(reply.at(name))), wanted));
     }
 }
 
 double time_in(const Json &reply, const char *name, double usual, double least = 0) {
     const double time = field_of(reply, name, usual, "a number");
     if (time < least || time > longest_ns)
-        throw InputError(fmt::format("the field '{}' is {}, which is not a possible time", name, time));
+        throw InputError(
+            fmt::format("the field '{}' is {}, which is not a possible time", name, time));
     return time < shortest_ns ? 0 : time;
 }
 
 void require_field(const Json &reply, const char *name) {
-    if (reply.value(name, Json()).is_null()) throw InputError(fmt::format("the field '{}' is missing", name));
+    if (reply.value(name, Json()).is_null())
+        throw InputError(fmt::format("the field '{}' is missing", name));
 }
 
 Json object_in(const std::string &text) {
@@ -149,7 +152,8 @@ Reply reply_in(const Completion &child, bool timed) {
     sample.wall_ns = time_in(json, "wall_ns", 0, shortest_ns);
     sample.cpu_ns = time_in(json, "cpu_ns", 0);
     sample.waited_ns = time_in(json, "waited_ns", NAN);
-    sample.iterations = std::max<std::int64_t>(0, field_of<std::int64_t>(json, "iterations", 0, "a number"));
+    sample.iterations =
+        std::max<std::int64_t>(0, field_of<std::int64_t>(json, "iterations", 0, "a number"));
     sample.verified = field_of(json, "verified", true, "true or false");
     sample.disturbed = field_of(json, "disturbed", false, "true or false");
     return reply;
@@ -165,7 +169,9 @@ Reply interpret(const Completion &child, const Request &request) {
         if (child.succeeded() || reply.sample.status != Status::ok) return reply;
         return failed(Status::crashed, child.ending(), child);
     } catch (const InputError &error) {
-        return failed(Status::crashed, fmt::format("{} without a valid reply ({})", child.ending(), error.what()), child);
+        return failed(Status::crashed,
+                      fmt::format("{} without a valid reply ({})", child.ending(), error.what()),
+                      child);
     }
 }
 
@@ -178,7 +184,8 @@ Reply failed(Status status, const std::string &cause, const Completion &child) {
     return reply;
 }
 
-std::vector<unsigned> ask_cpus(const fs::path &executable, const Files &files, const std::string &pin) {
+std::vector<unsigned> ask_cpus(const fs::path &executable, const Files &files,
+                               const std::string &pin) {
     return question(executable, {{"op", "cpus"}, {"pin", pin}}, files,
                     [](const Json &json) { return json.at("cpus").get<std::vector<unsigned>>(); });
 }
@@ -188,7 +195,8 @@ Description ask_description(const fs::path &executable, const Files &files) {
         Description description;
         require_field(json, "schedulers");
         require_field(json, "workloads");
-        description.schedulers = field_of(json, "schedulers", description.schedulers, "a list of names");
+        description.schedulers =
+            field_of(json, "schedulers", description.schedulers, "a list of names");
         description.build = {json.value("version", ""), json.value("compiler", ""),
                              json.value("flags", ""), ""};
         for (const Json &workload : json.at("workloads"))

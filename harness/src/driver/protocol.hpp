@@ -26,7 +26,8 @@ Description ask_description(const fs::path &executable, const Files &files = {})
 Machine ask_machine(const fs::path &executable, const Files &files = {});
 
 /// Every CPU, in the order in which a cell's threads get them.
-std::vector<unsigned> ask_cpus(const fs::path &executable, const Files &files, const std::string &pin);
+std::vector<unsigned> ask_cpus(const fs::path &executable, const Files &files,
+                               const std::string &pin);
 
 struct Request {
     std::string operation = "run"; ///< run, count or profile.

@@ -54,8 +54,9 @@ void Sides::add_programs(Built &side, const Settings &settings) {
                 revision.require_own(place / word);
     }
     if (!names_own_file)
-        notes_.emplace_back("The command names no file of the repository, so both sides may run the "
-                            "same program, each in its own folder.");
+        notes_.emplace_back(
+            "The command names no file of the repository, so both sides may run the "
+            "same program, each in its own folder.");
 }
 
 /// Returns the name that the workload has in the plan.
@@ -89,7 +90,8 @@ void Sides::complete(Run &run) const {
     if (added.size() == run.workloads.size())
         throw InputError("the base has none of these: " + join(added));
     remove_cells(run.sweeps, [&](const Cell &cell) { return old.count(cell.key.workload) == 0; });
-    if (!added.empty()) run.notes.push_back("New in the head, and so not compared: " + join(added) + ".");
+    if (!added.empty())
+        run.notes.push_back("New in the head, and so not compared: " + join(added) + ".");
 
     for (const auto &[name, side] : {std::pair("base", &base_), std::pair("head", &head_)})
         run.sides[name] = {side->revision.label(), side->revision.commit(), side->runner.digest()};

@@ -22,8 +22,10 @@ struct ProgramOptions {
             for (const std::string &value : values)
                 if (!value.empty()) words.insert(words.end(), {flag, value});
         };
-        add("--command", commands), add("--google-benchmark", benchmarks), add("--env", environment);
-        add("--expect", {expect}), add("--expect-file", {expect_file}), add("--reported-time", {reported_time});
+        add("--command", commands), add("--google-benchmark", benchmarks),
+            add("--env", environment);
+        add("--expect", {expect}), add("--expect-file", {expect_file}),
+            add("--reported-time", {reported_time});
         if (shell) words.emplace_back("--shell");
         return words;
     }

@@ -126,7 +126,8 @@ std::string Completion::ending() const {
     if (end == End::signalled)
         return fmt::format("killed by signal {} ({})", code, strsignal(code));
     if (end == End::timed_out) return "timed out";
-    if (end == End::flooded) return fmt::format("was stopped after {} MB of output", flood_bytes >> 20);
+    if (end == End::flooded)
+        return fmt::format("was stopped after {} MB of output", flood_bytes >> 20);
     return fmt::format("could not be started: {}", std::strerror(code));
 }
 

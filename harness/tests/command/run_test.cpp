@@ -59,7 +59,8 @@ TEST_F(RunCommand, RecordsEachFailureAndGoesOn) {
                         {"wrong", "wrong: as asked"},
                         {"starved", "starved: as asked"},
                         {"kill", "crashed: killed by signal 9 (Killed): last words"},
-                        {"garbage", "crashed: exited with status 0 without a valid reply ('\"not an object\"' is not a JSON object)"},
+                        {"garbage", "crashed: exited with status 0 without a valid reply ('\"not "
+                                    "an object\"' is not a JSON object)"},
                         {"hang", "timeout: no answer within 0.1 s"}}));
 }
 
@@ -97,7 +98,8 @@ TEST_F(RunCommand, BadUsageGetsOneLineAndLeavesNothing) {
         {"run --workload sum --budget soon", "--budget: 'soon' is not a time"},
         {"run --workload sum --param fault", "is not NAME=A,B"},
         {"run --workload sum --sizes 1..9999 --thresholds 1..9999", "limit of 100000 cells"},
-        {"run --workload sum --cflags -O0", "--cflags only applies to a workload in a C or C++ file"},
+        {"run --workload sum --cflags -O0",
+         "--cflags only applies to a workload in a C or C++ file"},
         {"run --workload sum --schedulers steal --peer p=copy/libexec/forkwise/forkwise-cell:steal",
          "'p' is not among --schedulers"},
         {"run none.toml", "cannot read none.toml"},

@@ -80,7 +80,8 @@ struct Retakes : Rounds {
 };
 
 TEST_F(Retakes, ReplaceASampleThatWasDisturbed) {
-    const std::vector<Sample> samples = samples_when([](int take) { return take == 2 || take == 3; });
+    const std::vector<Sample> samples =
+        samples_when([](int take) { return take == 2 || take == 3; });
     for (const Sample &sample : samples) EXPECT_EQ(sample.wall_ns, 100);
     EXPECT_EQ(samples.at(1).retakes, 2);
     EXPECT_FALSE(run.sweeps[0].cells[0].disturbed());

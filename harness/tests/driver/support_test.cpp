@@ -31,8 +31,7 @@ TEST(Process, DoesNotWaitForAGrandchildThatHoldsThePipes) {
 }
 
 TEST(Process, KillsWhatLeftItsSession) {
-    const Completion child =
-        shell("(setsid sh -c 'echo $$; exec sleep 1000 >&-' &) | cat");
+    const Completion child = shell("(setsid sh -c 'echo $$; exec sleep 1000 >&-' &) | cat");
     EXPECT_EQ(kill(std::stoi(child.output), 0), -1);
 }
 
@@ -53,7 +52,8 @@ TEST(Text, AShellReadsBackEveryWord) {
                                             "$HOME", "<|>", "\"",  "*",    "~"};
     EXPECT_EQ(shell("printf '%s\\n' " + shell_command(words)).output, join(words, "\n") + "\n");
     EXPECT_EQ(split_words(shell_command(words)), words);
-    EXPECT_THAT(split_words(R"( a\ b  "c\"\d"e '\' )"), testing::ElementsAre("a b", R"(c"\de)", "\\"));
+    EXPECT_THAT(split_words(R"( a\ b  "c\"\d"e '\' )"),
+                testing::ElementsAre("a b", R"(c"\de)", "\\"));
     EXPECT_REFUSED(split_words("it's"), "a quote is not closed");
 }
 

@@ -13,7 +13,8 @@ namespace {
 
 using Words = std::vector<std::string>;
 
-/// Starting a process takes untimed work, which may draw a sample out to this many times its length.
+/// Starting a process takes untimed work, which may draw a sample out to this many times its
+/// length.
 constexpr double longest_sample = 5;
 
 /// A name in front of the command, and the rest.
@@ -33,11 +34,13 @@ std::pair<std::string, std::string> name_and_line(const std::string &command) {
 class ReportedTime {
 public:
     explicit ReportedTime(const std::string &pattern) : pattern_(pattern) {
-        const std::map<std::string, double> units = {{"ns", 1}, {"us", 1e3}, {"ms", 1e6}, {"s", 1e9}};
+        const std::map<std::string, double> units = {
+            {"ns", 1}, {"us", 1e3}, {"ms", 1e6}, {"s", 1e9}};
         const Words names = placeholders_in(pattern);
         if (names.size() != 1 || units.count(names[0]) == 0)
-            throw InputError("--reported-time needs one of {ns}, {us}, {ms} and {s} where the number "
-                             "stands, as in 'took {ms} ms'");
+            throw InputError(
+                "--reported-time needs one of {ns}, {us}, {ms} and {s} where the number "
+                "stands, as in 'took {ms} ms'");
         unit_ns_ = units.at(names[0]);
         const std::size_t start = pattern.find("{" + names[0] + "}");
         before_ = trim(pattern.substr(0, start));
@@ -48,10 +51,12 @@ public:
 
     /// On the last line that has it.
     std::optional<double> nanoseconds_in(const std::string &output) const {
-        const Words lines = split(output.substr(output.size() - std::min(output.size(), searched_bytes)), '\n');
+        const Words lines =
+            split(output.substr(output.size() - std::min(output.size(), searched_bytes)), '\n');
         for (auto line = lines.rbegin(); line != lines.rend(); ++line)
             for (std::size_t at = 0; (at = line->find(before_, at)) != std::string::npos; ++at)
-                if (const auto number = number_at(*line, at + before_.size())) return *number * unit_ns_;
+                if (const auto number = number_at(*line, at + before_.size()))
+                    return *number * unit_ns_;
         return std::nullopt;
     }
 
@@ -60,14 +65,19 @@ private:
 
     /// Only a whole number counts, and so neither half of 1,5.
     std::optional<double> number_at(const std::string &line, std::size_t start) const {
-        auto continues = [](char letter) { return std::isdigit(static_cast<unsigned char>(letter)) || letter == '.' || letter == ','; };
+        auto continues = [](char letter) {
+            return std::isdigit(static_cast<unsigned char>(letter)) || letter == '.' ||
+                   letter == ',';
+        };
         if (before_.empty() && start > 0 && continues(line[start - 1])) return std::nullopt;
         const std::string_view text = trim(std::string_view(line).substr(start));
         double number = 0;
         const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
         const std::string_view rest = text.substr(end - text.begin());
-        const bool is_cut = rest.size() > 1 && continues(rest[0]) && std::isdigit(static_cast<unsigned char>(rest[1]));
-        if (error != std::errc() || is_cut || trim(rest).substr(0, after_.size()) != after_) return std::nullopt;
+        const bool is_cut = rest.size() > 1 && continues(rest[0]) &&
+                            std::isdigit(static_cast<unsigned char>(rest[1]));
+        if (error != std::errc() || is_cut || trim(rest).substr(0, after_.size()) != after_)
+            return std::nullopt;
         return number;
     }
 
@@ -92,7 +102,8 @@ public:
     const Words &words() const override { return launcher_.words(); }
 
     Reply ask(const Request &request, const std::vector<unsigned> &cpus) override {
-        Invocation invocation = launcher_.invocation(words_.at(request.key.scheduler), request, cpus);
+        Invocation invocation =
+            launcher_.invocation(words_.at(request.key.scheduler), request, cpus);
         invocation.output_is_reply = true;
         const double sample_ns = request.sample_ms * 1e6;
         const Stopwatch stopwatch;
@@ -109,7 +120,8 @@ public:
             lifetimes_ns += program.usage.wall_ns;
             sum = {sum.wall_ns + *time_of(program), sum.cpu_ns + program.usage.cpu_ns,
                    sum.waited_ns + program.usage.waited_ns};
-            if (sum.wall_ns < sample_ns && stopwatch.seconds() * 1e9 < longest_sample * sample_ns) continue;
+            if (sum.wall_ns < sample_ns && stopwatch.seconds() * 1e9 < longest_sample * sample_ns)
+                continue;
 
             program.usage = {lifetimes_ns, sum.cpu_ns, sum.waited_ns};
             Reply reply = reply_for(program, invocation);
@@ -126,12 +138,14 @@ private:
         auto [name, line] = name_and_line(command);
         const Words words = launcher_.admit_words("--command", line);
         if (name.empty()) {
-            const std::string program = fs::path(options_.shell ? split(line, ' ')[0] : words[0]).filename();
+            const std::string program =
+                fs::path(options_.shell ? split(line, ' ')[0] : words[0]).filename();
             const bool suits = !program.empty() && !is_serial(lower_case(program)) &&
                                program.find_first_of(",{") == std::string::npos;
             const std::string stem = suits ? lower_case(program) : "command";
             name = stem;
-            for (int number = 2; words_.count(name); ++number) name = fmt::format("{}-{}", stem, number);
+            for (int number = 2; words_.count(name); ++number)
+                name = fmt::format("{}-{}", stem, number);
         }
         if (!words_.emplace(name, words).second)
             throw InputError("--command: two commands are named " + in_quotes(name));
@@ -148,11 +162,13 @@ private:
     std::string fault_in(const Completion &program, const Request &request) const {
         const std::string text = Launcher::fill(options_.expect, request);
         if (program.reply.find(text) == std::string::npos)
-            return fmt::format("its output lacks {}: {}", in_quotes(text), in_quotes(program.reply));
+            return fmt::format("its output lacks {}: {}", in_quotes(text),
+                               in_quotes(program.reply));
         if (const std::string file = Launcher::fill(options_.expect_file, request); !file.empty()) {
             if (!fs::is_regular_file(file)) return "there is no file " + in_quotes(file);
             if (read_file(file) != program.reply)
-                return fmt::format("its output differs from {}: {}", file, in_quotes(program.reply));
+                return fmt::format("its output differs from {}: {}", file,
+                                   in_quotes(program.reply));
         }
         const std::optional<double> time = time_of(program);
         if (!time) return "it printed nothing like " + in_quotes(reported_->pattern());

@@ -122,7 +122,10 @@ Words Launcher::admit_words(const std::string &flag, const std::string &line) {
                             "text; add --shell, or quote it",
                             flag, sign));
     // A shell's script is not rewritten, so its words stay as they are.
-    for (const std::string &word : words) words_.push_back(shell_ || (&word == words.data() && is_searched_for(word)) ? word : site_.own_version(word));
+    for (const std::string &word : words)
+        words_.push_back(shell_ || (&word == words.data() && is_searched_for(word))
+                             ? word
+                             : site_.own_version(word));
     return shell_ ? Words{"/bin/sh", "-c", line} : words;
 }
 
@@ -160,7 +163,8 @@ Invocation Launcher::invocation(const Words &words, const Request &request,
     if (!shell_) {
         for (std::string &word : invocation.arguments) {
             word = fill(word, request);
-            if (&word != invocation.arguments.data() || !is_searched_for(word)) word = site_.own_version(word);
+            if (&word != invocation.arguments.data() || !is_searched_for(word))
+                word = site_.own_version(word);
         }
         return invocation;
     }

@@ -8,7 +8,8 @@ namespace {
 /// The length of the placeholder that starts there, with its braces; 0 if none does.
 std::size_t placeholder_at(const std::string &text, std::size_t start) {
     auto letter = [&](std::size_t at) { return static_cast<unsigned char>(text[at]); };
-    if (text[start] != '{' || !(std::isalpha(letter(start + 1)) || letter(start + 1) == '_')) return 0;
+    if (text[start] != '{' || !(std::isalpha(letter(start + 1)) || letter(start + 1) == '_'))
+        return 0;
     std::size_t end = start + 1;
     while (std::isalnum(letter(end)) || text[end] == '_' || text[end] == '-') ++end;
     return text[end] == '}' ? end + 1 - start : 0;
@@ -17,7 +18,7 @@ std::size_t placeholder_at(const std::string &text, std::size_t start) {
 } // namespace
 
 void fill_placeholders(const std::string &text, std::string &filled,
-                              const std::function<std::string(const std::string &)> &value_of) {
+                       const std::function<std::string(const std::string &)> &value_of) {
     for (std::size_t at = 0; at < text.size();) {
         const std::size_t length = placeholder_at(text, at);
         const std::size_t inner = text[at] == '{' ? placeholder_at(text, at + 1) : 0;
@@ -36,7 +37,8 @@ void fill_placeholders(const std::string &text, std::string &filled,
 std::vector<std::string> placeholders_in(const std::string &text) {
     std::vector<std::string> names;
     std::string unused;
-    fill_placeholders(text, unused, [&](const std::string &name) { return names.emplace_back(name); });
+    fill_placeholders(text, unused,
+                      [&](const std::string &name) { return names.emplace_back(name); });
     return names;
 }
 

@@ -10,7 +10,7 @@ namespace forkwise {
 
 /// Appends to `filled` as it goes, so `value_of` can see what comes before.
 void fill_placeholders(const std::string &text, std::string &filled,
-                              const std::function<std::string(const std::string &)> &value_of);
+                       const std::function<std::string(const std::string &)> &value_of);
 
 std::vector<std::string> placeholders_in(const std::string &text);
 

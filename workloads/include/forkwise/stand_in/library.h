@@ -1,5 +1,5 @@
-/* The rest of the API that a fork/join workload may use, on top of any stand-in's forks. A loop whose
- * grain is left to the runtime is cut into FW_AUTO_PIECES. */
+/* The rest of the API that a fork/join workload may use, on top of any stand-in's forks. A loop
+ * whose grain is left to the runtime is cut into FW_AUTO_PIECES. */
 #ifndef FORKWISE_STAND_IN_LIBRARY_H
 #define FORKWISE_STAND_IN_LIBRARY_H
 
@@ -13,7 +13,9 @@
 
 /* The request that fw_stop_requested reads; weak, so that all of a workload's files share it. */
 __attribute__((weak, visibility("hidden"))) fw_stop *fw_stand_in_stop;
-#define fw_stop_requested() (fw_stand_in_stop != NULL && __atomic_load_n(&fw_stand_in_stop->requested, __ATOMIC_RELAXED) != 0)
+#define fw_stop_requested()      \
+    (fw_stand_in_stop != NULL && \
+     __atomic_load_n(&fw_stand_in_stop->requested, __ATOMIC_RELAXED) != 0)
 #define fw_stop_request(stop) __atomic_store_n(&(stop)->requested, 1, __ATOMIC_RELAXED)
 #undef FW_RUN_STOPPABLE
 #define FW_RUN_STOPPABLE(pool, stop, ...)           \

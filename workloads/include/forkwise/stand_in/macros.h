@@ -77,7 +77,7 @@ FW_ALWAYS_INLINE void fw_leave_scope(fw_scope *fw_scope_) {
 #define FW_STAND_IN_DEFINE(linkage, KIND, type, name, ...)                                         \
     FW_STAND_IN_BODY(type, name, __VA_ARGS__);                                                     \
     linkage type name##_fw_call(FW_PARAMETERS_(__VA_ARGS__) int fw_end_ __attribute__((unused))) { \
-        fw_scope fw_scope_ __attribute__((cleanup(fw_leave_scope))) = FW_NEW_SCOPE;                                                         \
+        fw_scope fw_scope_ __attribute__((cleanup(fw_leave_scope))) = FW_NEW_SCOPE;                \
         FW_PASS_##KIND name##_fw_body(FW_ARGUMENTS_(__VA_ARGS__) & fw_scope_);                     \
     }                                                                                              \
     FW_STAND_IN_BODY(type, name, __VA_ARGS__)
@@ -117,7 +117,11 @@ FW_ALWAYS_INLINE void fw_leave_scope(fw_scope *fw_scope_) {
 #define FW_FORK(handle, ...) FW_STAND_IN_INVOKE(_fw_fork, &(handle), __VA_ARGS__, fw_scope_)
 #define FW_CALL(...) FW_STAND_IN_CALL(__VA_ARGS__, 0)
 #define FW_JOIN(handle, name) name##_fw_join(&(handle), fw_scope_)
-#define FW_JOIN_ALL() __extension__({ FW_ON_JOIN_ALL; (void)0; })
+#define FW_JOIN_ALL()   \
+    __extension__({     \
+        FW_ON_JOIN_ALL; \
+        (void)0;        \
+    })
 #define FW_RUN(pool, result, ...)                            \
     __extension__({                                          \
         (void)(pool);                                        \

@@ -25,20 +25,21 @@ typedef bool fw_scope; /* whether any fork is pending */
     *fw_scope_ = false
 #define FW_ON_JOIN_ALL FW_ON_JOIN
 #define FW_ON_LEAVE FW_ON_JOIN
-#define FW_ON_RUN(call)  \
-    if (omp_get_level() > 0) { \
-        call; \
-    } else { \
+#define FW_ON_RUN(call)                                      \
+    if (omp_get_level() > 0) {                               \
+        call;                                                \
+    } else {                                                 \
         _Pragma("omp parallel") _Pragma("omp master")(call); \
     }
 
 #include <forkwise/stand_in/library.h>
 
-/* `parallel for`, with a static schedule unless there is a grain. A nested one would get no threads,
- * so it forks tasks instead. */
+/* `parallel for`, with a static schedule unless there is a grain. A nested one would get no
+ * threads, so it forks tasks instead. */
 static inline fw_status openmp_for(fw_pool *pool, size_t begin, size_t end, size_t grain,
                                    fw_range_function *body, void *context) {
-    if (end <= begin || omp_get_level() > 0) return fw_stand_in_for(pool, begin, end, grain, body, context);
+    if (end <= begin || omp_get_level() > 0)
+        return fw_stand_in_for(pool, begin, end, grain, body, context);
     const bool is_static = grain == FW_AUTO_GRAIN;
     if (is_static) grain = (end - begin - 1) / (size_t)omp_get_max_threads() + 1;
     const size_t parts = (end - begin - 1) / grain + 1;
@@ -53,7 +54,8 @@ static inline fw_status openmp_for(fw_pool *pool, size_t begin, size_t end, size
  * does not depend on the threads, which takes tasks. */
 static inline fw_status openmp_reduce(fw_pool *pool, size_t begin, size_t end, size_t grain,
                                       const fw_reducer *reducer, void *context, void *result) {
-    if (end <= begin || grain != FW_AUTO_GRAIN || omp_get_level() > 0 || reducer->size - 1 >= FW_MAX_ACCUMULATOR)
+    if (end <= begin || grain != FW_AUTO_GRAIN || omp_get_level() > 0 ||
+        reducer->size - 1 >= FW_MAX_ACCUMULATOR)
         return fw_stand_in_reduce(pool, begin, end, grain, reducer, context, result);
     grain = (end - begin - 1) / (size_t)omp_get_max_threads() + 1;
     const size_t parts = (end - begin - 1) / grain + 1;
@@ -63,7 +65,8 @@ static inline fw_status openmp_reduce(fw_pool *pool, size_t begin, size_t end, s
 #pragma omp parallel for schedule(static)
     for (size_t i = 0; i < parts; i++) {
         __builtin_memcpy(partial[i].bytes, result, reducer->size);
-        reducer->fold(context, begin + i * grain, i + 1 < parts ? begin + (i + 1) * grain : end, partial[i].bytes);
+        reducer->fold(context, begin + i * grain, i + 1 < parts ? begin + (i + 1) * grain : end,
+                      partial[i].bytes);
     }
     for (size_t i = 0; i < parts; i++) reducer->combine(context, result, partial[i].bytes);
     return FW_OK;

@@ -17,11 +17,11 @@ typedef struct fw_scope {
 #define FW_HANDLE_FIELDS(name) \
     tbb_task_room task;        \
     name##_fw_args args;
-#define FW_HELPERS(name, call)                              \
-    static inline void name##_fw_thunk(void *task) {        \
-        name##_fw_handle *fw_handle_ = (name##_fw_handle *)task;                \
-        const name##_fw_args *fw_args_ = &fw_handle_->args; \
-        call;                                               \
+#define FW_HELPERS(name, call)                                   \
+    static inline void name##_fw_thunk(void *task) {             \
+        name##_fw_handle *fw_handle_ = (name##_fw_handle *)task; \
+        const name##_fw_args *fw_args_ = &fw_handle_->args;      \
+        call;                                                    \
     }
 #define FW_ON_FORK(name, call, ...)                                                     \
     fw_handle_->args = (name##_fw_args){__VA_ARGS__};                                   \

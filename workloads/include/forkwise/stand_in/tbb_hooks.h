@@ -19,8 +19,10 @@ FW_API void tbb_fork(tbb_scope *scope, bool first, tbb_task_room *task, fw_funct
 FW_API void tbb_wait(tbb_scope *scope);
 
 /* tbb::parallel_for and parallel_reduce; with a grain, parallel_deterministic_reduce. */
-FW_API fw_status tbb_for(fw_pool *unused, size_t begin, size_t end, size_t grain, fw_range_function *body, void *context);
-FW_API fw_status tbb_reduce(fw_pool *unused, size_t begin, size_t end, size_t grain, const fw_reducer *reducer, void *context, void *result);
+FW_API fw_status tbb_for(fw_pool *unused, size_t begin, size_t end, size_t grain,
+                         fw_range_function *body, void *context);
+FW_API fw_status tbb_reduce(fw_pool *unused, size_t begin, size_t end, size_t grain,
+                            const fw_reducer *reducer, void *context, void *result);
 
 FW_API int tbb_worker_index(void);
 FW_API int tbb_worker_count(void);
