@@ -80,6 +80,10 @@ function checkPage(name, screen, scheme) {
         assert.equal(background === "rgb(255, 255, 255)", scheme === "light");
     });
 
+    it("hides nothing but the column of commands", async () => {
+        assert.deepEqual(await page.$$eval("th[hidden]", (all) => all.map((one) => one.textContent)), ["Command"]);
+    });
+
     it("has no link that leads nowhere", async () => {
         const isLost = (links) => links.map((link) => link.hash).filter((hash) => !document.getElementById(hash.slice(1)));
         assert.deepEqual(await page.$$eval("a", isLost), []);

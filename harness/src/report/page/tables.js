@@ -106,8 +106,9 @@ function makeFilterable(table) {
 /** The commands are too long for a column. A button that stays in view copies each, and shows it.
  * @type {(table: HTMLTableElement) => void} */
 function bringCommandsForward(table) {
-    const column = table.querySelector("td > code")?.parentElement.cellIndex;
-    if (column === undefined) return;
+    const commands = table.querySelectorAll("td > code");
+    if (commands.length < table.tBodies[0].rows.length) return;
+    const column = commands[0].parentElement.cellIndex;
     const shown = make("code");
     table.parentElement.after(make("p", { className: "copied", ariaLive: "polite" }, shown));
     for (const row of table.rows) {
