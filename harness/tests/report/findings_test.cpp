@@ -5,8 +5,11 @@
 #include "analysis/findings.hpp"
 #include "plan/settings.hpp"
 #include "report/report.hpp"
+#include "support/text.hpp"
 
 #include <gmock/gmock.h>
+
+#include <random>
 
 namespace forkwise::synthetic {
 namespace {
@@ -349,6 +352,58 @@ TEST(ForkCounts, StandBesideTheTasksRecorded) {
     const std::string report = summary_of(run);
     EXPECT_THAT(report, HasSubstr("turns most small forks into plain calls"));
     EXPECT_THAT(report, HasSubstr("| 10,000 | 50 | 0.500% |"));
+}
+
+/// A run of any kind with holes, failures and marks in random places, as Ctrl-C or editing leaves
+/// it.
+Run ragged_run(std::mt19937 &random) {
+    const auto one_in = [&](unsigned count) { return random() % count == 0; };
+    const auto pick = [&](const std::vector<std::string> &names) {
+        return names[random() % names.size()];
+    };
+    auto run = empty_run(one_in(2) ? 2 : 8);
+    run.kind = pick({"run", "run", "tune", "compare"});
+    for (const char *name : {"search", "sizes", "search/more"}) {
+        Sweep &sweep = add_sweep(run, one_in(2) ? "" : pick(finding_names()),
+                                 {pick({"sum", "tree", "latency"}),
+                                  {1000, 1'000'000},
+                                  {2, 10'000},
+                                  {"serial", "central", "steal", "tbb"},
+                                  {1, 2, 4}});
+        sweep.name = name;
+        const auto sparseness = unsigned(1 + random() % 12);
+        for (const Cell &cell : std::exchange(sweep.cells, {}))
+            for (const Arm arm : {Arm::none, Arm::base, Arm::head, Arm::control})
+                if (one_in(sparseness) &&
+                    (run.kind == "compare" ? arm != Arm::none
+                                           : arm == Arm::none || arm == Arm::control))
+                    sweep.cells.emplace_back(cell).key.arm = arm;
+        for (Cell &cell : sweep.cells) {
+            const Model model = [&](const CellKey &key) {
+                return ideal(key) * double(1 + key.scheduler.size() % 3);
+            };
+            measure({&cell}, Phase::screen, one_in(4) ? int(random() % 3) : 7, model);
+            measure({&cell}, Phase::confirm, one_in(2) ? 7 : 0, model);
+            if (one_in(10)) fail(cell, one_in(2) ? Status::crashed : Status::unsupported);
+            if (one_in(30))
+                for (Sample &sample : cell.samples) sample.disturbed = true;
+        }
+    }
+    return run;
+}
+
+TEST(Findings, KeepToEightyWordsAndRealNumbersOnRaggedRuns) {
+    std::mt19937 random(1);
+    for (int attempt = 0; attempt < 300; ++attempt) {
+        const forkwise::Run run = ragged_run(random);
+        cells_to_confirm(run);
+        const std::string report = summary_of(run), answer = answer_in(run);
+        ASSERT_THAT(report, Not(ContainsRegex("[^a-z](nan|inf)[^a-z]"))) << attempt;
+        int words = 0;
+        for (const std::string &line : split(answer, '\n'))
+            if (line.rfind("- ", 0) == 0) words += int(std::count(line.begin(), line.end(), ' '));
+        ASSERT_THAT(words, AllOf(testing::Gt(0), testing::Le(80))) << answer;
+    }
 }
 
 TEST(Findings, SurviveSweepsThatDoNotFitThem) {
