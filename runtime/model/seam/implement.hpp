@@ -54,6 +54,7 @@ void *model_memmove(void *target, const void *source, size_t size);
     MODEL_PLAIN_ACCESS(touch, write, size, true)           \
     MODEL_PLAIN_ACCESS(touch, unaligned_read, size, false) \
     MODEL_PLAIN_ACCESS(touch, unaligned_write, size, true)
+// NOLINTNEXTLINE(bugprone-macro-parentheses): a declaration
 #define MODEL_ALIAS(name, original) \
     extern "C" decltype(original) name __attribute__((alias(#original)));
 #define MODEL_BLOCK_ACCESSES(touch)                                              \

@@ -93,8 +93,10 @@ bool print_explanations(const Words &words) {
 }
 
 bool print_costs(const Words &words) {
-    run_probes(parse_request(words).rows[0].cell,
-               [](const char *cost, double ns) { printf("%s=%.1f\n", cost, ns); });
+    Cell cell = parse_request(words).rows[0].cell;
+    if (cell.cores == 1 || cell.neighbours > 0)
+        throw BadRequest("the probes need two cores to themselves");
+    run_probes(cell, [](const char *cost, double ns) { printf("%s=%.1f\n", cost, ns); });
     return true;
 }
 

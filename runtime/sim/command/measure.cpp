@@ -63,7 +63,8 @@ std::vector<Figures> run_all(const std::vector<Cell> &cells, size_t lines = 0) {
         auto ended = children.extract(child);
         if (ended && WIFSIGNALED(status))
             fprintf(stderr, "%s: %s\n", name_of(*ended.mapped()).c_str(),
-                    strsignal(WTERMSIG(status)));
+                    WTERMSIG(status) == SIGALRM ? "given up after ten minutes"
+                                                : strsignal(WTERMSIG(status)));
     }
     std::vector<Figures> all(figures, figures + cells.size());
     munmap(pages, size);

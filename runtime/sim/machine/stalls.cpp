@@ -18,14 +18,15 @@ namespace {
 
 constexpr size_t most_functions = 4;
 
-// In a larger block, such as an array of records or a stack, all the lines count as one.
-constexpr size_t largest_struct = 8192;
+// In an array no one line matters. So those with less than this share of their block's stalls are
+// shown together.
+constexpr double least_share = 0.03;
 
 // The same line of each block from one place in the code: of every worker's queue, for example.
 struct Place {
     Owner owner;
     const void *code;
-    intptr_t offset; // -1 for all; a static variable's address
+    intptr_t offset; // -1 for several; a static variable's address
     bool operator<(const Place &other) const {
         return std::tie(owner, code, offset) < std::tie(other.owner, other.code, other.offset);
     }
@@ -34,6 +35,10 @@ struct Place {
 struct Tally {
     Time stalled;
     int64_t misses;
+    void add(const Tally &more) {
+        stalled += more.stalled;
+        misses += more.misses;
+    }
 };
 
 struct Usage : Tally {
@@ -49,12 +54,26 @@ void note(const Access &access, Tally more) {
     uintptr_t line = access.address / line_size * line_size;
     auto offset = intptr_t(line - block.begin / line_size * line_size);
     if (block.owner == Owner::static_variable) offset = intptr_t(line);
-    Usage &usage = usages[{block.owner, block.code, block.size > largest_struct ? -1 : offset}];
-    for (Tally *tally : {static_cast<Tally *>(&usage), &usage.by_code[access.code]}) {
-        tally->stalled += more.stalled;
-        tally->misses += more.misses;
-    }
+    Usage &usage = usages[{block.owner, block.code, block.owner == Owner::stack ? -1 : offset}];
+    usage.add(more);
+    usage.by_code[access.code].add(more);
     if (access.operand) usage.operands.insert(access.operand);
+}
+
+std::map<Place, Usage> with_minor_lines_merged() {
+    auto whole_block = [](const Place &place) { return Place{place.owner, place.code, -1}; };
+    std::map<Place, Tally> blocks;
+    for (const auto &[place, usage] : usages) blocks[whole_block(place)].add(usage);
+    std::map<Place, Usage> merged;
+    for (const auto &[place, usage] : usages) {
+        bool is_minor =
+            double(usage.stalled) < least_share * double(blocks[whole_block(place)].stalled);
+        Usage &into = merged[is_minor ? whole_block(place) : place];
+        into.add(usage);
+        for (const auto &[code, tally] : usage.by_code) into.by_code[code].add(tally);
+        into.operands.insert(usage.operands.begin(), usage.operands.end());
+    }
+    return merged;
 }
 
 // Such as "fw_lock_try < visit (lock.h:21)": the function, and those that it was inlined into.
@@ -73,7 +92,7 @@ std::string source_of(const void *code) {
 }
 
 std::string name_of(const Place &place) {
-    std::string offset = place.offset < 0 ? "any line" : "byte " + std::to_string(place.offset);
+    std::string offset = place.offset < 0 ? "other lines" : "byte " + std::to_string(place.offset);
     switch (place.owner) {
     case Owner::allocation:
         return offset + " of a block from " + source_of(place.code);
@@ -82,7 +101,7 @@ std::string name_of(const Place &place) {
     case Owner::thread_locals:
         return offset + " of a thread's own variables";
     default:
-        return "a static variable";
+        return place.offset < 0 ? "other static variables" : "a static variable";
     }
 }
 
@@ -115,7 +134,8 @@ void note_stall(const Access &access, Time time) {
 
 void print_stalls(int runs, size_t most_lines) {
     printf("\n%10s %8s  %s\n", "stalled us", "misses", "line, and who waited for it");
-    for (const auto *entry : longest_stalled(usages, most_lines)) {
+    const std::map<Place, Usage> merged = with_minor_lines_merged();
+    for (const auto *entry : longest_stalled(merged, most_lines)) {
         const auto &[place, usage] = *entry;
         print_row(usage, runs, name_of(place));
         std::string atomics;
