@@ -54,9 +54,10 @@ void *model_memmove(void *target, const void *source, size_t size);
     MODEL_PLAIN_ACCESS(touch, write, size, true)           \
     MODEL_PLAIN_ACCESS(touch, unaligned_read, size, false) \
     MODEL_PLAIN_ACCESS(touch, unaligned_write, size, true)
-// NOLINTNEXTLINE(bugprone-macro-parentheses): a declaration
+// NOLINTBEGIN(bugprone-macro-parentheses): a declaration
 #define MODEL_ALIAS(name, original) \
     extern "C" decltype(original) name __attribute__((alias(#original)));
+// NOLINTEND(bugprone-macro-parentheses)
 #define MODEL_BLOCK_ACCESSES(touch)                                              \
     void *model_memset(void *target, int byte, size_t size) {                    \
         touch(target, size, true, __builtin_return_address(0));                  \
