@@ -97,6 +97,7 @@ static bool take_awaited(fw_pool *pool, fw_found *found) {
 
 /* The line for a worker has every other turn, and the queues keep one in FW_OUTSIDE_TURN. */
 bool fw_find_urgent(fw_seat *seat, unsigned attention, fw_found *found) {
+    if (attention & FW_ONLY_AWAITED) return take_awaited(seat->pool, found);
     unsigned turn = ++seat->urgent_takes;
     if (turn % FW_OUTSIDE_TURN == 0) return false;
     if ((attention & FW_HAS_READY) && turn % 2) {

@@ -65,16 +65,18 @@ __attribute__((noinline)) static void park_join(fw_seat *seat, fw_record *record
     fw_lock_acquire(stack_of(seat)->lock);
     fw_lock_release(stack_of(seat)->lock);
     fw_store(&seat->is_join_parked, true, FW_SEQ_CST);
+    fw_stall stall = {.stolen = record};
     if (!(thief && fw_forks_may_be_waiting(seat->pool, thief)) && !is_done(record)) {
         fw_count(&seat->parks, 1);
         fw_report_activity(seat, FW_ASLEEP);
         const fw_scope *scope = fw_scope_swap(NULL); /* a stop request cannot end this wait */
-        fw_stall_sleep(&(fw_stall){.stolen = record}, &seat->join_parker, FW_FOREVER, false);
+        fw_stall_sleep(&stall, &seat->join_parker, FW_FOREVER, false);
         fw_scope_swap(scope);
         fw_report_activity(seat, FW_SEARCHING);
     }
     fw_store(&seat->is_join_parked, false, FW_RELAXED);
     fw_wait_settle(seat);
+    if (stall.handed.work) fw_stall_run(&stall.handed);
 }
 
 /* Not inlined, so that joins that never wait do not carry its frame on a deep stack. */

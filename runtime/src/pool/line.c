@@ -141,8 +141,8 @@ bool fw_line_remove(fw_pool *pool, fw_work *work) {
 static fw_prospect prospect_of_room(fw_stall *stall, fw_review *review) {
     (void)review;
     submitter *self = FW_CONTAINER_OF(stall, submitter, stall);
-    return fw_load(&self->answer, FW_RELAXED) == FW_REJECTED && fw_is_pool_stuck(self->pool)
-               ? FW_WAITS_FOR_STARVED
+    return fw_load(&self->answer, FW_RELAXED) == FW_REJECTED
+               ? fw_prospect_of_queued(stall, self->pool)
                : FW_MAY_END;
 }
 

@@ -14,24 +14,27 @@ void fw_seat_set_state(fw_seat *seat, fw_seat_state state) {
 
 /* A timed wait runs no work itself, since that could outlast its timeout. So while there are such
  * waits, the last spares are kept for the work that is waited for. */
-static int spares_kept_back(fw_pool *pool) {
-    fw_threads *threads = &pool->threads;
-    bool keeps = threads->in_state[FW_SEAT_BLOCKED_TIMED] > 0 && threads->awaited.by_key.count == 0;
-    return keeps ? pool->options.max_spares / 8 : 0;
+static int kept_spares(fw_pool *pool) {
+    return pool->threads.in_state[FW_SEAT_BLOCKED_TIMED] > 0 ? pool->options.max_spares / 8 : 0;
 }
 
-int fw_permits_free(fw_pool *pool) {
+static int free_without(fw_pool *pool, int spares) {
     const int *in_state = pool->threads.in_state;
-    int unblocked = fw_seat_limit(pool) - spares_kept_back(pool) - in_state[FW_SEAT_BLOCKED] -
-                    in_state[FW_SEAT_BLOCKED_TIMED];
+    int unblocked =
+        fw_seat_limit(pool) - spares - in_state[FW_SEAT_BLOCKED] - in_state[FW_SEAT_BLOCKED_TIMED];
     return smaller(pool->threads.permits, unblocked) - in_state[FW_SEAT_RUNNING] -
            in_state[FW_SEAT_WAITING];
 }
 
+int fw_permits_free(fw_pool *pool) {
+    return free_without(pool, pool->threads.awaited.by_key.count > 0 ? 0 : kept_spares(pool));
+}
+
 static void publish_attention(fw_pool *pool, int free) {
     fw_threads *threads = &pool->threads;
+    bool uses_kept = free >= 0 && free_without(pool, kept_spares(pool)) < 0;
     unsigned was = threads->attention;
-    threads->attention = (free < 0 ? FW_HAS_SURPLUS : 0) |
+    threads->attention = (free < 0 ? FW_HAS_SURPLUS : 0) | (uses_kept ? FW_ONLY_AWAITED : 0) |
                          (threads->is_stopping ? FW_MUST_EXIT : 0) |
                          (threads->awaited.by_key.count > 0 ? FW_HAS_AWAITED : 0);
     if (threads->attention != was)

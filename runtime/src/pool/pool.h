@@ -118,7 +118,8 @@ enum {
     FW_MUST_EXIT = 2,
     FW_HAS_AWAITED = 4,
     FW_HAS_READY = 8, /* the line for a worker is not empty */
-    FW_HAS_UNATTENDED = 16
+    FW_HAS_UNATTENDED = 16,
+    FW_ONLY_AWAITED = 32 /* the spares that are kept for awaited work are in use */
 };
 
 struct fw_pool {

@@ -2,6 +2,7 @@
 #include "pool/counters.h"
 #include "pool/line.h"
 #include "pool/sleep.h"
+#include "pool/stall.h"
 #include "pool/threads.h"
 
 static void run_in_place(fw_fork_stack *stack, fw_record *root) {
@@ -83,6 +84,7 @@ static void run_on_borrowed(fw_seat *seat, fw_stop *stop, fw_record *root) {
     fw_lie_down(seat);
     fw_line_made_room(pool);
     fw_pool_end_hold(pool, FW_COMPLETED);
+    fw_stalls_review(); /* it may have been the last to run */
 }
 
 fw_status fw_pool_run_here(fw_pool *pool, fw_stop *stop, fw_record *root) {

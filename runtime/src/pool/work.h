@@ -32,6 +32,7 @@ struct fw_work {
     int priority;
     FW_ATOMIC(int16_t) runner; /* once started, its worker's index; or -1 */
     uint8_t line;              /* the pool's: one more than the line that it is in, or 0 */
+    uint8_t preference;        /* the pool's: how strongly it is preferred already, or 0 */
 };
 
 static inline fw_job fw_job_of(fw_work *work) {

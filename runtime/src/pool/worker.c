@@ -5,6 +5,7 @@
 #include "pool/finding.h"
 #include "pool/line.h"
 #include "pool/sleep.h"
+#include "pool/stall.h"
 #include "pool/theft.h"
 #include "pool/threads.h"
 
@@ -66,6 +67,7 @@ static bool gives_way(fw_seat *seat) {
 
 static bool look_around(fw_seat *seat, unsigned attention, bool insists, fw_found *found) {
     if (attention && fw_find_urgent(seat, attention, found)) return true;
+    if (attention & FW_ONLY_AWAITED) return false;
     found->kind = FW_FOUND_JOB;
     found->job = fw_take_job(seat->pool, seat);
     return fw_is_job(found->job) || fw_steal(seat, insists, found);
@@ -126,7 +128,8 @@ static void work(fw_seat *seat) {
         if (FW_UNLIKELY(attention)) {
             if (attention & FW_MUST_EXIT) return;
             if ((attention & FW_HAS_SURPLUS) && step_aside(seat)) return;
-            if (run_urgent(seat, attention)) continue;
+            if (run_urgent(seat, attention) || (attention & (FW_ONLY_AWAITED | FW_HAS_SURPLUS)))
+                continue;
         }
         job = fw_take_job(pool, seat);
         if (FW_LIKELY(fw_is_job(job))) {
@@ -193,6 +196,7 @@ void *fw_worker_main(void *its_seat) {
         fw_visit_begin(&visit, pool, seat);
         work(seat);
         fw_visit_end(&visit);
+        fw_stalls_review(); /* it may have been the last to run */
     }
     fw_this_thread.forks = NULL;
     fw_scope_swap(NULL);

@@ -1,5 +1,6 @@
 #include "services/combination.h"
 
+#include "pool/stall.h"
 #include "services/search.h"
 
 typedef enum rule { ALL_SETTLED, FIRST_SETTLED, FIRST_SUCCESS } rule;
@@ -74,6 +75,8 @@ static void on_input_settled(fw_listener *listener) {
         } else {
             fw_future_settle_as(&self->future, settled->future);
         }
+    } else if (fw_completion_state(&self->future.completion) & FW_IS_AWAITED) {
+        fw_stalls_review(); /* this input may have been its waiter's last hope */
     }
     leave(self, users);
 }
@@ -88,14 +91,16 @@ static bool detach(fw_future *future) {
     return false; /* the last user releases the travelling reference */
 }
 
-/* An input that has settled matters only if it is about to decide. */
+/* An input that has settled matters only if it is about to decide, as the last one always is. */
 static void add_inputs(fw_future *future, fw_search *search) {
     combination *self = FW_CONTAINER_OF(future, combination, future);
     if (!fw_search_is_first_visit(search)) return;
+    bool has_added = false;
     for (size_t i = self->count; i-- > 0;) {
         fw_future *each = self->inputs[i].future;
-        if (!fw_future_poll(each) || decides(self, each))
-            fw_search_add(search, each, self->rule != ALL_SETTLED && self->count > 1);
+        if (fw_future_poll(each) && !decides(self, each) && (has_added || i > 0)) continue;
+        fw_search_add(search, each, self->rule != ALL_SETTLED && self->count > 1);
+        has_added = true;
     }
 }
 

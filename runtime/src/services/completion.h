@@ -27,7 +27,9 @@ enum {
     FW_IS_SETTLED = 1 << 5,
     FW_IS_OBSERVED = 1 << 6, /* its failure need not be reported */
     FW_IS_AWAITED = 1 << 7,  /* a task has slept waiting for it, so it is preferred once queued */
-    FW_OUTCOME_SHIFT = 8,    /* a byte, once it has settled */
+    FW_IS_AWAITED_TIMED = 1 << 8, /* the same, in a wait that will not run it */
+    FW_OUTCOME_SHIFT = 9,         /* seven bits, once it has settled */
+    FW_OUTCOME_BITS = 0x7f,
     FW_GENERATION_SHIFT = 16 /* the rest is constant: the generation of the process that made it */
 };
 
@@ -61,7 +63,7 @@ static inline bool fw_completion_release(fw_completion *completion) {
 /* False, with the reference kept, if it is the last. The acquire is as above. */
 bool fw_completion_release_unless_last(fw_completion *completion);
 
-/* Sets FW_IS_OBSERVED or FW_IS_AWAITED. */
+/* Sets FW_IS_OBSERVED, or flags that say it is awaited. */
 static inline void fw_completion_mark(fw_completion *completion, uint32_t flag) {
     if (~fw_load(&completion->state, FW_RELAXED) & flag)
         fw_fetch_or(&completion->state, flag, FW_RELAXED);

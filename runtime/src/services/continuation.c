@@ -39,7 +39,8 @@ static void vacate(fw_future *future) {
 }
 
 static void add_inputs(fw_future *future, fw_search *search) {
-    fw_search_add(search, continuation_of(future)->input, false);
+    if (fw_search_is_first_visit(search))
+        fw_search_add(search, continuation_of(future)->input, false);
 }
 
 static void execute(fw_future *future) {

@@ -179,10 +179,12 @@ void fw_future_end_preference(fw_work *work, bool runs) {
     fw_future_release(future);
 }
 
-/* Once it is queued the future may run, and its pool end, at any moment. */
+/* Once it is queued the future may run, and its pool end, at any moment. A timed wait may be left
+ * with the spares that take only preferred work. */
 bool fw_future_begin_preferring(fw_future *future, fw_future *awaited) {
-    if (!(fw_completion_state(&awaited->completion) & FW_IS_AWAITED) ||
-        fw_pool_prefers_own(future->pool))
+    uint32_t state = fw_completion_state(&awaited->completion);
+    if (!(state & FW_IS_AWAITED) ||
+        (!(state & FW_IS_AWAITED_TIMED) && fw_pool_prefers_own(future->pool)))
         return false;
     fw_future_retain(future);
     fw_pool_hold_more(future->pool);

@@ -129,7 +129,8 @@ void fw_future_settle_as(fw_future *future, fw_future *input);
 /* Of a settled future. */
 static inline fw_status fw_future_outcome(fw_future *future) {
     uint32_t state = fw_completion_state(&future->completion);
-    return state & FW_IS_CANCELLED ? FW_CANCELLED : (fw_status)(uint8_t)(state >> FW_OUTCOME_SHIFT);
+    return state & FW_IS_CANCELLED ? FW_CANCELLED
+                                   : (fw_status)(state >> FW_OUTCOME_SHIFT & FW_OUTCOME_BITS);
 }
 
 static inline fw_stage fw_future_stage(fw_future *future) {

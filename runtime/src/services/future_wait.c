@@ -6,10 +6,11 @@
 #include "services/trampoline.h"
 
 /* A group's tasks can resubmit themselves for ever. After this many the waiter leaves them to the
- * pool, where other work has its turn too. */
+ * pool, where other work has its turn too. If the pool hands them back, it takes twice as many. */
 enum { MOST_GROUP_TURNS = 4096 };
 
-/* A larger backlog is quicker to take from where it is. */
+/* A larger backlog is quicker to take from where it is. That may need a spare which is kept back
+ * during a timed wait for the pool's own work, so such a wait prefers it all. */
 enum { MOST_PREFERRED = 1024 };
 
 /* --- Helping --- */
@@ -23,9 +24,8 @@ static bool run_if_queued(fw_future *future) {
 }
 
 /* Not inlined, so that a chain of plain gets does not carry a search in each frame. */
-__attribute__((noinline)) static bool run_inputs(fw_future *future) {
+__attribute__((noinline)) static bool run_inputs(fw_future *future, size_t group_turns) {
     bool has_run = false;
-    size_t group_turns = MOST_GROUP_TURNS;
     for (bool goes_on = true; goes_on && !fw_future_poll(future);) {
         goes_on = false;
         fw_search search = {.group_turns = group_turns};
@@ -38,9 +38,14 @@ __attribute__((noinline)) static bool run_inputs(fw_future *future) {
     return has_run;
 }
 
-bool fw_future_help(fw_future *future) {
+static bool help(fw_future *future, size_t group_turns) {
     if (run_if_queued(future)) return true;
-    return fw_future_type_of(future)->add_inputs && fw_current_pool() && run_inputs(future);
+    return fw_future_type_of(future)->add_inputs && fw_current_pool() &&
+           run_inputs(future, group_turns);
+}
+
+bool fw_future_help(fw_future *future) {
+    return help(future, MOST_GROUP_TURNS);
 }
 
 /* --- Sleeping --- */
@@ -63,16 +68,17 @@ typedef struct survey {
     bool has_own_work, has_own_queued; /* of the waiting task's pool */
 } survey;
 
-static survey take_survey(fw_future *future) {
+static survey take_survey(fw_future *future, bool is_timed) {
     survey found = {false, false};
     const fw_pool *own = fw_current_pool();
     fw_instant now = fw_now();
     size_t preferred = 0;
-    fw_search search = {.is_survey = true};
+    fw_search search = {.is_survey = true, .is_timed = is_timed};
     fw_search_add(&search, future, false);
     for (fw_future *leaf; (leaf = fw_search_next(&search));) {
         bool is_own = leaf->pool == own;
-        bool is_queued = preferred < MOST_PREFERRED && prefer_if_queued(leaf, is_own ? now : 0);
+        bool prefers = preferred < MOST_PREFERRED || (is_own && is_timed);
+        bool is_queued = prefers && prefer_if_queued(leaf, is_own ? now : 0);
         preferred += is_queued;
         found.has_own_work |= is_own;
         found.has_own_queued |= is_own && is_queued;
@@ -92,7 +98,7 @@ static void wake(fw_urgent_listener *urgent) {
 
 /* Work that is queued here needs this thread's permit, so spinning would only hold it up. */
 static fw_status sleep_as_task(fw_future_stall *stall, fw_parker *parker, fw_instant deadline) {
-    survey found = take_survey(stall->awaited);
+    survey found = take_survey(stall->awaited, deadline != FW_FOREVER);
     fw_status status;
     if (!found.has_own_queued && fw_wait_spinning(parker, deadline, &status)) return status;
     return fw_stall_sleep(&stall->stall, parker, deadline, found.has_own_work);
@@ -100,7 +106,7 @@ static fw_status sleep_as_task(fw_future_stall *stall, fw_parker *parker, fw_ins
 
 /* Leaves in *handed any work that a review has claimed for this thread. */
 __attribute__((noinline)) static fw_status block(fw_future *future, fw_instant deadline,
-                                                 fw_work **handed) {
+                                                 fw_handed *handed) {
     waiter self = {.urgent.wake = wake};
     if (!fw_completion_listen(&future->completion, &self.urgent.listener)) return FW_OK;
     fw_future_stall stall = {.stall.type = &fw_future_stall_type, .awaited = future};
@@ -118,17 +124,17 @@ __attribute__((noinline)) static fw_status block(fw_future *future, fw_instant d
 /* A timed wait runs nothing, since that could outlast its timeout. */
 fw_status fw_future_await(fw_future *future, fw_instant deadline) {
     bool has_helped = false;
-    while (!fw_future_poll(future)) {
+    for (size_t group_turns = MOST_GROUP_TURNS; !fw_future_poll(future);) {
         if (fw_deadline_passed(deadline)) return FW_TIMED_OUT;
-        if (deadline == FW_FOREVER && fw_future_help(future)) has_helped = true;
+        if (deadline == FW_FOREVER && help(future, group_turns)) has_helped = true;
         if (fw_future_poll(future)) break;
-        fw_work *handed = NULL;
+        fw_handed handed = {0};
         fw_status status = block(future, deadline, &handed);
-        if (!handed && status != FW_OK) return status;
-        if (!handed) continue;
-        fw_future_run_claimed(FW_CONTAINER_OF(handed, fw_future, work));
-        fw_future_release(FW_CONTAINER_OF(handed, fw_future, work));
+        if (!handed.work && status != FW_OK) return status;
+        if (!handed.work) continue;
+        fw_stall_run(&handed);
         has_helped = true;
+        if (group_turns <= SIZE_MAX / 2) group_turns *= 2;
     }
     bool was_stopped =
         has_helped && fw_future_outcome(future) == FW_CANCELLED && fw_stop_requested();

@@ -4,6 +4,7 @@
 #include "base/callback.h"
 #include "services/failure.h"
 #include "services/search.h"
+#include "services/trampoline.h"
 
 #include <stdlib.h>
 
@@ -94,8 +95,8 @@ static bool stop(fw_group *group, int verdict) {
 static void adopt(fw_group *parent, fw_group *child) {
     fw_lock_acquire(&parent->lock);
     fw_list_append(&parent->children, &child->sibling);
-    fw_completion_mark(&child->future.completion,
-                       fw_completion_state(&parent->future.completion) & FW_IS_AWAITED);
+    fw_completion_mark(&child->future.completion, fw_completion_state(&parent->future.completion) &
+                                                      (FW_IS_AWAITED | FW_IS_AWAITED_TIMED));
     int verdict = fw_load(&parent->verdict, FW_RELAXED);
     fw_lock_release(&parent->lock);
     if (verdict != UNDECIDED) stop(child, verdict_below(verdict));
@@ -117,8 +118,10 @@ static void complete(fw_group *group) {
     fw_future *future = &group->future;
     if (group->on_complete) {
         fw_future_observe(future);
+        fw_trampoline *trampoline = fw_trampoline_suspend();
         FW_CALLBACK(
             group->on_complete(group->context, outcome, outcome == FW_FAILED ? future->error : 0));
+        fw_trampoline_resume(trampoline);
     }
     if (group->parent && verdict > FW_OK && stop(group->parent, verdict) && outcome == FW_FAILED)
         fw_future_take_error(&group->parent->future, future);

@@ -49,7 +49,8 @@ fw_status fw_invoke_any(fw_pool *pool, fw_future **futures, const fw_action *act
         /* Cancelling fails only if it has been decided after all. */
         if (status == FW_OK || fw_future_cancel(first) != FW_OK) {
             fw_future_await_end(first);
-            status = fw_future_get(first, &won, FW_NO_WAIT);
+            fw_status outcome = fw_future_get(first, &won, FW_NO_WAIT);
+            if (status != FW_STOPPED || outcome != FW_CANCELLED) status = outcome;
         }
     }
     fw_future_release(first);

@@ -206,7 +206,8 @@ fw_status fw_loop_start_sized(fw_loop **loop, fw_pool *pool, const fw_loop_optio
     if (!made) return FW_NO_MEMORY;
     made->is_pool_user = fw_pool_retain_if_named(pool);
     *loop = made; /* before the thread starts, so that the callbacks can stop it */
-    status = fw_thread_start(&made->thread, 0, run_loop, made);
+    /* It runs the chunks that the pool refuses, so it needs as much stack as a task. */
+    status = fw_thread_start(&made->thread, fw_pool_settings(pool)->stack_size, run_loop, made);
     if (status != FW_OK) {
         if (made->is_pool_user) fw_pool_release(pool);
         free_loop(made);

@@ -38,9 +38,10 @@ static int compare(const void *left, const void *right) {
     return ((uintptr_t)left > (uintptr_t)right) - ((uintptr_t)left < (uintptr_t)right);
 }
 
-/* Most searches meet only one, and that one is visited at most once more for not being entered. */
+/* Whatever leads to a future listens to it, so paths meet only where there are two listeners. */
 bool fw_search_is_first_visit(fw_search *search) {
-    if (!search->has_seen_one) return search->has_seen_one = true;
+    const fw_listener *listeners = search->current.future->completion.listeners;
+    if (!listeners || !listeners->next) return true;
     const char *key = (const char *)search->current.future + search->current.is_optional;
     if (tfind(key, &search->seen, compare)) return false;
     if (tsearch(key, &search->seen, compare)) return true;
@@ -60,7 +61,9 @@ static void release(fw_search *search, fw_future *future) {
 static bool expand(fw_search *search) {
     fw_future *future = search->current.future;
     const fw_future_type *type = fw_future_type_of(future);
-    if (search->is_survey) fw_completion_mark(&future->completion, FW_IS_AWAITED);
+    if (search->is_survey)
+        fw_completion_mark(&future->completion,
+                           FW_IS_AWAITED | (search->is_timed ? FW_IS_AWAITED_TIMED : 0));
     if (!type->add_inputs || search->current.is_expanded ||
         !fw_completion_lock(&future->completion))
         return false;
@@ -75,6 +78,7 @@ static bool expand(fw_search *search) {
 fw_future *fw_search_next(fw_search *search) {
     do {
         release(search, search->current.future);
+        search->visits++;
         search->current = search->count > 0 ? steps_of(search)[--search->count] : (fw_step){0};
     } while (search->current.future && expand(search));
     return search->current.future;

@@ -11,28 +11,29 @@ typedef struct fw_step {
     bool is_expanded;  /* its inputs have been searched */
 } fw_step;
 
-/* Set the first three fields, zero the rest, and begin with fw_search_add. */
+/* Set the first four fields, zero the rest, and begin with fw_search_add. */
 struct fw_search {
     /* A survey yields every leaf and marks each future as awaited. Any other search is for a thread
      * that runs what it yields: it leaves out optional work, and yields a future again after its
      * inputs, when it may have become ready. */
     bool is_survey;
+    bool is_timed;      /* a survey for a timed wait */
     fw_list *unwanted;  /* if set, receives each future whose last reference the search had */
     size_t group_turns; /* how many more tasks of groups a search for running may yield */
 
     fw_step current;
     bool is_incomplete; /* memory ran out */
+    size_t visits;
     size_t count, room;
     fw_step *many, few[8];
     void *seen; /* a tree of <search.h> */
-    bool has_seen_one;
 };
 
 /* Has the search go on with `future`, before all that was added earlier. The caller must know that
  * the future is alive. It is optional if the current one is, or if `is_optional`. */
 void fw_search_add(fw_search *search, fw_future *future, bool is_optional);
 
-/* For a future with several inputs, which many paths may lead to. True at its first visit. */
+/* For add_inputs of a future that many paths may lead to. True at its first visit. */
 bool fw_search_is_first_visit(fw_search *search);
 
 /* The next leaf, or NULL. It stays in `current`, and alive, until the next call. */
