@@ -46,6 +46,34 @@ static inline fw_future *submit_probe(fw_pool *pool, probe *a_probe) {
     return future;
 }
 
+static inline int succeed(void *arg, void **value) {
+    (void)arg, (void)value;
+    return 0;
+}
+
+static inline int count_run(void *counter, void **value) {
+    (void)value;
+    increment(counter);
+    return 0;
+}
+
+#define ACTION(a_function, an_arg) (&(fw_action){.function = (a_function), .arg = (an_arg)})
+
+static inline fw_future *submit(fw_pool *pool, fw_callable *function, void *arg) {
+    fw_future *future;
+    CHECK_OK(fw_submit(pool, &future, ACTION(function, arg)));
+    return future;
+}
+
+static inline fw_latch *create_latch(size_t count) {
+    fw_latch *latch;
+    CHECK_OK(fw_latch_create(&latch, count));
+    return latch;
+}
+
+/* Longer than any test may take. */
+#define AN_HOUR (3600 * FW_SECOND)
+
 /* Waits for the outcome, and releases the future. */
 static inline fw_status finish(fw_future *future) {
     fw_status outcome = fw_future_get(future, NULL, FW_FOREVER);

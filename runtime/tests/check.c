@@ -10,16 +10,37 @@
 enum { MOST_TESTS = 256, HANG_SECONDS = 120 };
 
 static struct test {
-    const char *name;
+    char name[120];
     void (*plain)(void);
     void (*on_pool)(fw_pool_options);
+    fw_scheduler only; /* if set, the one scheduler that `on_pool` gets */
 } tests[MOST_TESTS];
 static int test_count;
-static char running[200];
+static const char *test_name = "";
+static char running[300], pool_title[40];
+
+/* The one list of the schedulers that are tested. */
+const char *scheduler_name(fw_scheduler scheduler) {
+    static const char *const names[] = {[FW_CENTRAL] = "central",
+                                        [FW_STEAL] = "steal",
+                                        [FW_FIFO] = "fifo",
+                                        [FW_ADAPTIVE] = "adaptive"};
+    return (size_t)scheduler < sizeof names / sizeof *names ? names[scheduler] : NULL;
+}
 
 void register_test(const char *name, void (*plain)(void), void (*on_pool)(fw_pool_options)) {
     CHECK(test_count < MOST_TESTS);
-    tests[test_count++] = (struct test){name, plain, on_pool};
+    tests[test_count] = (struct test){.plain = plain, .on_pool = on_pool};
+    snprintf(tests[test_count++].name, sizeof tests->name, "%s", name);
+}
+
+void register_for_each_scheduler(const char *name, void (*on_pool)(fw_pool_options)) {
+    for (fw_scheduler scheduler = FW_CENTRAL; scheduler_name(scheduler); scheduler++) {
+        char title[sizeof tests->name];
+        snprintf(title, sizeof title, "%s on %s", name, scheduler_name(scheduler));
+        register_test(title, NULL, on_pool);
+        tests[test_count - 1].only = scheduler;
+    }
 }
 
 void check_failed(const char *file, int line, const char *what) {
@@ -58,6 +79,10 @@ void sleep_for(fw_duration duration) {
     while (nanosleep(&left, &left) != 0) continue;
 }
 
+void let_others_go_first(void) {
+    sleep_for(2 * FW_MILLISECOND);
+}
+
 void await_at_least(atomic_int *counter, int value) {
     while (atomic_load(counter) < value) sleep_for(50 * FW_MICROSECOND);
 }
@@ -76,6 +101,10 @@ void increment(void *counter) {
     atomic_fetch_add((atomic_int *)counter, 1);
 }
 
+void do_nothing(void *unused) {
+    (void)unused;
+}
+
 static void report_hang(int signal) {
     (void)signal;
     static const char hung[] = " hung\n";
@@ -85,25 +114,22 @@ static void report_hang(int signal) {
 }
 
 void begin_case(const char *title) {
-    snprintf(running, sizeof running, "%s", title);
+    snprintf(running, sizeof running, "%.120s%s%s%.100s", test_name, pool_title, *title ? ": " : "",
+             title);
     alarm(HANG_SECONDS);
 }
 
 static void run_on_every_pool(const struct test *test) {
-    static const char *const schedulers[] = {[FW_CENTRAL] = "central",
-                                             [FW_STEAL] = "steal",
-                                             [FW_FIFO] = "fifo",
-                                             [FW_ADAPTIVE] = "adaptive"};
     static const int thread_counts[] = {1, 2, 8};
-    for (fw_scheduler scheduler = FW_CENTRAL; scheduler <= FW_ADAPTIVE; scheduler++) {
+    for (fw_scheduler scheduler = FW_CENTRAL; scheduler_name(scheduler); scheduler++) {
         for (size_t i = 0; i < sizeof thread_counts / sizeof *thread_counts; i++) {
-            char title[sizeof running];
-            snprintf(title, sizeof title, "%s (%s, %d threads)", test->name, schedulers[scheduler],
+            snprintf(pool_title, sizeof pool_title, " (%s, %d threads)", scheduler_name(scheduler),
                      thread_counts[i]);
-            begin_case(title);
+            begin_case("");
             test->on_pool((fw_pool_options){.scheduler = scheduler, .threads = thread_counts[i]});
         }
     }
+    *pool_title = '\0';
 }
 
 int main(int argc, char **argv) {
@@ -111,10 +137,13 @@ int main(int argc, char **argv) {
     int passed = 0;
     for (const struct test *test = tests; test < tests + test_count; test++) {
         if (argc > 1 && !strstr(test->name, argv[1])) continue;
-        begin_case(test->name);
+        test_name = test->name;
+        begin_case("");
         int64_t started = fw_now();
         if (test->plain)
             test->plain();
+        else if (test->only)
+            test->on_pool((fw_pool_options){.scheduler = test->only});
         else
             run_on_every_pool(test);
         printf("ok %s (%lld ms)\n", test->name, (long long)((fw_now() - started) / FW_MILLISECOND));

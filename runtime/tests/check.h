@@ -40,6 +40,17 @@
     }                                                                \
     static void name(fw_pool_options options)
 
+/* Runs once on every scheduler, which `options` holds, as the test "NAME on SCHEDULER". */
+#define SCHEDULER_TEST(name)                                         \
+    static void name(fw_pool_options options);                       \
+    __attribute__((constructor)) static void register_##name(void) { \
+        register_for_each_scheduler(#name, name);                    \
+    }                                                                \
+    static void name(fw_pool_options options)
+
+/* The schedulers count up from FW_CENTRAL. NULL past the last. */
+const char *scheduler_name(fw_scheduler scheduler);
+
 /* For a test with many cases: names the one that a failure is in, and gives it time anew. */
 void begin_case(const char *title);
 
@@ -50,6 +61,10 @@ fw_counts counts_of(fw_pool *pool);
 void await_at_least(atomic_int *counter, int value);
 void sleep_for(fw_duration duration);
 
+/* Makes it likely that other threads have gone to sleep, which no gate can see. The test must also
+ * pass if they have not. */
+void let_others_go_first(void);
+
 /* A task that counts itself in `arrived`, then holds its worker until the gate opens. */
 typedef struct gate {
     atomic_int arrived, open;
@@ -59,8 +74,10 @@ void open_gate(gate *a_gate);
 
 /* A task that adds one to an atomic_int. */
 void increment(void *counter);
+void do_nothing(void *unused);
 
 void register_test(const char *name, void (*plain)(void), void (*on_pool)(fw_pool_options));
+void register_for_each_scheduler(const char *name, void (*on_pool)(fw_pool_options));
 _Noreturn void check_failed(const char *file, int line, const char *what);
 void check_equal(const char *file, int line, const char *what, long long actual,
                  long long expected);

@@ -173,7 +173,7 @@ static void note_thread(void *thread) {
     *(pthread_t *)thread = pthread_self();
 }
 
-static void do_nothing(void *context, int worker) {
+static void ignore_worker(void *context, int worker) {
     (void)context;
     (void)worker;
 }
@@ -188,7 +188,7 @@ static bool run_starts_on_the_caller(fw_pool_options options) {
 
 POOL_TEST(a_run_borrows_a_seat_unless_workers_are_set_up_specially) {
     CHECK(run_starts_on_the_caller(options));
-    options.on_thread_start = do_nothing;
+    options.on_thread_start = ignore_worker;
     CHECK(!run_starts_on_the_caller(options));
     options.borrow_seats = FW_ON;
     CHECK(run_starts_on_the_caller(options));

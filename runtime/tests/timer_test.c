@@ -1,7 +1,5 @@
 #include "actions.h"
 
-#define AN_HOUR (3600 * FW_SECOND)
-
 static int check_not_early(void *due, void **value) {
     (void)value;
     CHECK(fw_now() >= *(int64_t *)due);

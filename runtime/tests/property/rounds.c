@@ -1,14 +1,10 @@
-/* Plays rounds on each scheduler until FORKWISE_TASKS tasks have run on it, from FORKWISE_SEED up.
- * A failure names its round's seed, which as FORKWISE_SEED is the first to be played. */
+/* A round of random calls: the options of its pool, its threads, and the checks at its end. */
 #include "property.h"
 
-#include <inttypes.h>
 #include <pthread.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
-enum { MOST_CALLERS = 4, CELLS_EACH = 1 << LARGEST_CALL_BITS, PROGRESS_STEP = 100000000 };
+enum { MOST_CALLERS = 4, CELLS_EACH = 1 << LARGEST_CALL_BITS };
 
 static cell cells[MOST_CALLERS][CELLS_EACH];
 
@@ -61,7 +57,7 @@ static uint64_t check_and_clear_cells(uint32_t callers, uint64_t discarded) {
     return ran;
 }
 
-static uint64_t play_round(fw_scheduler scheduler, dice choices) {
+uint64_t play_round_of_calls(fw_scheduler scheduler, dice choices) {
     fw_pool_options options = choose_options(scheduler, &choices);
     fw_pool *pool = create_pool(options);
     bool ends_early = one_in(&choices, 4), ends_now = ends_early && one_in(&choices, 2);
@@ -87,46 +83,4 @@ static uint64_t play_round(fw_scheduler scheduler, dice choices) {
     uint64_t ran = check_and_clear_cells(count, counts.discarded);
     CHECK_OK(fw_pool_destroy(pool));
     return ran;
-}
-
-static uint64_t setting(const char *name, double default_value) {
-    const char *text = getenv(name);
-    char *rest = NULL;
-    double value = text ? strtod(text, &rest) : default_value;
-    if ((text && *rest) || !(value >= 1 && value <= 1e15)) {
-        fprintf(stderr, "%s must be a number from 1 to 1e15\n", name);
-        exit(2);
-    }
-    return (uint64_t)value;
-}
-
-static void play(fw_scheduler scheduler, const char *name) {
-    const uint64_t wanted = setting("FORKWISE_TASKS", DEFAULT_TASKS / SLOWDOWN);
-    uint64_t ran = 0, rounds = 0;
-    for (uint64_t seed = setting("FORKWISE_SEED", 1); ran < wanted; seed++, rounds++) {
-        char title[64];
-        snprintf(title, sizeof title, "%s, seed %" PRIu64, name, seed);
-        begin_case(title);
-        uint64_t before = ran;
-        ran += play_round(scheduler, seed);
-        if (ran / PROGRESS_STEP > before / PROGRESS_STEP)
-            fprintf(stderr, "%s: %" PRIu64 " tasks so far\n", title, ran);
-    }
-    printf("%s: %" PRIu64 " tasks in %" PRIu64 " pools, none lost or doubled\n", name, ran, rounds);
-}
-
-TEST(central) {
-    play(FW_CENTRAL, "central");
-}
-
-TEST(steal) {
-    play(FW_STEAL, "steal");
-}
-
-TEST(fifo) {
-    play(FW_FIFO, "fifo");
-}
-
-TEST(adaptive) {
-    play(FW_ADAPTIVE, "adaptive");
 }
