@@ -174,7 +174,8 @@ static void *cancel(void *future) {
 SCENARIO(waits_for_the_pool_include_cleanups, 2000) {
     pools[0] = pool_with((fw_pool_options){.threads = 1});
     fw_future *future;
-    CHECK_OK(fw_submit(pools[0], &future, &(fw_action){do_nothing, parcel_send(parcels), clean_up, 0}));
+    CHECK_OK(
+        fw_submit(pools[0], &future, &(fw_action){do_nothing, parcel_send(parcels), clean_up, 0}));
     fw_thread canceller = spawn(cancel, future);
     fw_pool_destroy(pools[0]);
     check_delivered(parcels, 1);
