@@ -29,10 +29,11 @@ void load_module(const std::string &path) {
     if (dlopen(std::filesystem::absolute(path).c_str(), RTLD_NOW | RTLD_LOCAL) == nullptr) {
         const std::string cause = dlerror();
         const size_t name = cause.rfind("undefined symbol: fw_");
-        throw unsupported(name == std::string::npos
-                              ? "cannot load the workload: " + cause
-                              : fmt::format("it uses {}, which this runtime lacks",
-                                            cause.substr(cause.find("fw_", name))));
+        throw unsupported(
+            name == std::string::npos
+                ? "cannot load the workload: " + cause
+                : fmt::format("it uses a part of forkwise that this runtime lacks ({})",
+                              cause.substr(cause.find("fw_", name))));
     }
     size_t added = entries().size() - before;
     if (added != 1)

@@ -128,7 +128,7 @@ TEST_F(OnPeers, SubmissionsRunWhereTheyCanAndElsewhereSayWhyNot) {
         EXPECT_EQ(sample_of("w.c", peer).status, Status::ok) << peer;
     output_of("sed -i 's/fw_future_release/fw_future_cancel/' w.c");
     EXPECT_EQ(sample_of("w.c", "tbb").message,
-              "it uses fw_future_cancel, which this runtime lacks");
+              "it uses a part of forkwise that this runtime lacks (fw_future_cancel)");
 }
 
 TEST_F(OwnCode, APeersBadReplyNamesTheField) {
