@@ -283,13 +283,13 @@ Section comparison(const Analysis &analysis, const Topic &topic) {
 
     // A mean over thresholds would mostly tell how many bad ones were tried.
     const bool grid = topic.choice && is_grid(*topic.choice);
+    if (!grid) section.add(ratios_chart(field));
+    add_trend_charts(section, analysis, field.cells);
     if (grid)
         for (const auto &[scheduler, own] : by_scheduler(topic.choice->cells))
             section.add(Depth::brief, grid_table(analysis, own));
     section.add(Depth::brief, times_table(field));
     if (!grid) section.add(Depth::brief, means_table(field));
-    if (!grid) section.add(ratios_chart(field));
-    add_trend_charts(section, analysis, field.cells);
     section.add(Depth::full, ratios_table(field));
     section.add(Depth::full, noise_words(analysis, field.cells));
     return section;
