@@ -89,6 +89,14 @@ static inline void occupy(fw_pool *pool, int threads, gate *a_gate) {
     }
 }
 
+/* Waits at the first of two gates as a blocked task, and at the second as a running one. */
+static inline void block_and_come_back(void *gates) {
+    fw_blocking_begin();
+    wait_at_gate(gates);
+    fw_blocking_end();
+    wait_at_gate((gate *)gates + 1);
+}
+
 /* What reached a pool's on_error. */
 typedef struct reports {
     atomic_int count, sum;

@@ -326,23 +326,6 @@ POOL_TEST(a_stop_reaches_every_task_of_its_run_and_no_other) {
     CHECK_OK(fw_pool_destroy(pool));
 }
 
-FW_TASK(long, spine, (int, length)) {
-    if (length == 0) return 0;
-    FW_HANDLE(spine) rest;
-    FW_FORK(rest, spine, length - 1);
-    long tooth = FW_CALL(fib, 3);
-    return FW_JOIN(rest, spine) + tooth;
-}
-
-POOL_TEST(deep_recursion_fits_the_default_stack) {
-    options.borrow_seats = FW_OFF;
-    fw_pool *pool = create_pool(options);
-    long teeth = 0;
-    CHECK_OK(FW_RUN(pool, &teeth, spine, 10000));
-    CHECK_EQUAL(teeth, 20000);
-    CHECK_OK(fw_pool_destroy(pool));
-}
-
 POOL_TEST(forks_are_counted_on_request) {
     options.count_forks = FW_ON;
     fw_pool *pool = create_pool(options);

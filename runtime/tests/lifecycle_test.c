@@ -39,14 +39,55 @@ POOL_TEST(threads_get_their_name_stack_and_hooks) {
     for (int i = 0; i < 8; i++) CHECK_EQUAL(hooks.exited[i], i < options.threads);
 }
 
+/* Every worker holds one of these tasks, and only the thief leaves it before the theft. */
+typedef struct heist {
+    int victim, thief;
+    gate together;
+    atomic_int taken;
+} heist;
+
+static void note_theft(void *a_heist) {
+    heist *self = a_heist;
+    CHECK_EQUAL(fw_worker_index(), self->thief);
+    increment(&self->taken);
+}
+
+FW_VOID_TASK(await_theft, (heist *, self)) {
+    FW_HANDLE(call) forked;
+    FW_FORK(forked, call, note_theft, self);
+    await_at_least(&self->taken, 2);
+    FW_JOIN(forked, call);
+}
+
+static void play_a_part(void *a_heist) {
+    heist *self = a_heist;
+    wait_at_gate(&self->together);
+    if (fw_worker_index() == self->victim) {
+        CHECK_OK(fw_execute(fw_current_pool(), note_theft, self));
+        CHECK_OK(FW_RUN(fw_current_pool(), NULL, await_theft, self));
+    } else if (fw_worker_index() != self->thief) {
+        await_at_least(&self->taken, 2);
+    }
+}
+
 POOL_TEST(a_distance_order_leaves_no_victim_out) {
     unsigned distances[64];
-    for (int i = 0; i < options.threads * options.threads; i++) distances[i] = i * 7 % 5;
     options.distances = distances;
-    fw_pool *pool = create_pool(options);
-    memset(distances, 0xff, sizeof distances);
-    CHECK_EQUAL(run_fib(pool, 22), 17711);
-    CHECK_OK(fw_pool_destroy(pool));
+    options.max_spares = FW_NONE;
+    for (int pair = 0; pair < options.threads * options.threads; pair++) {
+        heist self = {.victim = pair / options.threads, .thief = pair % options.threads};
+        if (self.victim == self.thief) continue;
+        for (int i = 0; i < options.threads * options.threads; i++) distances[i] = i * 7 % 5;
+        fw_pool *pool = create_pool(options);
+        memset(distances, 0xff, sizeof distances);
+        for (int i = 0; i < options.threads; i++) {
+            CHECK_OK(fw_execute(pool, play_a_part, &self));
+            await_at_least(&self.together.arrived, i + 1);
+        }
+        open_gate(&self.together);
+        CHECK_OK(fw_pool_destroy(pool));
+        CHECK_EQUAL(self.taken, 2);
+    }
 }
 
 static void wind_down(void *ran) {

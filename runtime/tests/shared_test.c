@@ -112,6 +112,23 @@ static int release_own_pool(void *arg, void **value) {
     return 0;
 }
 
+static void acquire_own_pool(void *answered, int worker) {
+    (void)worker;
+    fw_pool *pool;
+    CHECK_STATUS(fw_pool_acquire(&pool, "hooked", NULL), FW_OWN_WORKER);
+    increment(answered);
+}
+
+POOL_TEST(a_start_hook_is_refused_the_pool_that_is_waiting_for_it) {
+    atomic_int answered = 0;
+    options.on_thread_start = acquire_own_pool;
+    options.context = &answered;
+    fw_pool *pool;
+    CHECK_OK(fw_pool_acquire(&pool, "hooked", &options));
+    CHECK_EQUAL(answered, options.threads);
+    CHECK_OK(fw_pool_release(pool));
+}
+
 TEST(wrong_acquires_and_releases_change_nothing) {
     fw_pool *pool;
     CHECK_STATUS(fw_pool_acquire(&pool, NULL, NULL), FW_NULL_ARGUMENT);

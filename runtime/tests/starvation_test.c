@@ -110,13 +110,6 @@ SCHEDULER_TEST(a_join_is_no_thread_to_spare) {
     CHECK_OK(fw_pool_destroy(pool));
 }
 
-static void block_and_come_back(void *gates) {
-    fw_blocking_begin();
-    wait_at_gate(gates);
-    fw_blocking_end();
-    wait_at_gate((gate *)gates + 1);
-}
-
 SCHEDULER_TEST(a_wait_starves_when_the_last_running_thread_steps_aside) {
     options.threads = 1;
     fw_pool *pool = create_plain_pool(options);

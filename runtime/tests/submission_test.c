@@ -93,15 +93,33 @@ static void resubmit_until(void *is_over) {
         CHECK_OK(fw_execute(fw_current_pool(), resubmit_until, is_over));
 }
 
+typedef struct burial {
+    gate together;
+    atomic_int is_over, ran;
+} burial;
+
+/* On every worker at once, so that none is ever idle and steals the older jobs. */
+static void bury_older_jobs(void *a_burial) {
+    burial *self = a_burial;
+    wait_at_gate(&self->together);
+    for (int i = 0; i < 20; i++) CHECK_OK(fw_execute(fw_current_pool(), increment, &self->ran));
+    resubmit_until(&self->is_over);
+}
+
 POOL_TEST(resubmitting_tasks_starve_nobody) {
+    options.borrow_seats = FW_OFF;
     fw_pool *pool = create_pool(options);
-    atomic_int is_over = 0, ran = 0;
-    for (int i = 0; i < 2 * options.threads; i++)
-        CHECK_OK(fw_execute(pool, resubmit_until, &is_over));
-    for (int i = 0; i < 500; i++) CHECK_OK(fw_execute(pool, increment, &ran));
-    await_at_least(&ran, 500);
+    burial shared = {0};
+    for (int i = 0; i < options.threads; i++) {
+        CHECK_OK(fw_execute(pool, bury_older_jobs, &shared));
+        await_at_least(&shared.together.arrived, i + 1);
+    }
+    open_gate(&shared.together);
+    await_at_least(&shared.ran, 20 * options.threads);
+    for (int i = 0; i < 500; i++) CHECK_OK(fw_execute(pool, increment, &shared.ran));
+    await_at_least(&shared.ran, 20 * options.threads + 500);
     CHECK_EQUAL(run_fib(pool, 10), 55);
-    is_over = 1;
+    shared.is_over = 1;
     CHECK_OK(fw_pool_destroy(pool));
 }
 

@@ -14,16 +14,29 @@ endfunction()
 
 process_test(clock_fault WRAP clock_gettime fw_futex_wait)
 process_test(cpu_count)
+process_test(error_line WRAP clock_gettime)
 process_test(growing_structs)
 process_test(idle)
+process_test(inheritance)
+process_test(memory WRAP malloc calloc realloc aligned_alloc free)
 process_test(resource_fault
   WRAP malloc calloc realloc aligned_alloc free mmap munmap pthread_create pthread_join)
 process_test(sandbox)
+process_test(spare_fault WRAP pthread_create)
 process_test(threads)
 process_test(wrap)
 
 target_compile_definitions(threads_test PRIVATE SHARED_LIBRARY="$<TARGET_FILE:forkwise_shared>")
 add_dependencies(threads_test forkwise_shared)
+
+# The sanitizers report on OpenMP's own library, and musl has none.
+if(NOT FORKWISE_SANITIZE AND NOT CMAKE_CROSSCOMPILING AND NOT CMAKE_C_COMPILER MATCHES musl)
+  find_package(OpenMP QUIET COMPONENTS C)
+  if(OpenMP_C_FOUND)
+    process_test(openmp)
+    target_link_libraries(openmp_test PRIVATE OpenMP::OpenMP_C)
+  endif()
+endif()
 
 if(FORKWISE_SANITIZE MATCHES thread)
   process_test(own_race)

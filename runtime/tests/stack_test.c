@@ -1,0 +1,187 @@
+/* Helping never overflows a stack: what passes on one thread passes on any number. */
+#include "actions.h"
+#include "tasks.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+
+#define KIB ((size_t)1 << 10)
+#define MIB ((size_t)1 << 20)
+
+static uintptr_t here(void) {
+    return (uintptr_t)__builtin_frame_address(0);
+}
+
+/* Calls the function once the stack has grown down to `floor`. */
+__attribute__((noinline)) static void descend_to(uintptr_t floor, fw_function *then, void *arg) {
+    volatile char ballast[2048];
+    ballast[0] = 0;
+    if (here() > floor)
+        descend_to(floor, then, arg);
+    else
+        then(arg);
+    ballast[1] = ballast[0];
+}
+
+static int use_stack(void *bytes, void **value) {
+    (void)value;
+    descend_to(here() - *(size_t *)bytes, do_nothing, NULL);
+    return 0;
+}
+
+static void on_a_stack_of(size_t size, void *(*routine)(void *), void *arg) {
+    pthread_attr_t attributes;
+    pthread_t thread;
+    CHECK(pthread_attr_init(&attributes) == 0 && pthread_attr_setstacksize(&attributes, size) == 0);
+    CHECK(pthread_create(&thread, &attributes, routine, arg) == 0);
+    CHECK(pthread_join(thread, NULL) == 0 && pthread_attr_destroy(&attributes) == 0);
+}
+
+/* --- Joins --- */
+
+static atomic_long deepest;
+static _Atomic uintptr_t last_frame;
+
+/* Each level gives a thief time to take the next, so that joins keep running stolen forks. */
+FW_TASK(long, spine, (long, depth), (long, length), (fw_duration, patience)) {
+    deepest = depth;
+    if (depth == length) {
+        last_frame = here();
+        return 0;
+    }
+    FW_HANDLE(spine) rest;
+    FW_FORK(rest, spine, depth + 1, length, patience);
+    for (int64_t until = fw_now() + patience; deepest == depth && fw_now() < until;) continue;
+    return FW_JOIN(rest, spine) + 1;
+}
+
+typedef struct walk {
+    fw_pool_options options;
+    size_t serial_bytes;
+    fw_duration patience;
+} walk;
+
+static uintptr_t frame_at(fw_pool *pool, long length) {
+    CHECK_OK(FW_RUN(pool, NULL, spine, 0, length, 0));
+    return last_frame;
+}
+
+static void *walk_spine(void *a_walk) {
+    const walk *self = a_walk;
+    fw_pool *alone = create_pool((fw_pool_options){.scheduler = FW_STEAL, .threads = 1});
+    uintptr_t shallow = frame_at(alone, 100);
+    long length = (long)(self->serial_bytes * 100 / (shallow - frame_at(alone, 200))), walked = 0;
+    CHECK_OK(fw_pool_destroy(alone));
+
+    fw_pool *pool = create_pool(self->options);
+    CHECK_OK(FW_RUN(pool, &walked, spine, 0, length, self->patience));
+    CHECK_EQUAL(walked, length);
+    CHECK_OK(fw_pool_destroy(pool));
+    return NULL;
+}
+
+POOL_TEST(deep_recursion_fits_the_default_stack) {
+    fw_duration patience = options.threads > 1 ? 20 * FW_MICROSECOND : 0;
+    begin_case("starting on its caller's");
+    on_a_stack_of(512 * KIB, walk_spine, &(walk){options, 256 * KIB, patience});
+    begin_case("starting on a worker's");
+    options.borrow_seats = FW_OFF;
+    walk_spine(&(walk){options, 4 * MIB / SLOWDOWN, 0});
+}
+
+POOL_TEST(deep_recursion_fits_a_stack_that_is_just_large_enough) {
+    options.stack_size = 256 * KIB;
+    walk_spine(&(walk){options, 192 * KIB, options.threads > 1 ? 20 * FW_MICROSECOND : 0});
+}
+
+/* --- Waits for futures --- */
+
+static void await_a_deep_task(void *bytes) {
+    CHECK_OK(finish(submit(fw_current_pool(), use_stack, bytes)));
+}
+
+static int await_from_a_depth(void *bytes, void **value) {
+    (void)value;
+    descend_to(here() - *(size_t *)bytes, await_a_deep_task, &(size_t){3900 * KIB});
+    return 0;
+}
+
+POOL_TEST(a_task_has_the_whole_stack_size_however_deep_its_waiter_is) {
+    options.stack_size = 4 * MIB;
+    fw_pool *pool = create_pool(options);
+    for (size_t depth = 0; depth < options.stack_size; depth += 480 * KIB)
+        CHECK_OK(finish(submit(pool, await_from_a_depth, &depth)));
+    CHECK_OK(fw_pool_destroy(pool));
+}
+
+static void *await_in_a_run(void *pool) {
+    CHECK_OK(FW_RUN(pool, NULL, call, await_a_deep_task, &(size_t){3 * MIB}));
+    return NULL;
+}
+
+POOL_TEST(a_caller_with_a_small_stack_leaves_submissions_to_the_workers) {
+    fw_pool *pool = create_pool(options);
+    on_a_stack_of(256 * KIB, await_in_a_run, pool);
+    CHECK_OK(fw_pool_destroy(pool));
+}
+
+static void *create_and_go_deep(void *options) {
+    fw_pool *pool = create_pool(*(fw_pool_options *)options);
+    CHECK_OK(finish(submit(pool, use_stack, &(size_t){100 * MIB})));
+    CHECK_OK(fw_pool_destroy(pool));
+    return NULL;
+}
+
+TEST(the_default_stack_is_at_least_the_creators) {
+    on_a_stack_of(128 * MIB, create_and_go_deep, &(fw_pool_options){.threads = 1});
+}
+
+typedef struct chain {
+    fw_future **links;
+    size_t length;
+    atomic_int starved;
+} chain;
+
+static chain the_chain;
+
+static int await_previous(void *link, void **value) {
+    fw_future **own = link;
+    fw_status status = own > the_chain.links ? fw_future_get(own[-1], value, FW_FOREVER) : FW_OK;
+    if (status == FW_STARVED) increment(&the_chain.starved);
+    return status != FW_OK && status != FW_STARVED;
+}
+
+static int build_and_await_chain(void *unused, void **value) {
+    (void)unused;
+    for (fw_future **link = the_chain.links; link < the_chain.links + the_chain.length; link++)
+        CHECK_OK(fw_submit(fw_current_pool(), link, ACTION(await_previous, link)));
+    return fw_future_get(the_chain.links[the_chain.length - 1], value, FW_FOREVER);
+}
+
+/* Each link waits for the one before, and the last is waited for first. Returns how many starved.
+ */
+static int run_chain(fw_pool_options options, size_t length) {
+    the_chain = (chain){calloc(length, sizeof(fw_future *)), length, 0};
+    CHECK(the_chain.links);
+    options.threads = 1;
+    fw_pool *pool = create_pool(options);
+    CHECK_OK(finish(submit(pool, build_and_await_chain, NULL)));
+    CHECK_OK(fw_pool_destroy(pool));
+    for (size_t i = 0; i < length; i++) CHECK_OK(finish(the_chain.links[i]));
+    free((void *)the_chain.links);
+    return the_chain.starved;
+}
+
+SCHEDULER_TEST(a_chain_of_waits_goes_on_in_spares_where_a_stack_ends) {
+    options.stack_size = MIB;
+    CHECK_EQUAL(run_chain(options, 6000), 0);
+    if (SLOWDOWN > 1) return; /* ThreadSanitizer follows at most 65,536 frames */
+    options.stack_size = 0;
+    CHECK_EQUAL(run_chain(options, 400000), 0);
+}
+
+SCHEDULER_TEST(a_chain_of_waits_that_no_stack_can_hold_starves) {
+    options.stack_size = 256 * KIB;
+    options.max_spares = 1;
+    CHECK(run_chain(options, 10000) > 0);
+}
