@@ -33,7 +33,8 @@ POOL_TEST(stolen_forks_and_queued_runs_round_as_their_caller_does) {
     for (options.borrow_seats = FW_ON; options.borrow_seats <= FW_OFF; options.borrow_seats++) {
         fw_pool *pool = create_pool(options);
         CHECK(fesetround(FE_UPWARD) == 0);
-        CHECK_OK(fw_for(pool, 0, 4, 1, meet_rounding_upward, &(atomic_int){0}));
+        atomic_int arrivals = 0;
+        CHECK_OK(fw_for(pool, 0, 4, 1, meet_rounding_upward, &arrivals));
         check_rounding(FE_UPWARD);
         for (int i = 0; i < 20; i++) CHECK_OK(finish(submit(pool, round_to_nearest, NULL)));
         CHECK(fesetround(FE_TONEAREST) == 0);
@@ -46,7 +47,8 @@ static int help_while_rounding_upward(void *unused, void **value) {
     CHECK(fesetround(FE_UPWARD) == 0);
     CHECK_OK(finish(submit(fw_current_pool(), round_to_nearest, NULL)));
     check_rounding(FE_UPWARD);
-    CHECK_OK(fw_for(fw_current_pool(), 0, 4, 1, meet_rounding_upward, &(atomic_int){0}));
+    atomic_int arrivals = 0;
+    CHECK_OK(fw_for(fw_current_pool(), 0, 4, 1, meet_rounding_upward, &arrivals));
     return fesetround(FE_TONEAREST);
 }
 

@@ -8,7 +8,7 @@ static fw_pool *create_plain_pool(fw_pool_options options) {
 
 static void fail_if_run(void *unused) {
     (void)unused;
-    CHECK(!"a task ran with no thread free for it");
+    check_failed(__FILE__, __LINE__, "a task ran with no thread free for it");
 }
 
 static int starve(void *a_way, void **value) {
@@ -106,7 +106,8 @@ SCHEDULER_TEST(a_join_is_no_thread_to_spare) {
     options.threads = 2;
     options.borrow_seats = FW_OFF;
     fw_pool *pool = create_plain_pool(options);
-    CHECK_OK(FW_RUN(pool, NULL, join_a_starving_thief, &(atomic_int){0}));
+    atomic_int stolen = 0;
+    CHECK_OK(FW_RUN(pool, NULL, join_a_starving_thief, &stolen));
     CHECK_OK(fw_pool_destroy(pool));
 }
 
