@@ -8,6 +8,14 @@ namespace forkwise {
 /// The sweeps that a search fills.
 inline constexpr const char *search_sweep = "search", *sizes_sweep = "sizes";
 
+/// A size up to this is taken for an exponent, like fib's, and is searched in even steps.
+inline constexpr std::int64_t largest_exponent = 64;
+
+/// The step by which a search comes down from the full size.
+inline std::int64_t next_size_down(std::int64_t size, std::int64_t full) {
+    return full <= largest_exponent ? size - 1 : size / 2;
+}
+
 enum class AtSize { gains, no_gain, unclear, unknown };
 
 /// Judges a cell of the sizes sweep against the plain code.

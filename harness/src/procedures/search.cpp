@@ -13,9 +13,6 @@ namespace {
 
 using Keys = std::vector<CellKey>;
 
-/// A size up to this is taken for an exponent, like fib's, and is searched in even steps.
-constexpr std::int64_t largest_exponent = 64;
-
 /// The share of the budget by which each step ends. Time that one leaves goes to the next.
 constexpr double thresholds_share = 0.2, schedulers_share = 0.4, threads_share = 0.5,
                  finalists_share = 0.8;
@@ -273,10 +270,9 @@ std::string thresholds_to_search(const Workload &workload, std::int64_t size) {
 }
 
 std::vector<std::int64_t> sizes_below(const Workload &workload, std::int64_t size) {
-    const bool is_exponent = size <= largest_exponent;
+    const std::int64_t full = size;
     std::vector<std::int64_t> sizes;
-    while ((size = is_exponent ? size - 1 : size / 2) >=
-           std::max<std::int64_t>(workload.size.least, 1))
+    while ((size = next_size_down(size, full)) >= std::max<std::int64_t>(workload.size.least, 1))
         sizes.push_back(size);
     return sizes;
 }

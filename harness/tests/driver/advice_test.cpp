@@ -1,3 +1,4 @@
+#include "plan/expand.hpp"
 #include "procedures/compare.hpp"
 #include "procedures/search.hpp"
 #include "report/sections/sections.hpp"
@@ -151,6 +152,14 @@ TEST_F(Tune, FindsTheBestWithTheFewestThreadsAndWhereToStaySerial) {
     EXPECT_THAT(pick.threshold, testing::AnyOf(256, 1024));
     EXPECT_NEAR(analysis->speedup(tuning.pick()).value, 65'536 / time_of(pick), 0.1);
     EXPECT_LE(tuning.smallest_gain->key().threshold, 8192 / 8);
+}
+
+TEST_F(Tune, GivesARangeIfTheBudgetCutTheBisectionShort) {
+    tuned(60);
+    remove_cells(run.sweeps,
+                 [](const Cell &cell) { return cell.key.size > 256 && cell.key.size < 65'536; });
+    EXPECT_THAT(advice(), testing::AllOf(HasSubstr("breaks even between sizes 128 and 65,536"),
+                                         testing::Not(HasSubstr("Stay serial"))));
 }
 
 TEST_F(Tune, AdvisesTheDefaultAmongTies) {

@@ -181,6 +181,11 @@ std::string sizes_words(const Tuning &tuning) {
     if (tuning.unclear)
         return fmt::format("It gains{} at size {}; at {} the machine was too noisy to tell.", how,
                            count_words(gain.size), count_words(tuning.unclear->key().size));
+    if (tuning.largest_loss &&
+        tuning.largest_loss->key().size < next_size_down(gain.size, pick.size))
+        return fmt::format("It breaks even between sizes {} and {}{}.",
+                           count_words(tuning.largest_loss->key().size), count_words(gain.size),
+                           how);
     if (tuning.largest_loss)
         return fmt::format("Stay serial below size {}{}; {} showed no gain.",
                            count_words(gain.size), how,
