@@ -39,59 +39,58 @@ static void on_a_stack_of(size_t size, void *(*routine)(void *), void *arg) {
 
 /* --- Joins --- */
 
+enum { STOLEN_LEVELS = 400 };
+
 static atomic_long deepest;
-static _Atomic uintptr_t last_frame;
+static _Thread_local uintptr_t lowest_frame;
 
-/* Each level gives a thief time to take the next, so that joins keep running stolen forks. */
-FW_TASK(long, spine, (long, depth), (long, length), (fw_duration, patience)) {
+/* The first levels each wait until a thief has the next, so that joins run stolen forks. */
+FW_TASK(long, spine, (long, depth), (long, length), (long, stolen_levels)) {
     deepest = depth;
-    if (depth == length) {
-        last_frame = here();
-        return 0;
-    }
+    if (here() < lowest_frame) lowest_frame = here();
+    if (depth == length) return 0;
     FW_HANDLE(spine) rest;
-    FW_FORK(rest, spine, depth + 1, length, patience);
-    for (int64_t until = fw_now() + patience; deepest == depth && fw_now() < until;) continue;
-    return FW_JOIN(rest, spine) + 1;
+    FW_FORK(rest, spine, depth + 1, length, stolen_levels);
+    while (depth < stolen_levels && deepest == depth) sleep_for(FW_MICROSECOND);
+    volatile long walked = FW_JOIN(rest, spine); /* or the compiler makes a loop of it */
+    return walked + 1;
 }
 
-typedef struct walk {
-    fw_pool_options options;
-    size_t serial_bytes;
-    fw_duration patience;
-} walk;
-
-static uintptr_t frame_at(fw_pool *pool, long length) {
-    CHECK_OK(FW_RUN(pool, NULL, spine, 0, length, 0));
-    return last_frame;
-}
-
-static void *walk_spine(void *a_walk) {
-    const walk *self = a_walk;
-    fw_pool *alone = create_pool((fw_pool_options){.scheduler = FW_STEAL, .threads = 1});
-    uintptr_t shallow = frame_at(alone, 100);
-    long length = (long)(self->serial_bytes * 100 / (shallow - frame_at(alone, 200))), walked = 0;
-    CHECK_OK(fw_pool_destroy(alone));
-
-    fw_pool *pool = create_pool(self->options);
-    CHECK_OK(FW_RUN(pool, &walked, spine, 0, length, self->patience));
+/* Returns how much of the caller's stack it took. */
+static size_t walk(fw_pool_options options, long length) {
+    bool has_thieves = options.threads > 1 && options.scheduler != FW_ADAPTIVE;
+    fw_pool *pool = create_pool(options);
+    uintptr_t start = lowest_frame = here();
+    long walked = 0;
+    CHECK_OK(FW_RUN(pool, &walked, spine, 0, length, has_thieves ? STOLEN_LEVELS : 0));
     CHECK_EQUAL(walked, length);
     CHECK_OK(fw_pool_destroy(pool));
-    return NULL;
+    return start - lowest_frame;
+}
+
+static size_t bytes_on_one_thread(long length) {
+    return walk((fw_pool_options){.scheduler = FW_STEAL, .threads = 1}, length);
+}
+
+static long levels_in(size_t bytes) {
+    return (long)(bytes * 100 / (bytes_on_one_thread(200) - bytes_on_one_thread(100)));
 }
 
 POOL_TEST(deep_recursion_fits_the_default_stack) {
-    fw_duration patience = options.threads > 1 ? 20 * FW_MICROSECOND : 0;
+    /* A few frames of the runtime's own, and those of the runs that the adaptive scheduler times.
+     */
+    size_t extra = (options.scheduler == FW_ADAPTIVE ? 64 : 16) * KIB * SLOWDOWN;
     begin_case("starting on its caller's");
-    on_a_stack_of(512 * KIB, walk_spine, &(walk){options, 256 * KIB, patience});
+    CHECK(walk(options, STOLEN_LEVELS) <= bytes_on_one_thread(STOLEN_LEVELS) + extra);
+    CHECK(walk(options, levels_in(MIB)) <= MIB + extra);
     begin_case("starting on a worker's");
     options.borrow_seats = FW_OFF;
-    walk_spine(&(walk){options, 4 * MIB / SLOWDOWN, 0});
+    walk(options, levels_in(MIB));
 }
 
 POOL_TEST(deep_recursion_fits_a_stack_that_is_just_large_enough) {
     options.stack_size = 256 * KIB;
-    walk_spine(&(walk){options, 192 * KIB, options.threads > 1 ? 20 * FW_MICROSECOND : 0});
+    walk(options, levels_in(192 * KIB));
 }
 
 /* --- Waits for futures --- */
