@@ -11,7 +11,8 @@ checker := $(patsubst %.cpp,$(OUT)/%.o,$(wildcard checker/*.cpp))
 common := -MMD -MP -fno-pie -Wall -Wextra -Werror -I. -I../include -I../src
 
 # Small capacities bring growth, overflow and warming up within a short execution.
-capacities := -DFW_FIRST_RING_SLOTS=2 -DFW_RECORDS_PER_SEAT=6 -DFW_WARM_AFTER=1 -DFW_TINY_RUN=2000
+capacities := -DFW_FIRST_RING_SLOTS=2 -DFW_DEFAULT_FORKS=6 -DFW_CREDIT=2 -DFW_BATCH_SHARE=1 \
+    -DFW_WARM_AFTER=1 -DFW_TINY_RUN=2000
 
 compile_checked = $(instrumenting_cc) -O1 $(common) -Wno-unused-value $(capacities) -c $< -o $@
 

@@ -20,14 +20,6 @@ static const char *test_name = "";
 static char running[300], pool_title[40];
 
 /* The one list of the schedulers that are tested. */
-const char *scheduler_name(fw_scheduler scheduler) {
-    static const char *const names[] = {[FW_CENTRAL] = "central",
-                                        [FW_STEAL] = "steal",
-                                        [FW_FIFO] = "fifo",
-                                        [FW_ADAPTIVE] = "adaptive"};
-    return (size_t)scheduler < sizeof names / sizeof *names ? names[scheduler] : NULL;
-}
-
 void register_test(const char *name, void (*plain)(void), void (*on_pool)(fw_pool_options)) {
     CHECK(test_count < MOST_TESTS);
     tests[test_count] = (struct test){.plain = plain, .on_pool = on_pool};
@@ -35,9 +27,9 @@ void register_test(const char *name, void (*plain)(void), void (*on_pool)(fw_poo
 }
 
 void register_for_each_scheduler(const char *name, void (*on_pool)(fw_pool_options)) {
-    for (fw_scheduler scheduler = FW_CENTRAL; scheduler_name(scheduler); scheduler++) {
+    for (fw_scheduler scheduler = FW_CENTRAL; fw_scheduler_name(scheduler); scheduler++) {
         char title[sizeof tests->name];
-        snprintf(title, sizeof title, "%s on %s", name, scheduler_name(scheduler));
+        snprintf(title, sizeof title, "%s on %s", name, fw_scheduler_name(scheduler));
         register_test(title, NULL, on_pool);
         tests[test_count - 1].only = scheduler;
     }
@@ -121,10 +113,10 @@ void begin_case(const char *title) {
 
 static void run_on_every_pool(const struct test *test) {
     static const int thread_counts[] = {1, 2, 8};
-    for (fw_scheduler scheduler = FW_CENTRAL; scheduler_name(scheduler); scheduler++) {
+    for (fw_scheduler scheduler = FW_CENTRAL; fw_scheduler_name(scheduler); scheduler++) {
         for (size_t i = 0; i < sizeof thread_counts / sizeof *thread_counts; i++) {
-            snprintf(pool_title, sizeof pool_title, " (%s, %d threads)", scheduler_name(scheduler),
-                     thread_counts[i]);
+            snprintf(pool_title, sizeof pool_title, " (%s, %d threads)",
+                     fw_scheduler_name(scheduler), thread_counts[i]);
             begin_case("");
             test->on_pool((fw_pool_options){.scheduler = scheduler, .threads = thread_counts[i]});
         }

@@ -48,9 +48,6 @@
     }                                                                \
     static void name(fw_pool_options options)
 
-/* The schedulers count up from FW_CENTRAL. NULL past the last. */
-const char *scheduler_name(fw_scheduler scheduler);
-
 /* For a test with many cases: names the one that a failure is in, and gives it time anew. */
 void begin_case(const char *title);
 

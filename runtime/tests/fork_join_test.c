@@ -17,7 +17,7 @@ POOL_TEST(recursion_gives_the_serial_answer) {
 }
 
 TEST(many_more_threads_than_cores) {
-    for (fw_scheduler scheduler = FW_CENTRAL; scheduler_name(scheduler); scheduler++) {
+    for (fw_scheduler scheduler = FW_CENTRAL; fw_scheduler_name(scheduler); scheduler++) {
         for (int threads = 64; threads <= 256; threads *= 4) {
             fw_pool *pool =
                 create_pool((fw_pool_options){.scheduler = scheduler, .threads = threads});

@@ -77,7 +77,7 @@ static void submit_four(void *unused) {
 
 POOL_TEST(a_worker_runs_its_own_submissions_in_the_schedulers_order) {
     if (options.threads > 1) return;
-    bool is_newest_first = options.scheduler == FW_STEAL || options.scheduler == FW_ADAPTIVE;
+    bool is_newest_first = options.scheduler != FW_FIFO && options.scheduler != FW_CENTRAL;
     fw_pool *pool = create_pool(options);
     for (int round = 0; round < 300; round++) { /* every phase of the worker's turns */
         order = 0;

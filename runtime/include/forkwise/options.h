@@ -9,7 +9,7 @@
 typedef struct fw_pool fw_pool;
 typedef void fw_function(void *arg);
 
-/* A real zero, for max_spares, keep_alive and block_timeout. */
+/* A real zero, for max_spares, keep_alive, block_timeout and spin_us. */
 #define FW_NONE (-1)
 #define FW_MAX_THREADS 4096
 
@@ -17,11 +17,31 @@ typedef enum fw_switch { FW_DEFAULT, FW_ON, FW_OFF } fw_switch;
 
 typedef enum fw_scheduler {
     FW_DEFAULT_SCHEDULER,
-    FW_CENTRAL, /* the executor: one locked queue */
-    FW_STEAL,   /* work stealing: a worker runs its newest submission first */
-    FW_FIFO,    /* async mode: as FW_STEAL, but its oldest first */
-    FW_ADAPTIVE /* as FW_STEAL, but small forks are plain calls while nobody wants them */
+    FW_CENTRAL,  /* the executor: one locked queue */
+    FW_STEAL,    /* work stealing: a worker runs its newest submission first */
+    FW_FIFO,     /* async mode: as FW_STEAL, but its oldest first */
+    FW_ADAPTIVE, /* as FW_STEAL, but small forks are plain calls while nobody wants them */
+    FW_CHASE_LEV /* textbook work stealing, to compare with */
 } fw_scheduler;
+
+/* Such as "steal", and a line that describes it. Schedulers are numbered from 1, and both are NULL
+ * past the last. */
+FW_API const char *fw_scheduler_name(fw_scheduler scheduler);
+FW_API const char *fw_scheduler_summary(fw_scheduler scheduler);
+
+/* The order in which an idle worker tries the others. */
+typedef enum fw_victim_order {
+    FW_DEFAULT_VICTIMS, /* nearest if the pool has `distances`, and otherwise random */
+    FW_RANDOM_VICTIMS,
+    FW_NEAREST_VICTIMS /* by `distances`, or else by index */
+} fw_victim_order;
+
+/* Whose forks a join runs while it waits for a thief, once it has run its own task's. */
+typedef enum fw_join_help {
+    FW_HELP_DESCENDANTS, /* those of its task's thieves, of their thieves, and so on */
+    FW_HELP_THIEF,       /* only those of the thief that it waits for */
+    FW_HELP_NOBODY
+} fw_join_help;
 
 /* What becomes of a submission when the queue is full and no thread can be added. */
 typedef enum fw_policy {
@@ -73,7 +93,16 @@ typedef struct fw_pool_options {
     void (*on_activity)(void *context, int worker, fw_activity activity);
 
     fw_switch block_signals; /* its threads block asynchronous signals; default off */
-    int spin_us;             /* how long an idle worker searches before it sleeps; default 50 */
+
+    /* Policies of stealing and waking. */
+    int spin_us; /* the longest that an idle worker or a join spins before it sleeps; default 50 */
+    fw_victim_order victims;
+    int steal_batch; /* the most that one steal reserves of many forks, 1 to 128; default 8 */
+    int wake_fanout; /* how many sleepers a worker wakes when it finds work, 1 to 64; default 4 */
+    fw_join_help join_helps;
+
+    size_t max_forks; /* unjoined forks that a worker records, at 128 bytes of address space each;
+                         further ones are calls; default 131072 */
 } fw_pool_options;
 
 /* The smaller of the affinity mask and the cgroup CPU quota; at least 1. */

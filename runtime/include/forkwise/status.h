@@ -13,7 +13,7 @@
     X(FW_SHUT_DOWN, "the pool is shut down")                                                      \
     X(FW_CANCELLED, "the task was cancelled")                                                     \
     X(FW_DISCARDED, "the task was discarded because the pool's queue was full")                   \
-    X(FW_STARVED, "every thread of the pool waits for a task that is still in its queue")         \
+    X(FW_STARVED, "the wait is for queued work that no thread of its pool can ever run")          \
     X(FW_CLOSED, "the queue is closed, or the group has completed")                               \
     X(FW_NO_MEMORY, "out of memory")                                                              \
     X(FW_NO_THREAD, "a thread could not be created")                                              \
@@ -21,7 +21,7 @@
     X(FW_INHERITED, "the handle belongs to the process that called fork()")                       \
     X(FW_NULL_ARGUMENT, "a required argument is NULL")                                            \
     X(FW_BAD_OPTIONS, "the options use a field that this version of the library does not have")   \
-    X(FW_BAD_SCHEDULER, "the scheduler is not central, steal, fifo or adaptive")                  \
+    X(FW_BAD_SCHEDULER, "there is no such scheduler")                                             \
     X(FW_BAD_THREADS, "thread counts need 1 <= threads <= max_threads <= 4096")                   \
     X(FW_BAD_SPARES, "max_spares is not between 0 and 4096")                                      \
     X(FW_BAD_STACK_SIZE, "the stack size is below 64 KiB")                                        \
@@ -45,7 +45,9 @@
     X(FW_BAD_SPLIT, "a loop takes a chunk size or a chunk count, but not both")                   \
     X(FW_BAD_BACKOFF, "a loop's back-off needs 0 < min_backoff <= max_backoff")                   \
     X(FW_BAD_ENDING, "the ending is not FW_FINISH_BATCH or FW_DRAIN_SOURCE")                      \
-    X(FW_NOT_SHARED, "the pool was not acquired by name, or its last user has released it")
+    X(FW_NOT_SHARED, "the pool was not acquired by name, or its last user has released it")       \
+    X(FW_BAD_TUNING,                                                                              \
+      "spin_us, victims, steal_batch, wake_fanout, join_helps or max_forks is out of range")
 
 #define FW_STATUS_NAME_(name, text) name,
 typedef enum fw_status { FW_STATUS_TABLE(FW_STATUS_NAME_) } fw_status;

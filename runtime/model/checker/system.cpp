@@ -135,6 +135,10 @@ int fw_cpus_usable(const void *) {
     return 1;
 }
 
+int fw_current_cpu(void) {
+    return 0;
+}
+
 void fw_inheritance_capture(void *, bool) {}
 
 void fw_inheritance_apply(const void *, bool) {}

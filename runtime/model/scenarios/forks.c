@@ -1,4 +1,4 @@
-/* The steal protocol: forkwise/detail/fork.h and the task macros against queues/fork_stack.c. */
+/* The steal protocol: forkwise/detail/fork.h and the task macros against each scheduler. */
 #include "pool/seat.h"
 #include "pool/sleep.h"
 #include "pool/theft.h"
@@ -34,51 +34,63 @@ FW_VOID_TASK(fan, (int, first), (int, count)) {
     check_delivered(parcels + first, count);
 }
 
-/* --- One stack, under thieves that never sleep and always insist --- */
+/* --- One stack, under thieves that never sleep --- */
 
-static fw_fork_stack *first_stack_of(int threads) {
-    pool = pool_with((fw_pool_options){
-        .scheduler = FW_STEAL, .threads = threads, .borrow_seats = FW_ON, .membarrier = FW_ON});
-    return &pool->seats[0]->queues.forks;
+/* A scheduler on which any fork can be stolen from a blocked owner. */
+static fw_scheduler any_recording_scheduler(void) {
+    fw_scheduler scheduler = any_scheduler();
+    return scheduler == FW_ADAPTIVE ? FW_STEAL : scheduler;
 }
 
-static void *rob(void *victim) {
-    fw_seat *seat = fw_seat_create(pool, 1);
-    fw_fork_stack *own = &seat->queues.forks;
-    fw_thief thief = {.stack = own, .top = own->bottom, .insists = true};
+static fw_worker_queues *first_worker_of(int threads) {
+    pool = pool_with((fw_pool_options){.scheduler = any_recording_scheduler(),
+                                       .threads = threads,
+                                       .max_spares = FW_NONE,
+                                       .borrow_seats = FW_ON});
+    return &pool->seats[0]->queues;
+}
+
+/* Its batch is one more thing to steal from, for itself and for the other thief. */
+static fw_seat *robbers[2];
+
+static void *rob(void *index) {
+    fw_seat *seat = robbers[(size_t)index];
+    fw_thief thief = {&seat->queues.forks, seat->queues.forks.bottom, NULL};
     for (int round = 0; round < 6; round++) {
-        fw_lineage theft;
-        if (fw_fork_stack_steal(victim, &thief, &theft))
-            fw_theft_run(seat, &theft);
+        fw_seat *victim = model_choose(4) ? pool->seats[0] : robbers[model_choose(2)];
+        fw_theft theft;
+        if (seat->forks.steal(&victim->queues, &thief, &theft))
+            fw_theft_run(seat, &theft, thief.top);
         else
             fw_yield();
     }
-    fw_seat_destroy(seat);
     return NULL;
 }
 
-FW_VOID_TASK(fan_under_thieves, (fw_fork_stack *, stack)) {
-    fw_thread thieves[] = {spawn(rob, stack), spawn(rob, stack)};
-    for (int first = 0; first < 9; first += 3) FW_CALL(fan, first, 1 + (int)model_choose(3));
+FW_VOID_TASK(fan_under_thieves) {
+    for (int i = 0; i < 2; i++) robbers[i] = fw_seat_create(pool, i + 1);
+    fw_thread thieves[] = {spawn(rob, (void *)0), spawn(rob, (void *)1)};
+    for (int first = 0; first < 15; first += 5) FW_CALL(fan, first, 1 + (int)model_choose(5));
     for (int i = 0; i < 2; i++) fw_thread_join(thieves[i]);
+    for (int i = 0; i < 2; i++) fw_seat_destroy(robbers[i]);
 }
 
 SCENARIO(forks_stolen_or_joined, 20000) {
-    fw_fork_stack *stack = first_stack_of(1);
-    CHECK_OK(FW_RUN(pool, NULL, fan_under_thieves, stack));
+    first_worker_of(1);
+    CHECK_OK(FW_RUN(pool, NULL, fan_under_thieves));
     fw_pool_destroy(pool);
 }
 
 /* A waiting join asks too, and then goes back to its own work. */
-static void *ask_and_leave(void *stack) {
-    fw_fork_stack_watch(stack, &(fw_thief){0});
-    if (model_choose(2)) fw_barrier_run(&pool->barrier);
-    if (model_choose(2)) fw_fork_stack_watch(stack, &(fw_thief){0});
+static void *ask_and_leave(void *worker) {
+    pool->scheduler->forks.peek(worker, true);
+    if (pool->host.barrier && model_choose(2)) fw_barrier_run(&pool->barrier);
+    if (model_choose(2)) pool->scheduler->forks.peek(worker, true);
     return NULL;
 }
 
 static void *lie_down(void *seat) {
-    if (model_choose(2)) fw_search_begin(seat);
+    if (model_choose(2)) fw_search_announce(seat, false);
     while (model_choose(2)) fw_yield();
     fw_lie_down(seat);
     return NULL;
@@ -90,14 +102,14 @@ FW_VOID_TASK(announce_theft) {
     gate_add(&stolen);
 }
 
-/* The sleeper must be woken, by the fork or by its own last look. A stack starts out asked; an
- * earlier fork answers, and so opens the guard. */
-FW_VOID_TASK(fork_past_a_sleeper, (fw_fork_stack *, stack)) {
+/* The sleeper must be woken, by the fork or by its own last look. A stack starts out sharing; an
+ * earlier fork opens its guard. */
+FW_VOID_TASK(fork_past_a_sleeper, (fw_worker_queues *, worker)) {
     fw_permits_lock(pool);
     fw_seat *other = fw_seat_lend(pool, false);
     fw_permits_unlock(pool, 0);
     FW_CALL(fan, 0, (int)model_choose(2));
-    fw_thread others[] = {spawn(ask_and_leave, stack), spawn(lie_down, other)};
+    fw_thread others[] = {spawn(ask_and_leave, worker), spawn(lie_down, other)};
     while (model_choose(2)) fw_yield();
     FW_HANDLE(announce_theft) handle;
     FW_FORK(handle, announce_theft);
@@ -107,8 +119,8 @@ FW_VOID_TASK(fork_past_a_sleeper, (fw_fork_stack *, stack)) {
 }
 
 SCENARIO(forks_seen_or_announced, 10000) {
-    fw_fork_stack *stack = first_stack_of(2);
-    CHECK_OK(FW_RUN(pool, NULL, fork_past_a_sleeper, stack));
+    fw_worker_queues *worker = first_worker_of(2);
+    CHECK_OK(FW_RUN(pool, NULL, fork_past_a_sleeper, worker));
     fw_pool_destroy(pool);
 }
 

@@ -72,6 +72,10 @@ int fw_cpus_usable(const fw_cpus *) {
     return core_count();
 }
 
+int fw_current_cpu(void) {
+    return self->core;
+}
+
 void fw_inheritance_capture(fw_inheritance *inheritance, bool) {
     *inheritance = {};
     inheritance->float_mode = fw_float_mode_get();

@@ -11,8 +11,11 @@
 static const struct {
     const char *name;
     fw_scheduler scheduler;
-} schedulers[] = {
-    {"central", FW_CENTRAL}, {"steal", FW_STEAL}, {"fifo", FW_FIFO}, {"adaptive", FW_ADAPTIVE}};
+} schedulers[] = {{"central", FW_CENTRAL},
+                  {"steal", FW_STEAL},
+                  {"fifo", FW_FIFO},
+                  {"adaptive", FW_ADAPTIVE},
+                  {"chase-lev", FW_CHASE_LEV}};
 
 const char *pool_scheduler_name(size_t index) {
     return index < COUNT(schedulers) ? schedulers[index].name : NULL;

@@ -120,6 +120,10 @@ int fw_cpus_usable(const fw_cpus *cpus) {
     return allowed < 1 ? 1 : allowed < quota ? allowed : quota;
 }
 
+int fw_current_cpu(void) {
+    return sched_getcpu();
+}
+
 int fw_usable_cpus(void) {
     fw_cpus cpus;
     fw_thread_cpus(&cpus);

@@ -21,6 +21,9 @@ void fw_thread_cpus(fw_cpus *cpus);
 /* The smaller of their number and the cgroup quota; at least 1. */
 int fw_cpus_usable(const fw_cpus *cpus);
 
+/* The one that the calling thread runs on. */
+int fw_current_cpu(void);
+
 /* The tightest cgroup (v1 or v2) quota on this process, rounded up to whole CPUs; INT_MAX if there
  * is none. `root` is put before every path, and is empty outside the tests. */
 int fw_cgroup_cpu_limit(const char *root);

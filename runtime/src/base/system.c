@@ -44,6 +44,13 @@ bool fw_heavy_barrier_register(void) {
     return syscall(SYS_membarrier, MEMBARRIER_REGISTER_PRIVATE_EXPEDITED, 0, 0) == 0;
 }
 
+/* It takes microseconds while the process has one thread, and over 10 ms once it has more. */
+__attribute__((constructor)) static void register_early(void) {
+    int callers_errno = errno;
+    fw_heavy_barrier_register();
+    errno = callers_errno;
+}
+
 bool fw_heavy_barrier(void) {
     return syscall(SYS_membarrier, MEMBARRIER_PRIVATE_EXPEDITED, 0, 0) == 0;
 }

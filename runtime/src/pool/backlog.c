@@ -4,11 +4,14 @@
 #include "pool/line.h"
 #include "pool/sleep.h"
 
-size_t fw_backlog_size(fw_pool *pool) {
+size_t fw_backlog_count(fw_pool *pool, size_t enough) {
     size_t size = fw_line_size(pool, FW_FOR_ROOM) + fw_line_size(pool, FW_FOR_WORKER) +
                   pool->scheduler->size(pool->queues);
-    for (int index = 0; pool->scheduler->steal && index < fw_seat_count(pool); index++) {
-        fw_worker_queues *worker = &pool->seats[index]->queues;
+    int count = pool->scheduler->steal ? fw_seat_count(pool) : 0;
+    const fw_seat *own = fw_seat_in(pool);
+    for (int step = 0; step < count && size < enough; step++) {
+        int index = step + (own ? own->index : 0);
+        fw_worker_queues *worker = &pool->seats[index < count ? index : index - count]->queues;
         size += fw_deque_size(&worker->local) + fw_deque_size(&worker->intake);
     }
     return size;

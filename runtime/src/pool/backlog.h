@@ -18,7 +18,12 @@ static inline bool fw_job_drop(fw_job job, fw_status why) {
     return job.function || work->type->drop(work, why);
 }
 
-size_t fw_backlog_size(fw_pool *pool);
+/* It stops counting once it has found `enough`, and begins with the calling worker's own. */
+size_t fw_backlog_count(fw_pool *pool, size_t enough);
+
+static inline size_t fw_backlog_size(fw_pool *pool) {
+    return fw_backlog_count(pool, SIZE_MAX);
+}
 
 /* Takes a job from wherever there is one. Any thread. */
 bool fw_backlog_evict(fw_pool *pool, fw_job *job);

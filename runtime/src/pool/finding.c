@@ -36,27 +36,29 @@ fw_job fw_take_from_lines(fw_pool *pool) {
 
 /* --- Stealing --- */
 
-static fw_thief as_thief(fw_seat *seat, bool insists) {
-    return (fw_thief){&seat->queues.forks, seat->queues.forks.bottom, NULL, insists};
-}
-
-/* With no thief, it takes only a job. */
-static bool steal_from(fw_seat *seat, fw_seat *victim, const fw_thief *thief, fw_found *found) {
+static bool steal_from(fw_seat *seat, fw_seat *victim, bool wants_forks, fw_found *found) {
+    fw_thief thief = {&seat->queues.forks, seat->queues.forks.bottom, NULL};
     found->kind = FW_FOUND_FORK;
-    if (thief && fw_fork_stack_steal(&victim->queues.forks, thief, &found->theft)) return true;
+    if (wants_forks && seat->forks.steal(&victim->queues, &thief, &found->theft)) return true;
     found->kind = FW_FOUND_JOB;
-    return steal_job(seat, victim, &found->job);
+    return victim != seat && steal_job(seat, victim, &found->job);
 }
 
-bool fw_steal(fw_seat *seat, bool insists, fw_found *found) {
-    fw_fork_list *list = seat->pool->queues->fork_list;
-    fw_thief thief = as_thief(seat, insists);
+bool fw_steal_again(fw_seat *seat, fw_found *found) {
     bool wants_forks = fw_may_steal_forks(seat);
-    found->kind = FW_FOUND_FORK;
-    if (list) return wants_forks && fw_fork_list_steal(list, &thief, &found->theft);
-    fw_victims victims = fw_victims_begin(seat);
-    for (fw_seat *victim; (victim = fw_victims_next(&victims));)
-        if (steal_from(seat, victim, wants_forks ? &thief : NULL, found)) return true;
+    return steal_from(seat, seat, wants_forks, found) ||
+           (seat->last_victim && steal_from(seat, seat->last_victim, wants_forks, found));
+}
+
+bool fw_steal(fw_victims *victims, unsigned count, fw_found *found) {
+    fw_seat *seat = victims->seat;
+    bool wants_forks = fw_may_steal_forks(seat);
+    for (unsigned tried = 0; tried < count && tried < (unsigned)victims->count; tried++) {
+        fw_seat *victim = fw_victims_next(victims);
+        if (!steal_from(seat, victim, wants_forks, found)) continue;
+        seat->last_victim = victim;
+        return true;
+    }
     return false;
 }
 
@@ -65,11 +67,10 @@ bool fw_steal(fw_seat *seat, bool insists, fw_found *found) {
 /* A seat's flag is its holder's to clear, since a steal can fail with work still there. */
 static bool steal_unattended(fw_seat *seat, fw_found *found) {
     fw_pool *pool = seat->pool;
-    fw_thief thief = as_thief(seat, false);
     for (int index = 0; index < fw_seat_count(pool); index++) {
         fw_seat *victim = pool->seats[index];
         if (victim != seat && fw_load(&victim->is_unattended, FW_RELAXED) &&
-            steal_from(seat, victim, &thief, found))
+            steal_from(seat, victim, true, found))
             return true;
     }
     return false;

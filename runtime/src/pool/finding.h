@@ -2,7 +2,7 @@
 #ifndef FW_POOL_FINDING_H
 #define FW_POOL_FINDING_H
 
-#include "pool/pool.h"
+#include "pool/victims.h"
 
 /* One take in this many prefers outside work, so that no chain of local submissions starves it. */
 enum { FW_OUTSIDE_TURN = 32, FW_PATROL_TURN = 8 * FW_OUTSIDE_TURN };
@@ -10,7 +10,7 @@ enum { FW_OUTSIDE_TURN = 32, FW_PATROL_TURN = 8 * FW_OUTSIDE_TURN };
 typedef struct fw_found {
     enum { FW_FOUND_JOB, FW_FOUND_FORK, FW_FOUND_AWAITED, FW_FOUND_UNWANTED } kind;
     fw_job job;
-    fw_lineage theft;
+    fw_theft theft;
 } fw_found;
 
 /* A job of a worker that is stuck in a task, or FW_NO_JOB. */
@@ -33,7 +33,10 @@ static inline fw_job fw_take_job(fw_pool *pool, fw_seat *seat) {
 /* Work that goes before fw_take_job's, if the pool's `attention` shows any. */
 bool fw_find_urgent(fw_seat *seat, unsigned attention, fw_found *found);
 
-/* A fork or a job of another worker. */
-bool fw_steal(fw_seat *seat, bool insists, fw_found *found);
+/* The rest of a batch of forks, or more from the last victim. */
+bool fw_steal_again(fw_seat *seat, fw_found *found);
+
+/* A fork or a job of one of the next `count` victims. */
+bool fw_steal(fw_victims *victims, unsigned count, fw_found *found);
 
 #endif

@@ -8,6 +8,7 @@
 #include "pool/settings.h"
 #include "pool/sleep.h"
 #include "pool/stall.h"
+#include "pool/theft.h"
 #include "pool/threads.h"
 #include "pool/worker.h"
 
@@ -20,16 +21,14 @@
  */
 static unsigned injectors_for(const fw_pool_options *settings) {
     enum { FEWEST_INJECTORS = 4, MOST_INJECTORS = 64 };
-    if (settings->capacity > 0 && settings->scheduler != FW_CENTRAL) return 1;
+    if (settings->capacity > 0 && fw_scheduler_table_of(settings->scheduler)->steal) return 1;
     unsigned injectors = FEWEST_INJECTORS;
     while (injectors < MOST_INJECTORS && injectors < (unsigned)settings->threads) injectors *= 2;
     return injectors;
 }
 
-/* A hand-off queue can reach only sleepers. Elsewhere half the cores find work as fast as all. */
-static uint32_t searchers_for(const fw_pool_options *settings) {
-    if (settings->queue == FW_SYNCHRONOUS_QUEUE) return 0;
-    return (uint32_t)(settings->threads + 1) / 2;
+static bool has_sleepers(fw_worker_queues *worker) {
+    return fw_has_wakeable(fw_seat_of(&worker->forks)->pool);
 }
 
 /* After a change that may let a thread start, or leave the pool with too few. */
@@ -53,17 +52,18 @@ static void configure(fw_pool *pool, const fw_pool_options *settings) {
     snprintf(pool->name, sizeof pool->name, "%s", settings->name);
     pool->options.name = pool->name;
     pool->generation = fw_generation;
-    pool->scheduler = settings->scheduler == FW_CENTRAL ? &fw_central_scheduler
-                      : settings->scheduler == FW_FIFO  ? &fw_fifo_scheduler
-                                                        : &fw_steal_scheduler;
+    pool->scheduler = fw_scheduler_table_of(settings->scheduler);
     pool->injector_count = injectors_for(settings);
-    pool->has_barrier = settings->scheduler != FW_CENTRAL && settings->membarrier == FW_ON &&
-                        fw_heavy_barrier_register();
+    bool has_barrier = settings->membarrier == FW_ON && fw_heavy_barrier_register();
+    pool->host = (fw_host){&pool->options, has_barrier ? &pool->barrier : NULL, fw_announce_forks,
+                           fw_give_back_fork, has_sleepers};
     pool->can_block = settings->when_full == FW_BLOCK || settings->when_full == FW_CUSTOM;
     pool->scope.stop = &pool->stop;
     pool->is_bounded = settings->capacity > 0 || settings->queue == FW_SYNCHRONOUS_QUEUE;
     pool->thread_main = fw_worker_main;
-    pool->most_searchers = searchers_for(settings);
+    /* A hand-off queue can reach only sleepers. */
+    pool->spin_limit =
+        settings->queue == FW_SYNCHRONOUS_QUEUE ? 0 : settings->spin_us * FW_MICROSECOND;
     pool->retry.attempt = retry_start;
     pool->threads.awaited.item_size = sizeof(fw_work *);
 }

@@ -7,7 +7,6 @@
 #include "base/thread.h"
 #include "pool/service.h"
 #include "queues/item_heap.h"
-#include "schedulers/adaptive.h"
 #include "schedulers/scheduler.h"
 
 /* Submission counters: one set for each seat, and a few for outside threads. Every submission is
@@ -42,6 +41,7 @@ struct fw_seat {
 
     /* Constant. */
     fw_pool *pool;
+    fw_fork_calls forks; /* the scheduler's, two loads nearer */
     int index;
     uint16_t *victims; /* the first `threads` seats, nearest first; or NULL */
 
@@ -55,14 +55,16 @@ struct fw_seat {
     size_t helping_joins; /* on the holder's stack */
     unsigned tiny_steals; /* in a row */
     fw_cooldown steal_rest;
-    unsigned victim_seed;
-    fw_adaptive adaptive;
+    uint32_t random;
+    fw_seat *last_victim;
+    uint64_t closed_at_check; /* its submissions closed, when it last looked for quiescence */
 
     FW_ALIGNED(FW_CACHE_LINE) fw_parker parker;
     bool is_searching; /* counted as a searcher; a waker sets it, and otherwise the holder */
+    bool was_woken;    /* the same; and it has found no work since */
     fw_job first_job;  /* a waker sets it */
     fw_parker join_parker;
-    FW_ATOMIC(bool) is_join_parked; /* written by the holder */
+    FW_ATOMIC(bool) is_join_parked; /* set by the holder; whoever wakes it clears it */
     FW_ATOMIC(bool) is_unattended;  /* its holder has left work behind */
 
     /* Under the threads' lock. */
@@ -131,8 +133,8 @@ struct fw_pool {
     fw_queues *queues;
     fw_counters *outside_counters;
     unsigned injector_count;
-    uint32_t most_searchers;
-    bool has_barrier;
+    fw_host host;
+    fw_duration spin_limit;
     bool is_bounded; /* its queue can be full */
     bool can_block;  /* a submitter may wait for room */
     fw_scope scope;
@@ -150,6 +152,7 @@ struct fw_pool {
     FW_ATOMIC(fw_instant) shrink_at;  /* when to shrink the deques; 0 if none is large */
 
     FW_ALIGNED(FW_CACHE_LINE) FW_ATOMIC(uint32_t) idle; /* see sleep.h */
+    FW_ATOMIC(uint64_t) woken_at; /* a stopwatch, if the last thread woken has yet to run; or 0 */
     fw_threads threads;
     fw_lines lines;
     FW_ALIGNED(FW_CACHE_LINE) fw_barrier barrier;
@@ -166,7 +169,7 @@ struct fw_pool {
 typedef struct fw_thread_state {
     fw_seat *seat;         /* of the innermost visit, or NULL */
     const fw_visit *visit; /* the innermost, or NULL */
-    fw_fork_stack *forks;  /* the stack that the thread's guards belong to, or NULL */
+    fw_seat *forking;      /* the seat that the thread's guards belong to, or NULL */
     unsigned number;       /* picks its outside counters; 0 until it needs them */
 } fw_thread_state;
 
@@ -187,6 +190,22 @@ static inline int fw_seat_count(fw_pool *pool) {
 
 static inline fw_seat *fw_seat_of(fw_fork_stack *stack) {
     return FW_CONTAINER_OF(stack, fw_seat, queues.forks);
+}
+
+/* Around a stolen fork or a root, whose own forks go at `top`. The stack has a lineage reserved. */
+static inline void fw_task_begin(fw_seat *seat, fw_record *top, const fw_theft *theft,
+                                 fw_run_state run) {
+    if (seat->forks.begin) seat->forks.begin(&seat->queues, top, theft != NULL);
+    fw_lineage_enter(&seat->queues.forks, top, theft, run);
+}
+
+static inline void fw_forks_suspend(fw_seat *seat) {
+    if (seat->forks.suspend) seat->forks.suspend(&seat->queues);
+}
+
+static inline void fw_task_end(fw_seat *seat) {
+    fw_lineage_leave(&seat->queues.forks);
+    if (!fw_load(&seat->queues.forks.lineage, FW_RELAXED)) fw_forks_suspend(seat);
 }
 
 static inline unsigned fw_attention(fw_pool *pool) {

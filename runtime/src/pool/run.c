@@ -5,41 +5,38 @@
 #include "pool/stall.h"
 #include "pool/threads.h"
 
-static void run_in_place(fw_fork_stack *stack, fw_record *root) {
-    fw_thunk *thunk = fw_thunk_at(root->task);
+/* False if it would need a lineage, and there is no memory for one. */
+static bool run_in_place(fw_seat *seat, fw_record *root) {
+    fw_fork_stack *stack = &seat->queues.forks;
     fw_record *top = fw_fork_stack_top(stack);
     fw_run_state run = {fw_this_scope, fw_float_mode_get()};
     const fw_lineage *enclosing = fw_load(&stack->lineage, FW_RELAXED);
-    if (enclosing && enclosing->run.scope == run.scope &&
-        enclosing->run.float_mode == run.float_mode) {
-        FW_CALLBACK(thunk(root, top));
-        return;
-    }
-    fw_lineage lineage;
-    fw_fork_stack_enter_root(stack, &lineage, top, run);
-    FW_CALLBACK(thunk(root, top));
-    fw_fork_stack_leave(stack, &lineage);
+    bool is_root = !enclosing || enclosing->run.scope != run.scope ||
+                   enclosing->run.float_mode != run.float_mode;
+    if (is_root && !fw_lineage_reserve(stack)) return false;
+    if (is_root) fw_task_begin(seat, top, NULL, run);
+    FW_CALLBACK(fw_thunk_at(root->task)(root, top));
+    if (is_root) fw_task_end(seat);
+    return true;
 }
 
-/* A thread has one pair of guards, which passes from stack to stack. With no stack, every fork is
- * a call: a hook, or a task that its submitter runs, has no seat and must not wait for one. */
-static void run_on(fw_fork_stack *stack, fw_record *root) {
-    fw_fork_stack *outer = fw_this_thread.forks;
-    if (stack && stack == outer) {
-        run_in_place(stack, root);
-        return;
-    }
-    if (outer) fw_fork_stack_suspend(outer);
+/* A thread has one pair of guards, which passes from seat to seat. With no seat, every fork is a
+ * call: a hook, or a task that its submitter runs, has none and must not wait for one. */
+static void run_on(fw_seat *seat, fw_record *root) {
+    fw_seat *outer = fw_this_thread.forking;
+    if (seat && seat == outer && run_in_place(seat, root)) return;
+    if (outer) fw_forks_suspend(outer);
     bool was_serial = fw_load(&fw_this_guards.depth_limit, FW_RELAXED) != 0;
-    fw_guards_reset(!stack);
-    fw_this_thread.forks = stack;
-    if (stack) {
-        run_in_place(stack, root);
-        fw_fork_stack_suspend(stack);
+    fw_guards_reset(false);
+    fw_this_thread.forking = seat;
+    if (seat && run_in_place(seat, root)) {
+        fw_forks_suspend(seat);
     } else {
+        fw_this_thread.forking = NULL;
+        fw_guards_reset(true);
         FW_CALLBACK(fw_thunk_at(root->task)(root, NULL));
     }
-    fw_this_thread.forks = outer;
+    fw_this_thread.forking = outer;
     fw_guards_reset(was_serial);
 }
 
@@ -49,7 +46,7 @@ static void run_in_visit(fw_pool *entered, fw_stop *stop, fw_record *root) {
     fw_scope of_pool = {entered ? &entered->stop : NULL, callers};
     fw_scope of_run = {stop, entered ? &of_pool : callers};
     fw_scope_swap(stop ? &of_run : of_run.outer);
-    run_on(fw_this_thread.seat ? &fw_this_thread.seat->queues.forks : NULL, root);
+    run_on(fw_this_thread.seat, root);
     fw_scope_swap(callers);
 }
 

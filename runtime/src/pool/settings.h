@@ -6,6 +6,8 @@
 
 #include <forkwise/options.h>
 
+enum { FW_MOST_WAKE_FANOUT = 64 };
+
 /* `size` is that of the struct which the caller was compiled with. */
 fw_status fw_settle_options(fw_pool_options *settings, const fw_pool_options *given, size_t size,
                             const fw_cpus *allowed);

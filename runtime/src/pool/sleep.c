@@ -1,20 +1,47 @@
 #include "pool/sleep.h"
 
 #include "pool/backlog.h"
+#include "pool/settings.h"
 #include "pool/theft.h"
 #include "pool/threads.h"
 
 /* --- Waking --- */
 
-/* The thread counts as a searcher from here on, so that further producers wake nobody. */
+/* A woken thread that has not run by now is waiting for a CPU, behind a busy thread. */
+#define OVERDUE (100 * FW_MICROSECOND)
+
+static bool is_wake_overdue(fw_pool *pool) {
+    uint64_t woken_at = fw_load(&pool->woken_at, FW_RELAXED);
+    return woken_at && fw_elapsed((fw_stopwatch){woken_at}) > OVERDUE;
+}
+
+/* Needs the lock, and releases it. The threads count as searchers from here on, so that further
+ * producers wake nobody. A spare is started only if no thread sleeps. */
+static void wake_and_unlock(fw_pool *pool, int most) {
+    fw_seat *woken[FW_MOST_WAKE_FANOUT];
+    int count = 0;
+    while (count < most && count < pool->threads.wakeable &&
+           (count == 0 || pool->threads.asleep > 0) &&
+           fw_threads_activate(pool, &woken[count]) == FW_OK)
+        count++;
+    if (count > 0) fw_store(&pool->woken_at, fw_stopwatch_start().started, FW_RELAXED);
+    fw_permits_unlock(pool, count);
+    for (int i = 0; i < count; i++) {
+        woken[i]->is_searching = woken[i]->was_woken = true;
+        fw_unpark(&woken[i]->parker);
+    }
+}
+
 void fw_wake_searcher(fw_pool *pool) {
-    fw_seat *seat;
+    if (!fw_needs_wake(pool) && !is_wake_overdue(pool)) return;
     fw_permits_lock(pool);
-    bool wakes = fw_needs_wake(pool) && fw_threads_activate(pool, &seat) == FW_OK;
-    fw_permits_unlock(pool, wakes);
-    if (!wakes) return;
-    seat->is_searching = true;
-    fw_unpark(&seat->parker);
+    wake_and_unlock(pool,
+                    fw_needs_wake(pool) || (is_wake_overdue(pool) && pool->threads.asleep > 0));
+}
+
+void fw_note_awake(fw_seat *seat) {
+    fw_pool *pool = seat->pool;
+    if (fw_load(&pool->woken_at, FW_RELAXED)) fw_store(&pool->woken_at, 0, FW_RELAXED);
 }
 
 static void wake_with(fw_seat *seat, fw_job job) {
@@ -44,41 +71,58 @@ fw_status fw_grow(fw_pool *pool, fw_job job) {
 
 /* --- The last look --- */
 
-/* May err towards true. */
-static bool may_have_work(fw_pool *pool, bool is_final) {
-    if ((fw_attention(pool) & FW_HAS_AWAITED) || fw_backlog_size(pool) > 0) return true;
-    if (is_final) return fw_forks_may_be_waiting(pool, &(fw_thief){0});
-    for (int index = 0; index < fw_seat_count(pool); index++)
-        if (fw_fork_stack_peek(&pool->seats[index]->queues.forks) != FW_QUIET) return true;
-    return false;
-}
-
-/* Producers that saw a searcher woke nobody, so the last one to stop must look on their behalf. */
-static void look(fw_pool *pool, bool is_final) {
-    if (!fw_needs_wake(pool)) return;
-    fw_full_fence();
-    if (may_have_work(pool, is_final)) fw_notify(pool);
+static size_t count_jobs(fw_pool *pool, size_t enough) {
+    return fw_attention(pool) & FW_HAS_AWAITED ? enough : fw_backlog_count(pool, enough);
 }
 
 void fw_take_last_look(fw_pool *pool) {
-    look(pool, true);
+    if (!fw_needs_wake(pool)) return;
+    fw_full_fence();
+    if (count_jobs(pool, 1) > 0 || fw_find_forks(pool, NULL, NULL)) fw_notify(pool);
 }
 
 /* --- Searching --- */
 
-bool fw_search_begin(fw_seat *seat) {
+/* One counted searcher is enough to tell producers to wake nobody, and each change of the count
+ * takes a cache line from them all. While nobody sleeps the count only spares a caller that gives
+ * its seat back the last look. An executor's submitters wait for a searcher, so there all count. */
+void fw_search_announce(fw_seat *seat, bool is_start) {
     fw_pool *pool = seat->pool;
-    if (seat->is_searching) return true;
-    if (fw_searchers(fw_load(&pool->idle, FW_RELAXED)) >= pool->most_searchers) return false;
+    if (seat->is_searching) return;
+    uint32_t idle = fw_load(&pool->idle, FW_RELAXED);
+    uint32_t wanted = idle >= FW_ONE_WAKEABLE ? 2 : !is_start;
+    if (pool->scheduler->steal && fw_searchers(idle) >= wanted) return;
     fw_fetch_add(&pool->idle, FW_ONE_SEARCHER, FW_SEQ_CST);
     seat->is_searching = true;
-    return true;
 }
 
-void fw_search_end(fw_seat *seat) {
-    seat->is_searching = false;
-    fw_fetch_sub(&seat->pool->idle, FW_ONE_SEARCHER, FW_SEQ_CST);
-    look(seat->pool, false);
+static bool may_have_forks(fw_pool *pool) {
+    for (int index = 0; index < fw_seat_count(pool); index++)
+        if (pool->scheduler->forks.peek(&pool->seats[index]->queues, false) != FW_QUIET)
+            return true;
+    return false;
+}
+
+/* Producers that saw a searcher woke nobody, so the last one to stop must look on their behalf. A
+ * woken one also wakes others, so that sleepers wake in a tree. A stolen fork is taken as a sign of
+ * more, since it is likely to fork in its turn. */
+void fw_search_end(fw_seat *seat, bool has_fork) {
+    fw_pool *pool = seat->pool;
+    bool was_woken = seat->was_woken;
+    seat->is_searching = seat->was_woken = false;
+    uint32_t idle = fw_fetch_sub(&pool->idle, FW_ONE_SEARCHER, FW_SEQ_CST) - FW_ONE_SEARCHER;
+    uint32_t others = fw_searchers(idle);
+    if (idle < FW_ONE_WAKEABLE || (others > 0 && !was_woken)) return;
+    fw_full_fence();
+    int wanted = pool->options.wake_fanout;
+    if (!has_fork) {
+        size_t jobs = count_jobs(pool, others + (size_t)wanted);
+        if (jobs < others + (size_t)wanted) wanted = (int)jobs - (int)others;
+        if (wanted == 0 && others == 0) wanted = may_have_forks(pool);
+    }
+    if (wanted <= 0) return;
+    fw_permits_lock(pool);
+    wake_and_unlock(pool, wanted);
 }
 
 /* --- Leaving --- */
@@ -89,7 +133,11 @@ static bool has_jobs(fw_worker_queues *queues) {
 
 /* The flags pair with those that take_unattended clears and reads. */
 void fw_leave_unattended(fw_seat *seat) {
-    if (!fw_fork_stack_suspend(&seat->queues.forks) && !has_jobs(&seat->queues)) return;
+    bool is_in_task = fw_load(&seat->queues.forks.lineage, FW_RELAXED) != NULL;
+    if (is_in_task) fw_forks_suspend(seat);
+    if (!(is_in_task && seat->forks.peek(&seat->queues, false) == FW_STEALABLE) &&
+        !has_jobs(&seat->queues))
+        return;
     fw_store(&seat->is_unattended, true, FW_RELAXED);
     fw_fetch_or(&seat->pool->attention, FW_HAS_UNATTENDED, FW_RELEASE);
 }
@@ -97,7 +145,7 @@ void fw_leave_unattended(fw_seat *seat) {
 /* Needs the lock, and releases it. If the last look finds work it usually wakes this thread. */
 static void lie_down(fw_seat *seat) {
     int searchers = seat->is_searching;
-    seat->is_searching = false;
+    seat->is_searching = seat->was_woken = false;
     fw_pool *pool = seat->pool;
     fw_seat_give_back(seat);
     if (fw_permits_unlock(pool, -searchers)) fw_take_last_look(pool);

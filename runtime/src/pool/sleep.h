@@ -20,15 +20,21 @@ static inline bool fw_has_wakeable(fw_pool *pool) {
 
 static inline bool fw_needs_wake(fw_pool *pool) {
     uint32_t idle = fw_load(&pool->idle, FW_SEQ_CST);
-    return idle != 0 && fw_searchers(idle) == 0;
+    return idle >= FW_ONE_WAKEABLE && fw_searchers(idle) == 0;
 }
 
 void fw_wake_searcher(fw_pool *pool);
 
 /* After publishing work with a sequentially consistent store, or a fence. */
 static inline void fw_notify(fw_pool *pool) {
-    if (fw_needs_wake(pool)) fw_wake_searcher(pool);
+    uint32_t idle = fw_load(&pool->idle, FW_SEQ_CST);
+    if (idle >= FW_ONE_WAKEABLE &&
+        (fw_searchers(idle) == 0 || fw_load(&pool->woken_at, FW_RELAXED)))
+        fw_wake_searcher(pool);
 }
+
+/* For a thread that has been woken. */
+void fw_note_awake(fw_seat *seat);
 
 /* Wakes a thread to run `job`; false if none is wakeable. */
 bool fw_hand_over(fw_pool *pool, fw_job job);
@@ -36,11 +42,12 @@ bool fw_hand_over(fw_pool *pool, fw_job job);
 /* The same, with a permit more. FW_REJECTED at max_threads. */
 fw_status fw_grow(fw_pool *pool, fw_job job);
 
-/* False if enough workers are searching already. */
-bool fw_search_begin(fw_seat *seat);
+/* For a worker that is searching, at the start and now and then: counts it as a searcher if that is
+ * of use to producers. */
+void fw_search_announce(fw_seat *seat, bool is_start);
 
-/* For a searcher that has found work. The last one passes the search on if there may be more. */
-void fw_search_end(fw_seat *seat);
+/* For a counted searcher that has found work. It passes the search on if there may be more. */
+void fw_search_end(fw_seat *seat, bool has_fork);
 
 /* Wakes a searcher if there is work that nobody is looking for. If there is none, forks made later
  * are sure to notify. */

@@ -46,7 +46,8 @@ static fw_stall *stall_on_seat(const fw_pool *pool, int worker) {
 static fw_stall *behind_joins(fw_stall *stall) {
     while (stall && !stall->type) {
         uint32_t marks = fw_load(&stall->stolen->marks, FW_RELAXED);
-        if (marks & FW_DONE) return NULL;
+        bool is_parked = fw_load(&stall->visits->seat->is_join_parked, FW_RELAXED);
+        if (!is_parked || !fw_is_with_thief(marks)) return NULL;
         stall = stall_on_seat(stall->visits->pool, (int)(marks >> FW_THIEF_SHIFT));
     }
     return stall;

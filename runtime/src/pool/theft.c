@@ -14,30 +14,12 @@ enum { CLEARLY_PAID = 8 };
 enum { TINY_STEALS_ALLOWED = 32, LONGEST_REST = 32 };
 #define REST_PER_TINY_STEAL FW_MICROSECOND
 
-fw_victims fw_victims_begin(fw_seat *seat) {
-    int count = fw_seat_count(seat->pool);
-    seat->victim_seed = seat->victim_seed * 1664525U + 1013904223U;
-    int start = seat->victims ? 0 : (int)((uint64_t)seat->victim_seed * (unsigned)count >> 32);
-    return (fw_victims){seat, count, 0, start};
-}
-
-fw_seat *fw_victims_next(fw_victims *victims) {
-    fw_seat *seat = victims->seat;
-    while (victims->step < victims->count) {
-        int index = victims->start + victims->step++;
-        if (index >= victims->count) index -= victims->count;
-        if (seat->victims && index < seat->pool->options.threads) index = seat->victims[index];
-        if (index != seat->index) return seat->pool->seats[index];
-    }
-    return NULL;
-}
-
 /* Sequentially consistent, like the flag's store and the look at the record in park_join. */
 static void wake_join(fw_fork_stack *stack) {
     fw_seat *seat = fw_seat_of(stack);
     if (!fw_load(&seat->is_join_parked, FW_SEQ_CST)) return;
     fw_permits_lock(seat->pool);
-    if (fw_load(&seat->is_join_parked, FW_RELAXED))
+    if (fw_exchange(&seat->is_join_parked, false, FW_RELAXED))
         fw_seat_resume_and_unlock(seat);
     else
         fw_lock_release(&seat->pool->threads.lock);
@@ -57,49 +39,81 @@ static void pace(fw_seat *seat, fw_duration took, bool was_awaited) {
                           (seat->tiny_steals - TINY_STEALS_ALLOWED) * REST_PER_TINY_STEAL);
 }
 
-void fw_theft_run(fw_seat *seat, fw_lineage *theft) {
-    fw_record *record = theft->stolen;
+void fw_theft_run(fw_seat *seat, const fw_theft *theft, fw_record *top) {
+    fw_run_state run = theft->parent->run;
     fw_count(&seat->steals, 1);
-    const fw_scope *scope = fw_scope_swap(theft->run.scope);
-    fw_float_mode float_mode = fw_float_mode_swap(theft->run.float_mode);
+    const fw_scope *scope = fw_scope_swap(run.scope);
+    fw_float_mode float_mode = fw_float_mode_swap(run.float_mode);
+    fw_task_begin(seat, top, theft, run);
     fw_stopwatch stopwatch = fw_stopwatch_start();
-    FW_CALLBACK(theft->thunk(record, theft->base));
-    fw_duration took = fw_elapsed(stopwatch);
+    FW_CALLBACK(theft->thunk(theft->record, top));
+    /* The last touch of the record. It pairs with the owner's acquire of the marks. */
+    bool is_awaited = fw_fetch_or(&theft->record->marks, FW_DONE, FW_SEQ_CST) & FW_AWAITED;
+    if (is_awaited) wake_join(theft->victim);
+    pace(seat, fw_elapsed(stopwatch), is_awaited);
+    fw_task_end(seat);
     fw_float_mode_swap(float_mode);
     fw_scope_swap(scope);
-    fw_fork_stack_leave(&seat->queues.forks, theft);
-    bool is_awaited = fw_load(&record->task, FW_RELAXED) <= FW_RECORD_HOLE;
-    /* The last touch of the record. It pairs with the owner's acquire of the marks. */
-    fw_fetch_or(&record->marks, FW_DONE, FW_SEQ_CST);
-    wake_join(theft->victim);
-    pace(seat, took, is_awaited);
 }
 
-static fw_peek watch_all(fw_pool *pool, const fw_thief *watcher) {
-    fw_peek peek = FW_QUIET;
-    for (int index = 0; peek != FW_STEALABLE && index < fw_seat_count(pool); index++) {
-        fw_fork_stack *stack = &pool->seats[index]->queues.forks;
-        if (stack == watcher->stack) continue;
-        if (!watcher->frame && fw_fork_stack_peek(stack) == FW_QUIET) continue;
-        fw_peek here = fw_fork_stack_watch(stack, watcher);
-        if (here > peek) peek = here;
+/* --- Watching --- */
+
+/* The flag's store pairs with the load in fw_announce_forks. */
+static bool watches(const fw_thief *join, const fw_fork_stack *thief, fw_fork_stack *stack) {
+    if (!join) return true;
+    if (stack != thief && (join->stack == stack ||
+                           fw_seat_of(stack)->pool->options.join_helps != FW_HELP_DESCENDANTS ||
+                           !fw_may_take(join, fw_load(&stack->lineage, FW_ACQUIRE))))
+        return false;
+    fw_store(&stack->is_watched, true, FW_RELAXED);
+    fw_full_fence();
+    return true;
+}
+
+/* Returns a seat that has a fork. Failing that, leaves in *unconfirmed one that may have. */
+static fw_seat *ask_all(fw_pool *pool, const fw_thief *join, const fw_fork_stack *thief,
+                        fw_seat **unconfirmed) {
+    *unconfirmed = NULL;
+    for (int index = 0; index < fw_seat_count(pool); index++) {
+        fw_seat *seat = pool->seats[index];
+        if (!watches(join, thief, &seat->queues.forks)) continue;
+        fw_peek seen = pool->scheduler->forks.peek(&seat->queues, true);
+        if (seen == FW_STEALABLE) return seat;
+        if (seen == FW_UNCONFIRMED) *unconfirmed = seat;
     }
-    return peek;
+    return NULL;
 }
 
-bool fw_forks_may_be_waiting(fw_pool *pool, const fw_thief *watcher) {
-    fw_peek peek = watch_all(pool, watcher);
-    if (peek != FW_UNCONFIRMED) return peek == FW_STEALABLE;
-    fw_barrier_run(&pool->barrier);
-    return watch_all(pool, watcher) != FW_QUIET;
+fw_seat *fw_find_forks(fw_pool *pool, const fw_thief *join, const fw_fork_stack *thief) {
+    fw_seat *unconfirmed, *found = ask_all(pool, join, thief, &unconfirmed);
+    if (found || !unconfirmed) return found;
+    if (pool->host.barrier) fw_barrier_run(pool->host.barrier);
+    found = ask_all(pool, join, thief, &unconfirmed);
+    return found ? found : unconfirmed;
+}
+
+/* A thief may call this too, and then the lineages can be in reuse; see fw_may_take. */
+static void wake_joins_above(fw_fork_stack *stack) {
+    fw_lineage *lineage = fw_load(&stack->lineage, FW_ACQUIRE);
+    for (size_t last = SIZE_MAX; lineage; lineage = fw_load(&lineage->parent, FW_ACQUIRE)) {
+        size_t generation = fw_load(&lineage->generation, FW_RELAXED);
+        if (generation >= last) break;
+        last = generation;
+        fw_fork_stack *victim = fw_load(&lineage->victim, FW_ACQUIRE);
+        if (victim) wake_join(victim);
+    }
 }
 
 /* Joins go first, since each takes a permit back that would otherwise start a spare. */
-void fw_wake_for_forks(fw_seat *seat, fw_wake_hint hint) {
-    if (hint == FW_WAKE_NOBODY) return;
-    fw_full_fence();
-    const fw_lineage *lineage = fw_load(&seat->queues.forks.lineage, FW_RELAXED);
-    for (; lineage && hint == FW_WAKE_JOINS_TOO; lineage = lineage->parent)
-        if (lineage->victim) wake_join(lineage->victim);
-    fw_notify(seat->pool);
+void fw_announce_forks(fw_worker_queues *worker) {
+    fw_fork_stack *stack = &worker->forks;
+    if (fw_load(&stack->is_watched, FW_SEQ_CST) &&
+        fw_exchange(&stack->is_watched, false, FW_SEQ_CST))
+        wake_joins_above(stack);
+    fw_notify(fw_seat_of(stack)->pool);
+}
+
+void fw_give_back_fork(fw_worker_queues *worker) {
+    wake_join(&worker->forks);
+    fw_announce_forks(worker);
 }

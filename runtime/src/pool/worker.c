@@ -1,5 +1,6 @@
 #include "pool/worker.h"
 
+#include "base/spin.h"
 #include "pool/backlog.h"
 #include "pool/counters.h"
 #include "pool/finding.h"
@@ -11,12 +12,13 @@
 
 #include <stdio.h>
 
+enum { VICTIMS_AT_ONCE = 4, ROUNDS_TO_ANNOUNCE = 8 };
 enum { MUST_LEAVE = FW_HAS_SURPLUS | FW_MUST_EXIT };
 
 /* --- Running --- */
 
-static inline void stop_searching(fw_seat *seat) {
-    if (FW_UNLIKELY(seat->is_searching)) fw_search_end(seat);
+static inline void stop_searching(fw_seat *seat, bool has_fork) {
+    if (FW_UNLIKELY(seat->is_searching)) fw_search_end(seat, has_fork);
 }
 
 static inline void run_job(fw_pool *pool, fw_seat *seat, fw_job job) {
@@ -41,11 +43,11 @@ static void run_awaited(fw_seat *seat, fw_work *work, bool runs) {
 }
 
 static void run_found(fw_seat *seat, fw_found *found) {
-    stop_searching(seat);
+    stop_searching(seat, found->kind == FW_FOUND_FORK);
     if (found->kind == FW_FOUND_JOB)
         run_job(seat->pool, seat, found->job);
     else if (found->kind == FW_FOUND_FORK)
-        fw_theft_run(seat, &found->theft);
+        fw_theft_run(seat, &found->theft, seat->queues.forks.bottom);
     else
         run_awaited(seat, found->job.arg, found->kind == FW_FOUND_AWAITED);
 }
@@ -65,30 +67,44 @@ static bool gives_way(fw_seat *seat) {
            fw_exchange(&seat->pool->is_seat_wanted, false, FW_RELAXED);
 }
 
-static bool look_around(fw_seat *seat, unsigned attention, bool insists, fw_found *found) {
+/* Adding up every seat's counters is slow, so only a worker that has closed something does. */
+static void check_quiescence(fw_seat *seat) {
+    fw_counters *own = &seat->counters;
+    uint64_t closed = fw_load(&own->completed, FW_RELAXED) + fw_load(&own->discarded, FW_RELAXED) +
+                      fw_load(&own->abandoned, FW_RELAXED);
+    if (closed == seat->closed_at_check) return;
+    seat->closed_at_check = closed;
+    fw_quiescence_check(seat->pool);
+}
+
+static bool look_around(fw_victims *victims, unsigned attention, unsigned count, fw_found *found) {
+    fw_seat *seat = victims->seat;
     if (attention && fw_find_urgent(seat, attention, found)) return true;
     if (attention & FW_ONLY_AWAITED) return false;
     found->kind = FW_FOUND_JOB;
     found->job = fw_take_job(seat->pool, seat);
-    return fw_is_job(found->job) || fw_steal(seat, insists, found);
+    return fw_is_job(found->job) || fw_steal(victims, count, found);
 }
 
-/* The first look is not announced, so a steal that succeeds at once writes no shared line. */
+/* It tries only a few victims between pauses. If every searcher saw each new fork at once, they
+ * would all queue for its cache line. */
 static bool search(fw_seat *seat, fw_found *found) {
     fw_pool *pool = seat->pool;
-    fw_quiescence_check(pool);
-    if (fw_steal(seat, false, found)) return true;
+    fw_victims victims = fw_victims_begin(seat);
+    if (fw_steal_again(seat, found) || fw_steal(&victims, VICTIMS_AT_ONCE, found)) return true;
     fw_report_activity(seat, FW_SEARCHING);
-    if (!fw_search_begin(seat)) return false;
-    for (fw_spin spin = {0}; fw_spin_again(&spin);) {
+    fw_search_announce(seat, true);
+    for (fw_spin spin = {0};;) {
+        if (victims.untried == 0) check_quiescence(seat);
+        if (!fw_spin_within(&spin, pool->spin_limit) && victims.untried == 0) return false;
         unsigned attention = fw_attention(pool);
         if ((attention & MUST_LEAVE) || gives_way(seat)) return false;
-        if (look_around(seat, attention, fw_is_out_of_patience(&spin), found)) {
+        if (look_around(&victims, attention, VICTIMS_AT_ONCE, found)) {
             fw_report_activity(seat, FW_WORKING);
             return true;
         }
+        if (spin.rounds % ROUNDS_TO_ANNOUNCE == 0) fw_search_announce(seat, false);
     }
-    return false;
 }
 
 __attribute__((noinline)) static bool search_and_run(fw_seat *seat) {
@@ -100,15 +116,15 @@ __attribute__((noinline)) static bool search_and_run(fw_seat *seat) {
 
 /* --- Sleeping --- */
 
-static void report_sleep(fw_seat *seat) {
+static void prepare_to_sleep(fw_seat *seat) {
+    check_quiescence(seat);
     fw_count(&seat->parks, 1);
     fw_report_activity(seat, FW_ASLEEP);
 }
 
 /* False if the thread has kept its seat after all. */
 __attribute__((noinline)) static bool step_aside(fw_seat *seat) {
-    fw_quiescence_check(seat->pool);
-    report_sleep(seat);
+    prepare_to_sleep(seat);
     if (fw_step_aside(seat)) return true;
     fw_report_activity(seat, FW_WORKING);
     return false;
@@ -119,6 +135,7 @@ static void work(fw_seat *seat) {
     fw_pool *pool = seat->pool;
     fw_report_activity(seat, FW_WORKING);
     fw_store(&seat->is_unattended, false, FW_RELAXED);
+    fw_note_awake(seat);
     seat->urgent_takes = 0;
     fw_job job = seat->first_job;
     seat->first_job = FW_NO_JOB;
@@ -133,13 +150,13 @@ static void work(fw_seat *seat) {
         }
         job = fw_take_job(pool, seat);
         if (FW_LIKELY(fw_is_job(job))) {
-            stop_searching(seat);
+            stop_searching(seat, false);
             run_job(pool, seat, job);
         } else if (!search_and_run(seat)) {
             break;
         }
     }
-    report_sleep(seat);
+    prepare_to_sleep(seat);
     fw_lie_down(seat);
     fw_line_made_room(pool); /* a sleeper can be handed a job */
 }
@@ -190,7 +207,7 @@ void *fw_worker_main(void *its_seat) {
     fw_thread_has_started(pool);
 
     fw_scope_swap(&pool->scope);
-    fw_this_thread.forks = &seat->queues.forks;
+    fw_this_thread.forking = seat;
     while (await_wake(seat)) {
         fw_visit visit;
         fw_visit_begin(&visit, pool, seat);
@@ -198,7 +215,7 @@ void *fw_worker_main(void *its_seat) {
         fw_visit_end(&visit);
         fw_stalls_review(); /* it may have been the last to run */
     }
-    fw_this_thread.forks = NULL;
+    fw_this_thread.forking = NULL;
     fw_scope_swap(NULL);
 
     run_hook(seat, pool->options.on_thread_exit);

@@ -5,7 +5,7 @@
 
 /* A field added in tail padding would be read from an older program's garbage. */
 #define ENDS_WITH(type, field) (offsetof(type, field) + sizeof((type *)0)->field == sizeof(type))
-_Static_assert(ENDS_WITH(fw_pool_options, spin_us), "name the last field here");
+_Static_assert(ENDS_WITH(fw_pool_options, max_forks), "name the last field here");
 _Static_assert(ENDS_WITH(fw_loop_options, on_error), "name the last field here");
 
 enum { GARBAGE = 0xA5 };

@@ -258,7 +258,7 @@ static fw_pool_options choose_options(fw_scheduler scheduler, dice *choices) {
 
 static fw_scheduler choose_scheduler(dice *choices) {
     uint32_t count = 0;
-    while (scheduler_name((fw_scheduler)(FW_CENTRAL + count))) count++;
+    while (fw_scheduler_name((fw_scheduler)(FW_CENTRAL + count))) count++;
     return (fw_scheduler)(FW_CENTRAL + below(choices, count));
 }
 

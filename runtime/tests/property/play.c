@@ -20,7 +20,7 @@ static uint64_t setting(const char *name, double default_value) {
 }
 
 static void play(round_player *play_round, fw_scheduler scheduler, uint64_t share) {
-    const char *name = scheduler_name(scheduler);
+    const char *name = fw_scheduler_name(scheduler);
     const uint64_t wanted = setting("FORKWISE_TASKS", DEFAULT_TASKS / SLOWDOWN) / share + 1;
     uint64_t ran = 0, rounds = 0;
     for (uint64_t seed = setting("FORKWISE_SEED", 1); ran < wanted; seed++, rounds++) {

@@ -1,9 +1,6 @@
-/* Work stealing for submissions. `steal` and `fifo` differ only in the end from which a worker
- * takes its own. Outside threads each write to an injector of their own, which workers drain in
- * batches.
- */
+#include "schedulers/submission_deques.h"
+
 #include "base/memory.h"
-#include "schedulers/scheduler.h"
 
 #include <stdlib.h>
 
@@ -18,6 +15,7 @@ typedef struct stealing {
     fw_queues head;
     size_t capacity;
     unsigned injector_count;
+    FW_ATOMIC(uint64_t) used; /* a bit for each injector that has had a job, so that few are read */
     fw_deque injectors[];
 } stealing;
 
@@ -25,7 +23,7 @@ static stealing *self_of(fw_queues *queues) {
     return (stealing *)queues;
 }
 
-static fw_status create(fw_queues **queues, const fw_pool_options *options, unsigned injectors) {
+fw_status fw_deques_create(fw_queues **queues, const fw_pool_options *options, unsigned injectors) {
     stealing *self = fw_allocate_lines(sizeof *self + injectors * sizeof *self->injectors);
     if (!self) return FW_NO_MEMORY;
     self->capacity = options->capacity ? options->capacity : SIZE_MAX;
@@ -35,18 +33,21 @@ static fw_status create(fw_queues **queues, const fw_pool_options *options, unsi
     return FW_OK;
 }
 
-static void destroy(fw_queues *queues) {
+void fw_deques_destroy(fw_queues *queues) {
     stealing *self = self_of(queues);
     for (unsigned injector = 0; injector < self->injector_count; injector++)
         fw_deque_destroy(&self->injectors[injector]);
     free(self);
 }
 
-static fw_status push(fw_queues *queues, fw_sender sender, const fw_job *jobs, size_t *count) {
+fw_status fw_deques_push(fw_queues *queues, fw_sender sender, const fw_job *jobs, size_t *count) {
     stealing *self = self_of(queues);
     size_t wanted = *count;
     fw_deque *deque = sender.worker ? &sender.worker->local : &self->injectors[sender.injector];
-    if (!sender.worker) *count = fw_deque_room(deque, wanted, self->capacity);
+    if (!sender.worker) {
+        *count = fw_deque_room(deque, wanted, self->capacity);
+        if (!deque->smallest) fw_fetch_or(&self->used, UINT64_C(1) << sender.injector, FW_SEQ_CST);
+    }
     if (*count > 0 && !fw_deque_push(deque, jobs, *count)) {
         *count = 0;
         return FW_NO_MEMORY;
@@ -64,16 +65,25 @@ static size_t take_batch(fw_worker_queues *worker, fw_deque *source, size_t most
     return count;
 }
 
+/* Twice a worker's share leaves enough for the others, who would have to steal it again. */
+static size_t fair_share(const fw_worker_queues *worker, size_t size) {
+    size_t share = 2 * size / (size_t)worker->host->options->threads + 1;
+    return share < worker->batch ? share : worker->batch;
+}
+
 __attribute__((noinline)) static fw_job take_from_injectors(stealing *self,
                                                             fw_worker_queues *worker) {
     fw_job job = FW_NO_JOB;
     if (!fw_cooldown_is_over(&worker->gathering)) return job;
-    for (unsigned tried = 0; tried < self->injector_count; tried++) {
-        if (++worker->next_injector >= self->injector_count) worker->next_injector = 0;
+    for (uint64_t left = fw_load(&self->used, FW_RELAXED); left;) {
+        uint64_t later = left & ~UINT64_C(1) << worker->next_injector;
+        worker->next_injector = (unsigned)__builtin_ctzll(later ? later : left);
+        left &= ~(UINT64_C(1) << worker->next_injector);
         fw_deque *injector = &self->injectors[worker->next_injector];
-        size_t count =
-            fw_deque_size(injector) > 0 ? take_batch(worker, injector, worker->batch, &job) : 0;
-        if (count > 1 && count < worker->batch) fw_cooldown_start(&worker->gathering, GATHER_TIME);
+        size_t size = fw_deque_size(injector), most = fair_share(worker, size);
+        size_t count = size > 0 ? take_batch(worker, injector, most, &job) : 0;
+        if (count > 1 && count == size && count < worker->batch)
+            fw_cooldown_start(&worker->gathering, GATHER_TIME);
         if (count > 0) break;
     }
     return job;
@@ -109,22 +119,20 @@ static fw_job take_buried(fw_worker_queues *worker) {
     return is_taken ? job : FW_NO_JOB;
 }
 
-static fw_take take_newest;
-
 /* Buried jobs and outside ones share the turn. */
 __attribute__((noinline)) static fw_job take_in_turn(fw_queues *queues, fw_worker_queues *worker) {
     fw_job job = take_buried(worker);
-    return fw_is_job(job) ? job : take_outside_first(queues, worker, take_newest);
+    return fw_is_job(job) ? job : take_outside_first(queues, worker, fw_deques_take_newest);
 }
 
-static fw_job take_newest(fw_queues *queues, fw_worker_queues *worker, bool outside_first) {
+fw_job fw_deques_take_newest(fw_queues *queues, fw_worker_queues *worker, bool outside_first) {
     if (outside_first) return take_in_turn(queues, worker);
     fw_job job;
     return fw_deque_pop(&worker->local, &job) ? job : take_outside(queues, worker);
 }
 
-static fw_job take_oldest(fw_queues *queues, fw_worker_queues *worker, bool outside_first) {
-    if (outside_first) return take_outside_first(queues, worker, take_oldest);
+fw_job fw_deques_take_oldest(fw_queues *queues, fw_worker_queues *worker, bool outside_first) {
+    if (outside_first) return take_outside_first(queues, worker, fw_deques_take_oldest);
     fw_job job;
     return fw_deque_take_own(&worker->local, &job) ? job : take_outside(queues, worker);
 }
@@ -136,43 +144,38 @@ static bool take_half(fw_worker_queues *thief, fw_deque *source, fw_job *job) {
 }
 
 /* A batch could overlap the owner's pop. */
-static bool steal_one(fw_worker_queues *thief, fw_worker_queues *victim, fw_job *job) {
+bool fw_deques_steal_one(fw_worker_queues *thief, fw_worker_queues *victim, fw_job *job) {
     return take_half(thief, &victim->intake, job) || fw_deque_take(&victim->local, job, 1);
 }
 
-static bool steal_half(fw_worker_queues *thief, fw_worker_queues *victim, fw_job *job) {
+bool fw_deques_steal_half(fw_worker_queues *thief, fw_worker_queues *victim, fw_job *job) {
     return take_half(thief, &victim->intake, job) || take_half(thief, &victim->local, job);
 }
 
-static bool evict(fw_queues *queues, fw_job *job) {
+bool fw_deques_evict(fw_queues *queues, fw_job *job) {
     stealing *self = self_of(queues);
     for (unsigned injector = 0; injector < self->injector_count; injector++)
         if (fw_deque_take(&self->injectors[injector], job, 1)) return true;
     return false;
 }
 
-static size_t size(fw_queues *queues) {
+size_t fw_deques_size(fw_queues *queues) {
     stealing *self = self_of(queues);
     size_t total = 0;
-    for (unsigned injector = 0; injector < self->injector_count; injector++)
-        total += fw_deque_size(&self->injectors[injector]);
+    for (uint64_t left = fw_load(&self->used, FW_SEQ_CST); left; left &= left - 1)
+        total += fw_deque_size(&self->injectors[__builtin_ctzll(left)]);
     return total;
 }
 
 /* A task that waits for what it has just submitted finds it at the newest end. */
-static bool remove_newest(fw_queues *queues, fw_worker_queues *worker, fw_job job) {
+bool fw_deques_remove_newest(fw_queues *queues, fw_worker_queues *worker, fw_job job) {
     (void)queues;
     return worker && fw_deque_is_newest(&worker->local, job) && fw_deque_pop(&worker->local, &job);
 }
 
-static bool remove_nothing(fw_queues *queues, fw_worker_queues *worker, fw_job job) {
+bool fw_deques_remove_nothing(fw_queues *queues, fw_worker_queues *worker, fw_job job) {
     (void)queues;
     (void)worker;
     (void)job;
     return false;
 }
-
-const fw_scheduler_table fw_steal_scheduler = {
-    create, destroy, push, take_newest, steal_one, evict, size, remove_newest, true};
-const fw_scheduler_table fw_fifo_scheduler = {
-    create, destroy, push, take_oldest, steal_half, evict, size, remove_nothing, false};

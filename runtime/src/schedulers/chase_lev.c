@@ -1,0 +1,169 @@
+/* `chase-lev`, the textbook work stealer (Chase and Lev, 2005). Every fork goes on a deque. The
+ * owner pushes and pops at the bottom, with a fence in each pop, and thieves swap the top. */
+#include "base/callback.h"
+#include "base/memory.h"
+#include "base/spin.h"
+#include "schedulers/submission_deques.h"
+
+enum { QUEUED = FW_SCHEDULER_MARK }; /* sends the join here */
+
+/* As stamps, neither of these ever passes. */
+#define NOT_ASKED UINT64_MAX
+#define BEING_ASKED (UINT64_MAX - 1)
+
+/* Atomic because a thief that is about to lose its race may read a slot that is being reused. */
+typedef struct slot {
+    FW_ATOMIC(fw_record *) record;
+    FW_ATOMIC(uintptr_t) task;
+} slot;
+
+typedef struct deque {
+    slot *slots; /* constant, and no fewer than the records */
+    size_t mask;
+    FW_ALIGNED(FW_CACHE_LINE) FW_ATOMIC(int64_t) top;
+    FW_ALIGNED(FW_CACHE_LINE) FW_ATOMIC(int64_t) bottom;
+    /* A sleeper asks to hear of the next fork, and leaves the stamp of the barrier that confirms
+     * its question. That spares each push a second fence. */
+    FW_ALIGNED(FW_CACHE_LINE) FW_ATOMIC(uint64_t) stamp;
+} deque;
+
+static bool init(fw_worker_queues *worker) {
+    deque *self = worker->state;
+    while (self->mask < fw_fork_stack_capacity(&worker->forks) - 1) self->mask = 2 * self->mask + 1;
+    return (self->slots = fw_reserve_pages((self->mask + 1) * sizeof(slot))) != NULL;
+}
+
+static void destroy(fw_worker_queues *worker) {
+    deque *self = worker->state;
+    fw_release_pages(self->slots, (self->mask + 1) * sizeof(slot));
+}
+
+static slot *slot_at(deque *self, int64_t index) {
+    return &self->slots[(size_t)index & self->mask];
+}
+
+/* --- The owner --- */
+
+/* The release pairs with a thief's load of the bottom, and the barrier with a sleeper's. */
+static void push(fw_worker_queues *worker, fw_record *record) {
+    deque *self = worker->state;
+    int64_t bottom = fw_load(&self->bottom, FW_RELAXED);
+    fw_store(&record->marks, QUEUED, FW_RELAXED);
+    fw_store(&slot_at(self, bottom)->record, record, FW_RELAXED);
+    fw_store(&slot_at(self, bottom)->task, fw_load(&record->task, FW_RELAXED), FW_RELAXED);
+    fw_store(&self->bottom, bottom + 1, FW_RELEASE);
+    if (worker->host->barrier)
+        fw_light_barrier();
+    else
+        fw_full_fence();
+    if (FW_LIKELY(fw_load(&self->stamp, FW_RELAXED) == NOT_ASKED)) return;
+    fw_store(&self->stamp, NOT_ASKED, FW_RELAXED);
+    fw_full_fence();
+    worker->host->announce(worker);
+}
+
+/* The release pairs with the acquire in a peek, which then sees every earlier push. */
+static void suspend(fw_worker_queues *worker) {
+    fw_store(&((deque *)worker->state)->stamp, 0, FW_RELEASE);
+}
+
+/* The owner lowers the bottom and then reads the top, and a thief reads them the other way round.
+ * All four are sequentially consistent, so they can both want only the last fork. */
+static slot *pop(deque *self) {
+    int64_t newest = fw_load(&self->bottom, FW_RELAXED) - 1;
+    fw_store(&self->bottom, newest, FW_SEQ_CST);
+    int64_t top = fw_load(&self->top, FW_SEQ_CST);
+    if (top < newest) return slot_at(self, newest);
+    bool has_won =
+        top == newest && fw_compare_exchange(&self->top, &top, top + 1, FW_SEQ_CST, FW_RELAXED);
+    fw_store(&self->bottom, newest + 1, FW_RELEASE);
+    return has_won ? slot_at(self, newest) : NULL;
+}
+
+/* Forks come off in one order only, so an older one's join first runs those above it. If the deque
+ * is empty a thief has won the record, and is about to mark it. The acquire pairs with FW_DONE's
+ * release. */
+static uint32_t join(fw_worker_queues *worker, fw_record *record, fw_record *top) {
+    uint32_t marks;
+    for (unsigned round = 0; (marks = fw_load(&record->marks, FW_ACQUIRE)) == QUEUED;) {
+        slot *popped = pop(worker->state);
+        fw_record *newest = popped ? fw_load(&popped->record, FW_RELAXED) : NULL;
+        if (newest == record) break;
+        if (newest) {
+            FW_CALLBACK(fw_thunk_at(fw_load(&popped->task, FW_RELAXED))(newest, top));
+            fw_store(&newest->marks, FW_DONE, FW_RELAXED);
+        } else {
+            fw_await_holder(round++);
+        }
+    }
+    if (fw_is_with_thief(marks)) return marks;
+    fw_store(&record->marks, 0, FW_RELAXED);
+    if ((marks & FW_STOLEN) && record == top) fw_store(&worker->forks.head, top, FW_RELAXED);
+    return marks;
+}
+
+static bool take_own(fw_worker_queues *worker, const fw_thief *thief, fw_theft *theft) {
+    slot *popped = pop(worker->state);
+    if (!popped) return false;
+    *theft = (fw_theft){.record = fw_load(&popped->record, FW_RELAXED),
+                        .thunk = fw_thunk_at(fw_load(&popped->task, FW_RELAXED))};
+    fw_store(&theft->record->marks, fw_marks_of(thief), FW_RELAXED);
+    return true;
+}
+
+/* --- Thieves --- */
+
+/* If the swap succeeds the fork was in the deque all along, so what was read of it is true. */
+static bool steal(fw_worker_queues *victim, const fw_thief *thief, fw_theft *theft) {
+    deque *self = victim->state;
+    int64_t top = fw_load(&self->top, FW_SEQ_CST);
+    if (top >= fw_load(&self->bottom, FW_SEQ_CST)) return false;
+    fw_record *record = fw_load(&slot_at(self, top)->record, FW_RELAXED);
+    *theft = (fw_theft){&victim->forks, record,
+                        fw_thunk_at(fw_load(&slot_at(self, top)->task, FW_RELAXED)),
+                        fw_lineage_at(&victim->forks, record)};
+    if (!fw_may_take(thief, theft->parent) ||
+        !fw_compare_exchange(&self->top, &top, top + 1, FW_SEQ_CST, FW_RELAXED))
+        return false;
+    fw_store(&record->marks, fw_marks_of(thief), FW_RELAXED);
+    fw_store(&victim->forks.head, record + 1, FW_RELAXED);
+    return true;
+}
+
+static void ask(deque *self, fw_barrier *barrier) {
+    uint64_t stamp = NOT_ASKED;
+    if (!fw_compare_exchange(&self->stamp, &stamp, barrier ? BEING_ASKED : 0, FW_RELAXED,
+                             FW_RELAXED))
+        return;
+    stamp = BEING_ASKED;
+    if (barrier)
+        fw_compare_exchange(&self->stamp, &stamp, fw_barrier_stamp(barrier), FW_RELAXED,
+                            FW_RELAXED);
+}
+
+static fw_peek peek(fw_worker_queues *worker, bool asks) {
+    deque *self = worker->state;
+    fw_barrier *barrier = worker->host->barrier;
+    if (asks && fw_load(&self->stamp, FW_RELAXED) == NOT_ASKED) ask(self, barrier);
+    fw_full_fence();
+    uint64_t stamp = fw_load(&self->stamp, FW_ACQUIRE);
+    bool is_confirmed =
+        stamp == 0 ||
+        (barrier && (fw_barrier_has_passed(barrier, stamp) || fw_barrier_is_broken(barrier)));
+    if (fw_load(&self->top, FW_SEQ_CST) < fw_load(&self->bottom, FW_SEQ_CST)) return FW_STEALABLE;
+    return is_confirmed ? FW_QUIET : FW_UNCONFIRMED;
+}
+
+const fw_scheduler_table fw_chase_lev_scheduler = {
+    "chase-lev",
+    "textbook work stealing, with a fence in each join",
+    {.worker_size = sizeof(deque),
+     .init = init,
+     .destroy = destroy,
+     .suspend = suspend,
+     .fork = push,
+     .join = join,
+     .take_own = take_own,
+     .steal = steal,
+     .peek = peek},
+    FW_NEWEST_FIRST};

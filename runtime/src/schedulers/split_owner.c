@@ -1,0 +1,239 @@
+/* The owner's side of a split stack: when it shares forks, and how it takes them back. */
+#include "schedulers/split_forks.h"
+
+/* A worker that has met a thief shares this many forks as it makes them. That is the first descent
+ * of a tree, which other thieves then find without asking, for a few hundred nanoseconds. */
+#ifndef FW_CREDIT
+#define FW_CREDIT 16
+#endif
+
+/* Forks this far apart do not notice the cost of sharing, so it goes on. */
+#define COARSE_FORK (4 * FW_MICROSECOND)
+
+/* Sharing touches each record, so one answer shares no more than this many for each thread. */
+enum { SHARED_FOR_EACH_THREAD = 16, FEWEST_SHARED = 128 };
+
+/* How many forks deep the plain copy may go. Each hides the rest of its task from thieves. */
+enum { PLAIN_DEPTH = 32 };
+
+bool fw_split_init(fw_worker_queues *worker) {
+    fw_split *self = worker->state;
+    fw_store(&worker->forks.split, worker->forks.bottom, FW_RELAXED);
+    self->most_recorded = fw_fork_stack_capacity(&worker->forks);
+    self->depth_limit = UINT64_C(1) << 63;
+    return true;
+}
+
+size_t fw_split_share_of(const fw_worker_queues *worker, size_t private_forks) {
+    size_t half = (private_forks + 1) / 2;
+    size_t most = SHARED_FOR_EACH_THREAD * (size_t)worker->host->options->threads;
+    if (most < FEWEST_SHARED) most = FEWEST_SHARED;
+    return half < most ? half : most;
+}
+
+static int mode_of(fw_worker_queues *worker) {
+    return fw_load(&worker->forks.mode, FW_RELAXED);
+}
+
+static fw_record *split_of(fw_worker_queues *worker) {
+    return fw_load(&worker->forks.split, FW_RELAXED);
+}
+
+static void give_credit(fw_split *self, unsigned credit) {
+    self->credit = credit;
+    self->since_credited = credit > 1 ? fw_stopwatch_start() : (fw_stopwatch){0};
+}
+
+/* --- Sharing. No thief marks a private record meanwhile: the mode is FW_SHARING, the lock is held,
+ * or there is no heavy barrier. --- */
+
+/* The release of each mark pairs with a thief's claim. The split's store pairs with a sleeper's
+ * peek, and the head's load with the store of a thief that reserves a batch. */
+static void share_up_to(fw_fork_stack *stack, fw_record *limit) {
+    fw_record *first = fw_load(&stack->split, FW_RELAXED);
+    for (fw_record *record = first; record < limit; record++) {
+        bool is_fork = fw_load(&record->task, FW_RELAXED) > FW_RECORD_BUSY;
+        uint32_t marks = fw_load(&record->marks, FW_RELAXED);
+        fw_store(&record->marks, marks | FW_SHARED | (is_fork ? 0 : FW_PASSED), FW_RELEASE);
+    }
+    fw_store(&stack->split, limit, FW_SEQ_CST);
+    if (fw_load(&stack->head, FW_SEQ_CST) > first) fw_store(&stack->head, first, FW_SEQ_CST);
+}
+
+/* --- Changes of mode, which need the lock --- */
+
+void fw_split_zero_guards(fw_split *self) {
+    fw_store(&self->guards->record_limit, 0, FW_RELAXED);
+    fw_store(&self->guards->depth_limit, 0, FW_RELAXED);
+}
+
+static void open_guards(fw_worker_queues *worker) {
+    fw_split *self = worker->state;
+    fw_fork_stack *stack = &worker->forks;
+    fw_record *head = fw_load(&stack->head, FW_RELAXED);
+    bool fits = self->most_recorded < (size_t)(stack->end - head);
+    self->recorded_end = fits ? head + self->most_recorded : stack->end;
+    self->guards = &fw_this_guards;
+    bool diverts_all = worker->host->options->count_forks == FW_ON || !worker->host->barrier;
+    fw_store(&fw_this_guards.record_limit, diverts_all ? 0 : (uintptr_t)self->recorded_end,
+             FW_RELAXED);
+    fw_store(&fw_this_guards.depth_limit, self->depth_limit, FW_RELAXED);
+    fw_this_guards.entry_depth = self->depth_limit - PLAIN_DEPTH;
+}
+
+/* Lowers the limit below the depth of every running plain frame, so that each records from now on,
+ * while frames entered later run plain. */
+static void expire_plain_frames(fw_split *self) {
+    self->depth_limit -= 2 * PLAIN_DEPTH;
+}
+
+/* An announcement must follow: then a sleeper's peek sees the new mode, or that wakes it. */
+static void go_private(fw_worker_queues *worker) {
+    expire_plain_frames(worker->state);
+    open_guards(worker);
+    fw_store(&worker->forks.mode, FW_PRIVATE, FW_SEQ_CST);
+}
+
+/* Shares all forks below `top` if they are few or if `shares_all`, and otherwise the older ones.
+ * True if it shared any. */
+static bool share_locked(fw_worker_queues *worker, fw_record *top, bool shares_all) {
+    fw_split *self = worker->state;
+    fw_split_cancel_pending(self);
+    fw_record *split = split_of(worker);
+    size_t count = top > split ? (size_t)(top - split) : 0;
+    if (count > FW_CREDIT && !shares_all) {
+        go_private(worker);
+        share_up_to(&worker->forks, split + fw_split_share_of(worker, count));
+        return true;
+    }
+    if (mode_of(worker) == FW_PRIVATE) fw_split_zero_guards(self);
+    if (count > 0) share_up_to(&worker->forks, top);
+    fw_store(&worker->forks.mode, FW_SHARING, FW_RELEASE); /* pairs with the load in a peek */
+    give_credit(self, FW_CREDIT);
+    return count > 0;
+}
+
+static void share(fw_worker_queues *worker, fw_record *top, bool shares_all) {
+    fw_split *self = worker->state;
+    fw_lock_acquire(&self->lock);
+    self->was_robbed |= mode_of(worker) == FW_ASKED;
+    bool has_shared = share_locked(worker, top, shares_all);
+    fw_lock_release(&self->lock);
+    if (has_shared) worker->host->announce(worker);
+}
+
+void fw_split_retune(fw_worker_queues *worker, bool expires) {
+    fw_split *self = worker->state;
+    fw_lock_acquire(&self->lock);
+    if (expires) expire_plain_frames(self);
+    if (mode_of(worker) == FW_PRIVATE) open_guards(worker);
+    fw_lock_release(&self->lock);
+}
+
+/* --- Forks --- */
+
+/* A root that follows an unrobbed one shares just its first fork, which is enough to wake a thief.
+ */
+void fw_split_begin(fw_worker_queues *worker, fw_record *top, bool is_stolen) {
+    fw_split *self = worker->state;
+    if (is_stolen && mode_of(worker) != FW_SHARING) share(worker, top, false);
+    if (mode_of(worker) != FW_SHARING) return;
+    give_credit(self, is_stolen || self->was_robbed ? FW_CREDIT : 1);
+    if (!is_stolen) self->was_robbed = false;
+}
+
+void fw_split_suspend(fw_worker_queues *worker) {
+    if (mode_of(worker) != FW_SHARING) share(worker, fw_fork_stack_top(&worker->forks), true);
+}
+
+/* Without a heavy barrier nobody could reach a private fork while its owner is blocked. So every
+ * recorded fork is shared, and the guards open only for the sake of plain copies. */
+static bool goes_on_sharing(fw_worker_queues *worker) {
+    fw_split *self = worker->state;
+    if (!worker->host->barrier && self->most_recorded == fw_fork_stack_capacity(&worker->forks))
+        return true;
+    if (self->credit > 1) {
+        self->credit--;
+        return true;
+    }
+    if (!self->since_credited.started || fw_elapsed(self->since_credited) < FW_CREDIT * COARSE_FORK)
+        return false;
+    give_credit(self, FW_CREDIT);
+    return true;
+}
+
+void fw_split_fork(fw_worker_queues *worker, fw_record *record) {
+    fw_split *self = worker->state;
+    int mode = mode_of(worker);
+    bool has_barrier = worker->host->barrier != NULL;
+    if (mode == FW_ASKED) share(worker, record + 1, !has_barrier);
+    if (mode == FW_ASKED || (mode == FW_PRIVATE && has_barrier)) return;
+    if (mode == FW_PRIVATE || goes_on_sharing(worker)) {
+        share_up_to(&worker->forks, record + 1);
+    } else {
+        fw_lock_acquire(&self->lock);
+        go_private(worker);
+        share_up_to(&worker->forks, record + 1);
+        fw_lock_release(&self->lock);
+    }
+    worker->host->announce(worker);
+}
+
+/* --- Joins --- */
+
+/* The records from `top` up are joined, and no thief has one. */
+static void lower_split(fw_fork_stack *stack, fw_record *top) {
+    fw_record *split = fw_load(&stack->split, FW_RELAXED);
+    if (split <= top) return;
+    for (fw_record *record = top; record < split; record++) fw_store(&record->marks, 0, FW_RELAXED);
+    fw_store(&stack->split, top, FW_RELAXED);
+    if (fw_load(&stack->head, FW_RELAXED) > top) fw_store(&stack->head, top, FW_RELAXED);
+}
+
+/* A thief may raise the split until its question is answered, so the answer comes first. */
+static void answer_if_asked(fw_worker_queues *worker, fw_record *record, fw_record *top) {
+    if (mode_of(worker) == FW_ASKED || (fw_load(&record->marks, FW_RELAXED) & FW_PENDING))
+        share(worker, top, false);
+}
+
+void fw_split_retract(fw_worker_queues *worker, fw_record *top) {
+    answer_if_asked(worker, top, top);
+    lower_split(&worker->forks, top);
+    fw_fetch_and(&top->marks, FW_PENDING, FW_RELAXED);
+}
+
+/* A joined record that stays below the split keeps a mark, so that freeing it lowers the split. The
+ * acquires pair with a thief's release of FW_DONE, or of a claim that it undoes. */
+uint32_t fw_split_join(fw_worker_queues *worker, fw_record *record, fw_record *top) {
+    fw_split *self = worker->state;
+    uint32_t marks;
+    do {
+        answer_if_asked(worker, record, top);
+        marks = fw_load(&record->marks, FW_ACQUIRE);
+        if (fw_is_with_thief(marks)) return marks;
+    } while ((marks & FW_PENDING) ||
+             !fw_compare_exchange(&record->marks, &marks,
+                                  record < top && (marks & FW_SHARED) ? FW_SHARED | FW_PASSED : 0,
+                                  FW_ACQUIRE, FW_RELAXED));
+    self->was_robbed |= marks & FW_STOLEN;
+    if (!(marks & FW_SHARED)) return marks;
+    if (record == top)
+        lower_split(&worker->forks, top);
+    else if (record == fw_load(&worker->forks.head, FW_RELAXED))
+        fw_store(&worker->forks.head, record + 1, FW_RELAXED);
+    return marks;
+}
+
+/* The join's own forks may be many, and it will not fork again to answer for them. */
+bool fw_split_take_own(fw_worker_queues *worker, const fw_thief *self, fw_theft *theft) {
+    fw_record *frame = (fw_record *)self->frame;
+    for (;;) {
+        fw_record *head = fw_load(&worker->forks.head, FW_RELAXED), *split = split_of(worker);
+        size_t hidden = split < self->top ? (size_t)(self->top - split) : 0;
+        if (hidden > 0 && 2 * (split - head) < (ptrdiff_t)fw_split_share_of(worker, hidden))
+            share(worker, self->top, false);
+        if (fw_split_take(worker, frame, self, theft)) return true;
+        if (split_of(worker) >= self->top) return false;
+        share(worker, self->top, false);
+    }
+}
