@@ -59,7 +59,8 @@ fw_stall *fw_stall_holding_up(const fw_pool *pool, int worker) {
 
 /* --- Starvation --- */
 
-/* Whether every thread that the pool can have is in a hopeless wait. */
+/* Whether every thread that the pool can have is in a hopeless wait. A join that has been woken to
+ * help counts as running, though it is still listed. */
 static bool is_pool_stuck(const fw_pool *pool) {
     fw_pool *locked = NULL;
     int hopeless = 0, on_permits = 0;
@@ -71,7 +72,8 @@ static bool is_pool_stuck(const fw_pool *pool) {
         on_permits += seat->state == FW_SEAT_WAITING;
     }
     if (!locked) return false;
-    bool is_stuck = on_permits >= locked->threads.permits || hopeless >= fw_seat_limit(locked);
+    bool is_stuck = fw_load(&locked->threads.shortage, FW_RELAXED) == FW_NONE_RUNS &&
+                    (on_permits >= locked->threads.permits || hopeless >= fw_seat_limit(locked));
     fw_lock_release(&locked->threads.lock);
     return is_stuck;
 }
