@@ -101,14 +101,14 @@ static void await_a_deep_task(void *bytes) {
 
 static int await_from_a_depth(void *bytes, void **value) {
     (void)value;
-    descend_to(here() - *(size_t *)bytes, await_a_deep_task, &(size_t){3900 * KIB});
+    descend_to(here() - *(size_t *)bytes, await_a_deep_task, &(size_t){16 * MIB - 100 * KIB});
     return 0;
 }
 
 POOL_TEST(a_task_has_the_whole_stack_size_however_deep_its_waiter_is) {
-    options.stack_size = 4 * MIB;
+    options.stack_size = 16 * MIB; /* ThreadSanitizer takes a further megabyte for itself */
     fw_pool *pool = create_pool(options);
-    for (size_t depth = 0; depth < options.stack_size; depth += 480 * KIB)
+    for (size_t depth = 0; depth < options.stack_size; depth += 1980 * KIB)
         CHECK_OK(finish(submit(pool, await_from_a_depth, &depth)));
     CHECK_OK(fw_pool_destroy(pool));
 }

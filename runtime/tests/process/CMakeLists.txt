@@ -14,6 +14,7 @@ endfunction()
 
 process_test(clock_fault WRAP clock_gettime fw_futex_wait)
 process_test(cpu_count)
+process_test(delay_queue WRAP fw_futex_wait)
 process_test(error_line WRAP clock_gettime)
 process_test(growing_structs)
 process_test(idle)
