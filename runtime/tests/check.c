@@ -19,7 +19,6 @@ static int test_count;
 static const char *test_name = "";
 static char running[300], pool_title[40];
 
-/* The one list of the schedulers that are tested. */
 void register_test(const char *name, void (*plain)(void), void (*on_pool)(fw_pool_options)) {
     CHECK(test_count < MOST_TESTS);
     tests[test_count] = (struct test){.plain = plain, .on_pool = on_pool};

@@ -30,6 +30,11 @@ process_test(wrap)
 target_compile_definitions(threads_test PRIVATE SHARED_LIBRARY="$<TARGET_FILE:forkwise_shared>")
 add_dependencies(threads_test forkwise_shared)
 
+# The sanitizers and qemu need far more address space themselves.
+if(NOT FORKWISE_SANITIZE AND NOT CMAKE_CROSSCOMPILING)
+  process_test(address_space)
+endif()
+
 # The sanitizers report on OpenMP's own library, and musl has none.
 if(NOT FORKWISE_SANITIZE AND NOT CMAKE_CROSSCOMPILING AND NOT CMAKE_C_COMPILER MATCHES musl)
   find_package(OpenMP QUIET COMPONENTS C)

@@ -1,4 +1,4 @@
-set(program calls.c nesting.c play.c rounds.c trees.c)
+set(program calls.c nesting.c play.c rounds.c trees.c tuning.c)
 
 # The quick test has a copy of the runtime of its own, which stumbles between atomic operations.
 get_target_property(runtime_sources forkwise_objects SOURCES)

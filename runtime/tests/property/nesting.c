@@ -253,6 +253,7 @@ static fw_pool_options choose_options(fw_scheduler scheduler, dice *choices) {
         chosen.capacity = 1 + below(choices, 8);
         chosen.when_full = FW_CALLER_RUNS;
     }
+    choose_tuning(&chosen, choices);
     return chosen;
 }
 

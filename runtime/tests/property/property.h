@@ -50,6 +50,9 @@ typedef struct caller {
 /* Makes one call, with at least one of the cells. */
 void make_random_call(caller *self);
 
+/* Now and then sets the policies of stealing and waking at random. */
+void choose_tuning(fw_pool_options *options, dice *choices);
+
 /* Each plays the round with that seed, and returns the number of tasks that ran. */
 typedef uint64_t round_player(fw_scheduler scheduler, dice seed);
 round_player play_round_of_calls, play_round_of_waits;

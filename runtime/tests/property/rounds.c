@@ -30,6 +30,7 @@ static fw_pool_options choose_options(fw_scheduler scheduler, dice *choices) {
     options.membarrier = one_in(choices, 4) ? FW_OFF : FW_ON;
     options.borrow_seats = one_in(choices, 4) ? FW_OFF : FW_ON;
     if (one_in(choices, 3)) choose_limits(&options, choices);
+    choose_tuning(&options, choices);
     return options;
 }
 
