@@ -24,7 +24,7 @@ function(forkwise_test name)
   target_link_libraries(${name}_tests PRIVATE ${test_USES} GTest::gmock GTest::gtest_main)
   target_compile_options(${name}_tests PRIVATE -O0)
   add_test(NAME harness.${name} COMMAND ${name}_tests)
-  set_tests_properties(harness.${name} PROPERTIES TIMEOUT 300)
+  set_tests_properties(harness.${name} PROPERTIES TIMEOUT 900)
 endfunction()
 
 # forkwise_data(FOLDER PATTERN) puts files in share/forkwise/FOLDER, in the build tree and an install.

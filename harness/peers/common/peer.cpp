@@ -1,12 +1,26 @@
 #include "common/peer.hpp"
 
+#include "cell/parameters.hpp"
+
 #include <fmt/format.h>
 #include <pthread.h>
 
+#include <algorithm>
 #include <atomic>
 #include <thread>
 
 namespace forkwise::cell {
+namespace {
+
+void refuse_parameters(const Trial &trial, std::initializer_list<std::string_view> names) {
+    for (const fw_parameter &each : common_parameters())
+        if (std::count(names.begin(), names.end(), each.name) != 0 &&
+            trial.text(each.name) != default_text(each))
+            throw unsupported(fmt::format("{} has nothing like {}={}", trial.request.scheduler,
+                                          each.name, trial.text(each.name)));
+}
+
+} // namespace
 
 int serve_peer(int argc, char **argv, Runtime &runtime) {
     pthread_attr_t defaults;
@@ -20,10 +34,12 @@ int serve_peer(int argc, char **argv, Runtime &runtime) {
 }
 
 void refuse_executor_parameters(const Trial &trial) {
-    for (const char *name : {"queue", "capacity", "policy", "waiting"})
-        if (trial.number(name) != 0)
-            throw unsupported(fmt::format("{} has nothing like {}={}", trial.request.scheduler,
-                                          name, trial.text(name)));
+    refuse_parameters(trial, {"queue", "capacity", "policy", "waiting"});
+    refuse_policies(trial);
+}
+
+void refuse_policies(const Trial &trial) {
+    refuse_parameters(trial, {"victims", "steal_batch", "spin_us", "wake_fanout", "join_helps"});
 }
 
 void on_every_thread(unsigned threads, const std::function<void(std::function<void()>)> &submit,

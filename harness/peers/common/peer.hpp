@@ -13,6 +13,8 @@ int serve_peer(int argc, char **argv, Runtime &runtime);
 /// For a peer without an executor's queue: refuses a trial that asks for one, rather than put a
 /// time under a name that it does not deserve.
 void refuse_executor_parameters(const Trial &trial);
+/// The part of that which holds for every peer: forkwise's policies of stealing and waking.
+void refuse_policies(const Trial &trial);
 
 /// Calls `act(arrival)` on each of `threads` threads, by submitting tasks that wait for each other.
 /// So every thread has started, and can be pinned, before the first run.

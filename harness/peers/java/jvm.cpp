@@ -108,9 +108,11 @@ std::string settings_of(const Trial &trial) {
         "workload={}\nscheduler={}\nsize={}\nthreshold={}\nseed={}\nthreads={}\nforkJoin={}\n",
         trial.workload.name, trial.request.scheduler, trial.size, trial.threshold,
         static_cast<int64_t>(trial.seed), trial.threads, trial.workload.style == FW_FORK_JOIN);
-    for (const auto &parameters : {common_parameters(), own_parameters(trial.workload)})
-        for (const fw_parameter &each : parameters)
-            lines += fmt::format("{}={}\n", each.name, trial.text(each.name));
+    for (const fw_parameter &each : common_parameters())
+        lines += fmt::format("{}={}\n", each.name, trial.text(each.name));
+    const char *const *text = trial.texts;
+    for (const fw_parameter &each : own_parameters(trial.workload))
+        lines += fmt::format("{}={}\n", each.name, *text++);
     return lines;
 }
 

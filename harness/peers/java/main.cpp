@@ -41,6 +41,7 @@ public:
     }
 
     void host(Trial &trial, Placement &placement, const std::function<void()> &body) override {
+        refuse_policies(trial);
         if (trial.request.scheduler != "java-executor") refuse_executor_parameters(trial);
         host_in_jvm(trial, placement, body);
     }

@@ -1,23 +1,22 @@
 #include "analysis/select.hpp"
 
+#include "results/schedulers.hpp"
+
 #include <algorithm>
-#include <array>
 
 namespace forkwise {
 namespace {
 
-constexpr std::array<std::string_view, 7> own_names = {
-    serial_scheduler, serial_recursive_scheduler, "central", "steal", "fifo", "adaptive",
-    "chase-lev"};
-
+/// The serial references, then the library's schedulers, then all others alike.
 std::size_t rank(std::string_view scheduler) {
-    return std::find(own_names.begin(), own_names.end(), scheduler) - own_names.begin();
+    if (is_serial(scheduler)) return scheduler == serial_scheduler ? 0 : 1;
+    return 2 + library_rank(scheduler);
 }
 
 } // namespace
 
 bool is_own(const std::string &scheduler) {
-    return rank(scheduler) < own_names.size();
+    return is_serial(scheduler) || library_rank(scheduler) < library_schedulers().size();
 }
 
 bool SchedulerOrder::operator()(const std::string &left, const std::string &right) const {

@@ -133,7 +133,7 @@ void add_shape(json &reply, const Shape &shape) {
 
 json profile(PoolRuntime &runtime, Request request, const std::string &trace_path) {
     if (request.scheduler.rfind("serial", 0) == 0)
-        throw unsupported("a profile needs a pool: central, steal, fifo or adaptive");
+        throw unsupported("a profile needs a pool, which the serial references lack");
     fw_workload workload = runtime.select(request);
     std::optional<SerialRuns> serial;
     if (workload.style == FW_FORK_JOIN) serial.emplace(request);

@@ -24,8 +24,8 @@ Number number_in(const fw_parameter &parameter, const std::string &text, const c
     return value;
 }
 
-fw_parameter integer(const char *name, const char *summary, int64_t most) {
-    return {name, summary, nullptr, {0, 0, most}, FW_INTEGER, nullptr};
+fw_parameter integer(const char *name, const char *summary, fw_integers range) {
+    return {name, summary, nullptr, range, FW_INTEGER, nullptr};
 }
 
 fw_parameter word(const char *name, const char *summary, const char *choices) {
@@ -37,13 +37,20 @@ fw_parameter word(const char *name, const char *summary, const char *choices) {
 const std::vector<fw_parameter> &common_parameters() {
     static const std::vector<fw_parameter> all = {
         integer("idle_us", "microseconds of sleep before each run, so that the pool goes idle",
-                10000000),
+                {0, 0, 10000000}),
         word("membarrier", "whether thieves may use the membarrier system call", "on,off"),
         word("queue", "an executor's queue of submissions", "linked,array,priority,synchronous"),
-        integer("capacity", "how many submissions that queue holds; 0 for its default", INT32_MAX),
+        integer("capacity", "how many submissions that queue holds; 0 for its default",
+                {0, 0, INT32_MAX}),
         word("policy", "what an executor does when its queue is full", "abort,caller-runs,block"),
         word("waiting", "a worker that waits for a future helps, or blocks as in Java",
              "help,block"),
+        word("victims", "the order in which an idle worker tries the others", "random,nearest"),
+        integer("steal_batch", "the most that one steal reserves of many forks", {8, 1, 128}),
+        integer("spin_us", "microseconds that an idle worker spins before it sleeps",
+                {50, 0, 1000000}),
+        integer("wake_fanout", "how many sleepers a worker wakes when it finds work", {4, 1, 64}),
+        word("join_helps", "whose forks a join runs while it waits", "descendants,thief,nobody"),
     };
     return all;
 }

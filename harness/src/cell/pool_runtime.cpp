@@ -4,19 +4,41 @@
 
 #include <fmt/format.h>
 
-#include <string_view>
+#include <algorithm>
 
 namespace forkwise::cell {
 namespace {
 
-const std::map<std::string, fw_scheduler> pool_schedulers = {
-    {"central", FW_CENTRAL}, {"steal", FW_STEAL}, {"fifo", FW_FIFO}, {"adaptive", FW_ADAPTIVE}};
 const std::map<std::string, fw_queue_kind> queues = {{"linked", FW_LINKED_QUEUE},
                                                      {"array", FW_ARRAY_QUEUE},
                                                      {"priority", FW_PRIORITY_QUEUE},
                                                      {"synchronous", FW_SYNCHRONOUS_QUEUE}};
 const std::map<std::string, fw_policy> policies = {
     {"abort", FW_ABORT}, {"caller-runs", FW_CALLER_RUNS}, {"block", FW_BLOCK}};
+
+const std::map<std::string, fw_join_help> join_helps = {
+    {"descendants", FW_HELP_DESCENDANTS}, {"thief", FW_HELP_THIEF}, {"nobody", FW_HELP_NOBODY}};
+
+std::vector<std::string> pool_schedulers() {
+    std::vector<std::string> names;
+    while (const char *name = fw_scheduler_name(static_cast<fw_scheduler>(names.size() + 1)))
+        names.emplace_back(name);
+    return names;
+}
+
+/// Nothing for a serial reference.
+std::optional<fw_scheduler> scheduler_named(const std::string &name) {
+    const std::vector<std::string> names = pool_schedulers();
+    const auto found = std::find(names.begin(), names.end(), name);
+    if (found == names.end()) return std::nullopt;
+    return static_cast<fw_scheduler>(found - names.begin() + 1);
+}
+
+/// A number that is not given stays 0, so the pool takes the default that any user gets.
+int tuning(const Trial &trial, const char *name) {
+    if (!trial.is_given(name)) return 0;
+    return trial.number(name) == 0 ? FW_NONE : static_cast<int>(trial.number(name));
+}
 
 struct Listeners {
     Placement *placement;
@@ -25,7 +47,7 @@ struct Listeners {
 
 fw_pool_options options_for(const Trial &trial) {
     fw_pool_options options{};
-    options.scheduler = pool_schedulers.at(trial.request.scheduler);
+    options.scheduler = scheduler_named(trial.request.scheduler).value();
     options.threads = static_cast<int>(trial.threads);
     options.queue = queues.at(trial.text("queue"));
     options.capacity = static_cast<size_t>(trial.number("capacity"));
@@ -33,6 +55,11 @@ fw_pool_options options_for(const Trial &trial) {
     options.borrow_seats = FW_ON;
     options.membarrier = trial.text("membarrier") == "on" ? FW_DEFAULT : FW_OFF;
     options.plain_blocking = trial.text("waiting") == "block" ? FW_ON : FW_OFF;
+    options.spin_us = tuning(trial, "spin_us");
+    options.steal_batch = tuning(trial, "steal_batch");
+    options.wake_fanout = tuning(trial, "wake_fanout");
+    options.victims = trial.text("victims") == "nearest" ? FW_NEAREST_VICTIMS : FW_RANDOM_VICTIMS;
+    options.join_helps = join_helps.at(trial.text("join_helps"));
     return options;
 }
 
@@ -61,7 +88,13 @@ std::string PoolRuntime::version() const {
 }
 
 std::vector<std::string> PoolRuntime::schedulers() const {
-    return {"steal", "central", "fifo", "adaptive", "serial", "serial-recursive"};
+    std::vector<std::string> names = pool_schedulers();
+    // A request that names none gets the first.
+    std::stable_partition(names.begin(), names.end(), [](const std::string &name) {
+        return scheduler_named(name) == FW_STEAL;
+    });
+    names.insert(names.end(), {"serial", "serial-recursive"});
+    return names;
 }
 
 Runtime::Builds PoolRuntime::builds() const {
@@ -72,7 +105,7 @@ Runtime::Builds PoolRuntime::builds() const {
 
 fw_workload PoolRuntime::select(Request &request) {
     fw_workload workload = Runtime::select(request);
-    if (pool_schedulers.count(request.scheduler) != 0) return workload;
+    if (scheduler_named(request.scheduler)) return workload;
     request.threads = 1;
     if (request.scheduler == "serial") {
         if (!threshold_is_duration(workload)) request.threshold.reset();
@@ -88,11 +121,12 @@ fw_workload PoolRuntime::select(Request &request) {
 }
 
 void PoolRuntime::host(Trial &trial, Placement &placement, const std::function<void()> &body) {
-    if (pool_schedulers.count(trial.request.scheduler) == 0) return body();
+    if (!scheduler_named(trial.request.scheduler)) return body();
     Listeners listeners{&placement, timeline};
     std::vector<unsigned> distances = placement.distances();
     fw_pool_options options = options_for(trial);
-    options.distances = distances.empty() ? nullptr : distances.data();
+    options.distances =
+        options.victims == FW_NEAREST_VICTIMS && !distances.empty() ? distances.data() : nullptr;
     options.count_forks = count_forks ? FW_ON : FW_OFF;
     options.context = &listeners;
     options.on_thread_start = take_seat;

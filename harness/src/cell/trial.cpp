@@ -50,29 +50,33 @@ void Trial::read_request() {
         threshold = within(workload.threshold, "the threshold",
                            request.threshold.value_or(workload.threshold.usual));
 
-    auto read = [this](const fw_parameter &parameter) {
-        auto given = request.params.find(parameter.name);
-        bool absent = given == request.params.end() || given->second.empty();
-        texts_[parameter.name] = absent ? default_text(parameter) : given->second;
-        if (absent && is_required(parameter))
-            throw unsupported(fmt::format("it needs --param {}=VALUE", parameter.name));
-        const Value value = parse_parameter(parameter, text(parameter.name));
-        numbers_[parameter.name] = value.integer;
-        return value;
+    // The workload's own parameters come first, so one of them hides a common one of its name.
+    std::map<std::string, std::string> unread = request.params;
+    auto take = [&](const fw_parameter &parameter) {
+        const auto given = unread.extract(parameter.name);
+        return given && !given.mapped().empty() ? std::optional(given.mapped()) : std::nullopt;
     };
-    for (const fw_parameter &parameter : common_parameters()) read(parameter);
     size_t next = 0;
     for (const fw_parameter &parameter : own_parameters(workload)) {
-        if (texts_.count(parameter.name) != 0)
-            throw unsupported(fmt::format("the parameter name '{}' is taken", parameter.name));
-        const Value value = read(parameter);
+        const std::optional<std::string> given = take(parameter);
+        if (!given && is_required(parameter))
+            throw unsupported(fmt::format("it needs --param {}=VALUE", parameter.name));
+        own_texts_[next] = given.value_or(default_text(parameter));
+        const Value value = parse_parameter(parameter, own_texts_[next]);
         parameters[next] = value.integer;
         reals[next] = value.real;
-        texts[next++] = text(parameter.name).c_str();
+        texts[next] = own_texts_[next].c_str();
+        next++;
     }
-    for (const auto &[name, given] : request.params)
-        if (texts_.count(name) == 0)
-            throw unsupported(fmt::format("{} has no parameter '{}'", workload.name, name));
+    for (const fw_parameter &parameter : common_parameters()) {
+        const std::optional<std::string> given = take(parameter);
+        if (given) given_.insert(parameter.name);
+        texts_[parameter.name] = given.value_or(default_text(parameter));
+        numbers_[parameter.name] = parse_parameter(parameter, text(parameter.name)).integer;
+    }
+    if (!unread.empty())
+        throw unsupported(
+            fmt::format("{} has no parameter '{}'", workload.name, unread.begin()->first));
 }
 
 void Trial::reset() {

@@ -4,9 +4,11 @@
 
 #include <forkwise/workload.h>
 
+#include <array>
 #include <cmath>
 #include <cstdlib>
 #include <memory>
+#include <set>
 #include <vector>
 
 namespace forkwise::cell {
@@ -20,9 +22,10 @@ public:
     Trial(const Trial &) = delete;
     Trial &operator=(const Trial &) = delete;
 
-    /// A parameter, the workload's own or a common one, as text and as a number.
+    /// A common parameter, as text and as a number.
     const std::string &text(const std::string &name) const { return texts_.at(name); }
     int64_t number(const std::string &name) const { return numbers_.at(name); }
+    bool is_given(const std::string &name) const { return given_.count(name) != 0; }
 
     /// The three steps of a run. Only run() is timed. The last two throw a Failure.
     void reset();
@@ -58,6 +61,8 @@ private:
 
     std::map<std::string, std::string> texts_;
     std::map<std::string, int64_t> numbers_;
+    std::set<std::string> given_;
+    std::array<std::string, FW_MAX_PARAMETERS> own_texts_;
     std::vector<std::unique_ptr<void, decltype(&std::free)>> allocations_;
 };
 

@@ -1,4 +1,5 @@
 // The flags of run, tune and profile, and their way into the settings.
+#include "analysis/choice.hpp"
 #include "cli/command.hpp"
 #include "driver/cell_runner.hpp"
 #include "results/run_json.hpp"
@@ -58,7 +59,7 @@ Exit call_profile(const Arguments &arguments) {
     if (arguments.has("--command") || arguments.has("--google-benchmark"))
         throw InputError("profile looks inside forkwise's runtime, so it needs a --workload");
     Settings defaults;
-    defaults.sweeps[0].schedulers.values = {"steal"};
+    defaults.sweeps[0].schedulers.values = {default_scheduler};
     defaults.sweeps[0].rounds = 6;
     return profile(settings_from(arguments, defaults));
 }

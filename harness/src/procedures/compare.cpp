@@ -1,5 +1,6 @@
 #include "procedures/compare.hpp"
 
+#include "analysis/choice.hpp"
 #include "analysis/verdict.hpp"
 #include "driver/sides.hpp"
 #include "procedures/measuring.hpp"
@@ -72,7 +73,7 @@ Exit compare(Settings settings, const Revision &base, const Revision &head) {
     Sides sides(base, head, settings);
     if (settings.programs.any()) sides.head().choose_programs(settings);
     for (SweepSettings &sweep : settings.sweeps) {
-        if (sweep.schedulers.values.empty()) sweep.schedulers.values = {"steal"};
+        if (sweep.schedulers.values.empty()) sweep.schedulers.values = {default_scheduler};
         if (sweep.threads.values.empty()) sweep.threads.values = {1, settings.cpus.usable};
     }
     Run run = plan_run("compare", settings, sides.head());

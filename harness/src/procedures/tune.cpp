@@ -1,8 +1,10 @@
+#include "analysis/findings.hpp"
 #include "analysis/tuning.hpp"
 #include "plan/expand.hpp"
 #include "procedures/measuring.hpp"
 #include "procedures/planning.hpp"
 #include "procedures/search.hpp"
+#include "results/schedulers.hpp"
 
 #include <fmt/format.h>
 
@@ -61,7 +63,9 @@ Exit tune(Settings settings) {
     if (sweep.thresholds.values.empty() && workload.has_threshold())
         sweep.thresholds.values = parse_integers(thresholds_to_search(workload, job.size), {});
     if (sweep.schedulers.values.empty() && workload.only_forks)
-        sweep.schedulers.values = {"central", "steal", "adaptive"};
+        for (const LibraryScheduler &one : library_schedulers())
+            if (one.name != ExecutorFinding::async_mode)
+                sweep.schedulers.values.push_back(one.name);
     Run run = plan_run("tune", settings, runner);
     SearchSpace space = space_of(run.sweeps.at(0), workload, runner.catalog());
     const std::vector<std::string> &arms = runner.catalog().own_schedulers;

@@ -52,4 +52,5 @@ static void report(fw_trial *trial) {
 
 FW_WORKLOAD(.name = "habits", .setup = setup, .run = run, .report = report,
             .parameters = {{.name = "habit",
-                            .choices = "none,expect-zero,slow-start,threads,late-threads,move"}})
+                            .choices = "none,expect-zero,slow-start,threads,late-threads,move"},
+                           {.name = "steal_batch"}})

@@ -2,10 +2,12 @@
 #include "cell/topology.hpp"
 #include "support/process.hpp"
 
+#include <forkwise.h>
 #include <gmock/gmock.h>
 #include <nlohmann/json.hpp>
 
 #include <fstream>
+#include <set>
 
 namespace forkwise {
 namespace {
@@ -92,6 +94,15 @@ TEST_P(EveryCell, PinsEachWorkerToACpuOfItsOwn) {
               std::to_string(cpus[0]) + ";" + std::to_string(cpus[1]));
 }
 
+TEST_P(EveryCell, HeedsAPolicyOrSaysThatItHasNone) {
+    std::vector<std::string> cell = {CELL + std::string(GetParam())};
+    json description = ask_through(cell, {{"op", "describe"}});
+    json request = small_run(description["workloads"][0]["name"], description["schedulers"][0]);
+    request["params"]["spin_us"] = "0";
+    EXPECT_THAT(outcome(ask_through(cell, request)),
+                HasSubstr(cell[0] == CELL ? "ok: " : "has nothing like spin_us=0"));
+}
+
 INSTANTIATE_TEST_SUITE_P(Executables, EveryCell, testing::Values(CELL_SUFFIXES));
 
 TEST(Workloads, AreRightWithEachChoiceOfEachParameter) {
@@ -103,6 +114,34 @@ TEST(Workloads, AreRightWithEachChoiceOfEachParameter) {
                 request["params"][parameter["name"].get<std::string>()] = parameter["choices"][i];
                 EXPECT_EQ(outcome(ask(request)), "ok: ") << request;
             }
+}
+
+TEST(Cell, OffersEverySchedulerOfTheLibrary) {
+    const json offered = ask({{"op", "describe"}})["schedulers"];
+    size_t count = 0;
+    while (const char *name = fw_scheduler_name(static_cast<fw_scheduler>(++count)))
+        EXPECT_THAT(offered, testing::Contains(name));
+    EXPECT_EQ(offered.size(), count - 1 + 2);
+}
+
+TEST(Cell, ThePoolTakesEachEndOfEachPolicysRange) {
+    const json description = ask({{"op", "describe"}});
+    for (const json &parameter : description["parameters"]) {
+        const std::string name = parameter["name"];
+        if (!std::set<std::string>{"victims", "steal_batch", "spin_us", "wake_fanout", "join_helps"}
+                 .count(name))
+            continue;
+        const json ends = {parameter["min"].dump(), parameter["max"].dump()};
+        for (const json &value : parameter["choices"].empty() ? ends : parameter["choices"]) {
+            json request = small_run("fib", "steal");
+            request.update({{"threads", 2}, {"params", {{name, value}}}});
+            EXPECT_EQ(outcome(ask(request)), "ok: ") << request;
+        }
+    }
+}
+
+TEST(Cell, AWorkloadsOwnParameterHidesACommonOne) {
+    EXPECT_EQ(outcome(ask(with_module({{"params", {{"steal_batch", "0"}}}}, "habits"))), "ok: ");
 }
 
 TEST(Workloads, AreRightAtTheirSmallestSize) {

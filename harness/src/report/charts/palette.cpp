@@ -1,5 +1,7 @@
 #include "report/charts/palette.hpp"
 
+#include "results/schedulers.hpp"
+
 #include <algorithm>
 #include <iterator>
 #include <string_view>
@@ -19,10 +21,6 @@ struct NamedPen {
 constexpr NamedPen known[] = {
     {"serial", {0x777777, pentagon}},
     {"serial-recursive", {0xaaaaaa, wedge}},
-    {"central", {0xd55e00, square}},
-    {"steal", {0x0072b2, circle}},
-    {"fifo", {0x56b4e9, triangle}},
-    {"adaptive", {0x009e73, diamond}},
     {"tbb", {0xe69f00, wedge}},
     {"tbb-invoke", {0x997700, triangle}},
     {"libgomp", {0xcc79a7, pentagon}},
@@ -32,6 +30,10 @@ constexpr NamedPen known[] = {
     {"java-async", {0xaa4499, diamond}},
     {"java-executor", {0x999933, square}},
 };
+/// For the library's schedulers, in their order.
+constexpr Pen library[] = {{0xd55e00, square},  {0x0072b2, circle},   {0x56b4e9, triangle},
+                           {0x009e73, diamond}, {0x8c6bd1, pentagon}, {0x7a5230, circle},
+                           {0x6b8e23, triangle}};
 constexpr Pen spare[] = {
     {0x000000, diamond}, {0xee3377, triangle}, {0x117733, square}, {0x663333, wedge}};
 
@@ -47,9 +49,10 @@ std::vector<Pen> pens_for(const std::vector<std::string> &names) {
     std::vector<Pen> pens;
     std::size_t spares_used = 0;
     for (const std::string &name : names) {
-        const std::size_t place = rank(name);
-        pens.push_back(place < std::size(known) ? known[place].pen
-                                                : spare[spares_used++ % std::size(spare)]);
+        const std::size_t own = library_rank(name), other = rank(name);
+        pens.push_back(own < library_schedulers().size() ? library[own % std::size(library)]
+                       : other < std::size(known)        ? known[other].pen
+                                                         : spare[spares_used++ % std::size(spare)]);
     }
     return pens;
 }

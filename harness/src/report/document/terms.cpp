@@ -1,23 +1,21 @@
 #include "report/document/terms.hpp"
 
+#include "results/schedulers.hpp"
 #include "support/text.hpp"
 
+#include <algorithm>
 #include <cctype>
 
 namespace forkwise::report {
 namespace {
 
-// In the order of the page's glossary.
-constexpr Term terms[] = {
-    {"adaptive", "Work stealing that turns small forks into plain calls while no thread is idle."},
+const Term words[] = {
     {"cell", "One setting that was measured: a workload, size, threshold, scheduler and number of "
              "threads."},
-    {"central", "forkwise's executor: all threads take their tasks from one locked queue."},
     {"control",
      "A cell that is measured twice, as if it were two. How much they differ is the noise."},
     {"equivalent", "The whole interval of the ratio lies within the margin, so the two tie."},
     {"executor", "A pool whose threads share one queue of tasks."},
-    {"fifo", "Work stealing in which each thread runs its oldest submitted task first."},
     {"fork", "To offer a task to other threads, while the one that forks it goes on."},
     {"fresh round",
      "A round taken after the cell was chosen, so that luck in the choice does not count."},
@@ -46,8 +44,6 @@ constexpr Term terms[] = {
     {"span", "The longest chain of tasks that must wait for each other."},
     {"speed-up", "The time of the plain serial code over this one's. 2x is twice as fast."},
     {"starved", "Every thread was waiting for a task that no thread was left to run."},
-    {"steal",
-     "forkwise's work stealing: each thread has its own tasks, and an idle one takes another's."},
     {"sweep", "A part of the experiment: every combination of some settings."},
     {"tbb", "oneTBB, a work-stealing library for C++."},
     {"threshold", "The size at which a task stops splitting and does the work itself. Where its "
@@ -56,6 +52,19 @@ constexpr Term terms[] = {
      "Two tie when their times are shown to be within the margin of each other, usually 7%."},
     {"unverified", "Nothing checked the result, so a fast time may be a wrong one."},
 };
+
+/// In the order of the page's glossary.
+const std::vector<Term> &terms() {
+    static const std::vector<Term> all = [] {
+        std::vector<Term> sorted(std::begin(words), std::end(words));
+        for (const LibraryScheduler &one : library_schedulers())
+            sorted.push_back({one.name, "One of forkwise's schedulers; " + one.summary + "."});
+        std::sort(sorted.begin(), sorted.end(),
+                  [](const Term &left, const Term &right) { return left.name < right.name; });
+        return sorted;
+    }();
+    return all;
+}
 
 bool is_in_word(std::string_view text, std::size_t at) {
     return at < text.size() && (std::isalnum(static_cast<unsigned char>(text[at])) ||
@@ -70,7 +79,7 @@ std::optional<TermUse> first_term_in(std::string_view text, const std::set<const
         if (!std::isalpha(static_cast<unsigned char>(text[start])) ||
             (start > 0 && is_in_word(text, start - 1)))
             continue;
-        for (const Term &term : terms) {
+        for (const Term &term : terms()) {
             if (lowered.compare(start, term.name.size(), term.name) != 0 || known.count(&term))
                 continue;
             std::size_t end = start + term.name.size();

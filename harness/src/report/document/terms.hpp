@@ -3,13 +3,13 @@
 
 #include <optional>
 #include <set>
-#include <string_view>
+#include <string>
 
 namespace forkwise::report {
 
 struct Term {
     std::string_view name; ///< In lower case. It also matches with a capital or a plural s.
-    std::string_view meaning;
+    std::string meaning;
 };
 
 struct TermUse {

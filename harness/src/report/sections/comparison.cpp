@@ -231,8 +231,8 @@ unsigned implied_by_workload(const Results &cases) {
 std::optional<Chart> ratios_chart(const Field &field) {
     if (field.baselines.size() < 2) return std::nullopt;
     const bool has_steal =
-        std::count(field.schedulers.begin(), field.schedulers.end(), "steal") != 0;
-    const std::string baseline = has_steal ? "steal" : field.baselines[0];
+        std::count(field.schedulers.begin(), field.schedulers.end(), default_scheduler) != 0;
+    const std::string baseline = has_steal ? default_scheduler : field.baselines[0];
     Results cases =
         field.cases.size() > most_chart_rows ? at_most_threads(field.cases) : field.cases;
     cases.resize(std::min(cases.size(), most_chart_rows));
