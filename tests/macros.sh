@@ -25,7 +25,9 @@ check_rejections() {
 check_misuses() {
     local scheduler
     build -w -O1 -DFW_CHECKED misused.c # the compiler notices some of them too
-    for scheduler in central steal fifo adaptive; do
+    schedulers=$("$scratch/program")
+    [[ -n $schedulers ]] || fail "there is no scheduler"
+    for scheduler in $schedulers; do
         misuse() { "$scratch/program" "$scheduler" "$1"; }
         misuse none
         expect_failure "task leaf: a handle was joined twice" misuse twice
@@ -40,7 +42,7 @@ check_exceptions() {
     local place scheduler
     build -O1 thrown.cpp
     for place in $("$scratch/program"); do
-        for scheduler in 1 2 3 4; do
+        for scheduler in $schedulers; do
             expect_failure "what\(\): +bad input" "$scratch/program" "$scheduler" "$place"
         done
     done

@@ -183,10 +183,9 @@ FW_VOID_TASK(all) {
 }
 
 int main(void) {
-    const fw_scheduler schedulers[] = {FW_CENTRAL, FW_STEAL, FW_FIFO, FW_ADAPTIVE};
-    for (size_t i = 0; i < sizeof schedulers / sizeof *schedulers; i++) {
+    for (int number = 1; fw_scheduler_name((fw_scheduler)number); number++) {
         fw_pool_options options = fw_fixed_preset(2);
-        options.scheduler = schedulers[i];
+        options.scheduler = (fw_scheduler)number;
         fw_pool *pool;
         if (fw_pool_create(&pool, &options) != FW_OK || FW_RUN(pool, NULL, all) != FW_OK) return 1;
         evaluates_once_from_outside(pool);

@@ -1,6 +1,9 @@
-/* Misuses a handle, for FW_CHECKED to report. usage: misused SCHEDULER MISUSE */
+/* Misuses a handle, for FW_CHECKED to report.
+ * usage: misused [SCHEDULER MISUSE]; without arguments it lists the schedulers' numbers. */
 #include <forkwise.h>
 
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 static bool is(const char *text, const char *other) {
@@ -40,11 +43,13 @@ FW_VOID_TASK(tree, (int, depth), (const char *, how)) {
 }
 
 int main(int argc, char **argv) {
-    if (argc != 3) return 2;
+    if (argc != 3) {
+        for (int number = 1; fw_scheduler_name((fw_scheduler)number); number++)
+            printf("%d\n", number);
+        return 0;
+    }
     fw_pool_options options = fw_fixed_preset(2);
-    if (is(argv[1], "steal")) options.scheduler = FW_STEAL;
-    if (is(argv[1], "fifo")) options.scheduler = FW_FIFO;
-    if (is(argv[1], "adaptive")) options.scheduler = FW_ADAPTIVE;
+    options.scheduler = (fw_scheduler)atoi(argv[1]);
     fw_pool *pool;
     if (fw_pool_create(&pool, &options) != FW_OK) return 2;
     fw_status status = FW_RUN(pool, NULL, tree, 12, argv[2]);

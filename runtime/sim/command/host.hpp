@@ -15,7 +15,6 @@ struct Cell {
     int threads = 2, repeat = 1;
     int cores = 0; // 0: one for each thread
     int neighbours = 0;
-    bool has_distances = false;
     std::vector<std::pair<std::string, std::string>> options; // of the pool
     Costs costs;
     double fork = 0;            // a fork's time on a real core; 0: the scheduler's known one

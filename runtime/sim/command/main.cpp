@@ -19,7 +19,7 @@ bool print_usage() {
            "       sim forks                          measures the time of a fork on each "
            "scheduler\n\n"
            "scenario   %s\nscheduler  %s\nmachine    %s\ncosts      %s\n"
-           "others     threads cores neighbours distances fork repeat seeds lines, and pool "
+           "others     threads cores neighbours fork repeat seeds lines, and pool "
            "options\n\n"
            "docs/simulator.md explains them.\n",
            join(names_from(sim_scenario_name), " ").c_str(),

@@ -40,8 +40,6 @@ bool apply_to_machine(Cell &cell, const std::string &name, const std::string &va
         cell.cores = parse_count(name, value, 1, most_cores);
     else if (name == "neighbours")
         cell.neighbours = parse_count(name, value, 0, most_cores / 2);
-    else if (name == "distances")
-        cell.has_distances = one_of({"on", "off"}, name, value) == "on";
     else if (name == "fork")
         cell.fork = parse_number(name, value, 0.01, 1e4);
     else if (double *cost = cost_called(cell.costs, name))

@@ -52,8 +52,9 @@ const std::map<std::string, Costs> machines = {
     {"standard", {}}, {"desktop", desktop()}, {"server", server()}, {"chiplets", chiplets()}};
 
 // From `native forks`; docs/simulator.md names the machine.
-const std::map<std::string_view, double> fork_costs = {
-    {"central", 34.7}, {"steal", 0.98}, {"fifo", 0.98}, {"adaptive", 0.74}, {"textbook", 6.3}};
+const std::map<std::string_view, double> fork_costs = {{"central", 27.6},   {"steal", 0.99},
+                                                       {"fifo", 1.0},       {"adaptive", 0.8},
+                                                       {"chase-lev", 10.7}, {"textbook", 6.5}};
 
 template <class Map>
 std::vector<std::string> names_in(const Map &map) {

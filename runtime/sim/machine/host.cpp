@@ -74,7 +74,7 @@ void print_totals(int runs) {
 Figures run_cell(const Cell &cell, size_t lines) {
     explains = lines > 0;
     sim_trial trial = {cell.scenario.c_str(), cell.scheduler.c_str(), cell.threads, cell.repeat,
-                       cell.has_distances ? distances_for(cell) : nullptr};
+                       distances_for(cell)};
     sim_outcome outcome;
     simulate(cell, [&] { outcome = sim_run(&trial); });
     check_work(outcome);

@@ -3,37 +3,60 @@
 
 #include <forkwise.h>
 
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 
-#define COUNT(array) (sizeof(array) / sizeof *(array))
-
-static const struct {
-    const char *name;
-    fw_scheduler scheduler;
-} schedulers[] = {{"central", FW_CENTRAL},
-                  {"steal", FW_STEAL},
-                  {"fifo", FW_FIFO},
-                  {"adaptive", FW_ADAPTIVE},
-                  {"chase-lev", FW_CHASE_LEV}};
-
 const char *pool_scheduler_name(size_t index) {
-    return index < COUNT(schedulers) ? schedulers[index].name : NULL;
+    return fw_scheduler_name((fw_scheduler)(index + 1));
 }
 
 /* --- Options --- */
 
 static fw_pool_options options;
 
-static const char *set_switch(fw_switch *option, const char *value) {
-    *option = strcmp(value, "on") == 0 ? FW_ON : strcmp(value, "off") == 0 ? FW_OFF : FW_DEFAULT;
-    return *option == FW_DEFAULT ? "it is on or off" : NULL;
+#define WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
+
+/* The word's place in the list, counted from `first`. */
+static int choice(const char *word, const char *const *words, int first, const char **fault,
+                  const char *otherwise) {
+    for (int i = 0; words[i]; i++)
+        if (strcmp(word, words[i]) == 0) return first + i;
+    *fault = otherwise;
+    return 0;
+}
+
+/* The pool refuses one that is out of its range. To the pool, 0 would mean the default. */
+static int number(const char *text, const char **fault) {
+    char *end;
+    long value = strtol(text, &end, 10);
+    if (end == text || *end || value < 0 || value > INT_MAX) *fault = "it is a whole number";
+    return value == 0 ? FW_NONE : (int)value;
 }
 
 static const char *set_option(fw_pool_options *in, const char *name, const char *value) {
-    if (strcmp(name, "membarrier") == 0) return set_switch(&in->membarrier, value);
-    if (strcmp(name, "borrow_seats") == 0) return set_switch(&in->borrow_seats, value);
-    return "there is no such setting";
+    const char *fault = NULL;
+    if (strcmp(name, "membarrier") == 0)
+        in->membarrier = choice(value, WORDS("on", "off"), FW_ON, &fault, "it is on or off");
+    else if (strcmp(name, "borrow_seats") == 0)
+        in->borrow_seats = choice(value, WORDS("on", "off"), FW_ON, &fault, "it is on or off");
+    else if (strcmp(name, "victims") == 0)
+        in->victims = choice(value, WORDS("random", "nearest"), FW_RANDOM_VICTIMS, &fault,
+                             "it is random or nearest");
+    else if (strcmp(name, "join_helps") == 0)
+        in->join_helps = choice(value, WORDS("descendants", "thief", "nobody"), FW_HELP_DESCENDANTS,
+                                &fault, "it is descendants, thief or nobody");
+    else if (strcmp(name, "spin_us") == 0)
+        in->spin_us = number(value, &fault);
+    else if (strcmp(name, "steal_batch") == 0)
+        in->steal_batch = number(value, &fault);
+    else if (strcmp(name, "wake_fanout") == 0)
+        in->wake_fanout = number(value, &fault);
+    else if (strcmp(name, "max_forks") == 0)
+        in->max_forks = (size_t)number(value, &fault);
+    else
+        fault = "there is no such setting";
+    return fault;
 }
 
 const char *sim_check_option(const char *name, const char *value) {
@@ -55,11 +78,11 @@ static void require(fw_status status) {
 }
 
 static void start(const sim_trial *trial) {
-    for (size_t i = 0; i < COUNT(schedulers); i++)
-        if (strcmp(schedulers[i].name, trial->scheduler) == 0)
-            options.scheduler = schedulers[i].scheduler;
+    for (size_t i = 0; pool_scheduler_name(i); i++)
+        if (strcmp(pool_scheduler_name(i), trial->scheduler) == 0)
+            options.scheduler = (fw_scheduler)(i + 1);
     options.threads = trial->threads;
-    options.distances = trial->distances;
+    if (options.victims == FW_NEAREST_VICTIMS) options.distances = trial->distances;
     require(fw_pool_create(&common.pool, &options));
 }
 

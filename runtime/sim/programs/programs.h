@@ -25,7 +25,7 @@ typedef struct sim_trial {
     const char *scenario, *scheduler;
     int threads;
     int repeat;                /* how many times the scenario's usual number of runs */
-    const unsigned *distances; /* as in fw_pool_options, or NULL */
+    const unsigned *distances; /* for victims=nearest; or NULL */
 } sim_trial;
 
 typedef struct sim_outcome {
