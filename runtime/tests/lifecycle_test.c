@@ -74,20 +74,21 @@ POOL_TEST(a_distance_order_leaves_no_victim_out) {
     unsigned distances[64];
     options.distances = distances;
     options.max_spares = FW_NONE;
+    for (int i = 0; i < options.threads * options.threads; i++) distances[i] = i * 7 % 5;
+    fw_pool *pool = create_pool(options);
+    memset(distances, 0xff, sizeof distances);
     for (int pair = 0; pair < options.threads * options.threads; pair++) {
         heist self = {.victim = pair / options.threads, .thief = pair % options.threads};
         if (self.victim == self.thief) continue;
-        for (int i = 0; i < options.threads * options.threads; i++) distances[i] = i * 7 % 5;
-        fw_pool *pool = create_pool(options);
-        memset(distances, 0xff, sizeof distances);
         for (int i = 0; i < options.threads; i++) {
             CHECK_OK(fw_execute(pool, play_a_part, &self));
             await_at_least(&self.together.arrived, i + 1);
         }
         open_gate(&self.together);
-        CHECK_OK(fw_pool_destroy(pool));
+        CHECK_OK(fw_pool_wait_idle(pool, FW_FOREVER));
         CHECK_EQUAL(self.taken, 2);
     }
+    CHECK_OK(fw_pool_destroy(pool));
 }
 
 static void wind_down(void *ran) {
@@ -210,7 +211,8 @@ static void check_reported_working(void *activities) {
 }
 
 POOL_TEST(an_observer_sees_workers_work_and_sleep) {
-    atomic_int activities[8] = {0};
+    atomic_int activities[8 + 1] = {0}; /* a run may take the seat of a spare */
+    options.max_spares = 1;
     options.context = activities;
     options.on_activity = note_activity;
     fw_pool *pool = create_pool(options);
