@@ -91,9 +91,10 @@ static void note_wakefulness(void *context, int worker, fw_activity activity) {
  */
 TEST(a_task_that_was_tiny_in_earlier_runs_reaches_every_sleeper) {
     enum { DEPTH = 5, THREADS = 2 << DEPTH };
-    static atomic_int is_awake[THREADS];
+    static atomic_int is_awake[2 * THREADS]; /* and as many spares */
     fw_pool *pool = create_pool((fw_pool_options){.scheduler = FW_ADAPTIVE,
                                                   .threads = THREADS,
+                                                  .max_spares = THREADS,
                                                   .context = is_awake,
                                                   .on_activity = note_wakefulness});
     for (int round = 0; round < 5; round++) {
