@@ -114,10 +114,8 @@ static int wait_for_a_large_group(void *runs, void **value) {
     return status;
 }
 
-SCHEDULER_TEST(a_large_group_that_only_its_waiter_can_run) {
-    options.threads = 1;
-    options.max_spares = FW_NONE;
-    fw_pool *pool = create_pool(options);
+TEST(a_large_group_that_only_its_waiter_can_run) {
+    fw_pool *pool = create_pool((fw_pool_options){.threads = 1, .max_spares = FW_NONE});
     atomic_int runs = 0;
     CHECK_OK(finish(submit(pool, wait_for_a_large_group, &runs)));
     CHECK_EQUAL(runs, 8 * LENGTH);

@@ -12,20 +12,17 @@ static uintptr_t here(void) {
     return (uintptr_t)__builtin_frame_address(0);
 }
 
-/* Calls the function once the stack has grown down to `floor`. */
-__attribute__((noinline)) static void descend_to(uintptr_t floor, fw_function *then, void *arg) {
-    volatile char ballast[2048];
-    ballast[0] = 0;
-    if (here() > floor)
-        descend_to(floor, then, arg);
-    else
-        then(arg);
-    ballast[1] = ballast[0];
+/* Calls the function beneath that much more stack. Going down page by page, it meets the guard. */
+__attribute__((noinline)) static void descend(size_t bytes, fw_function *then, void *arg) {
+    volatile char ballast[bytes + 1];
+    for (size_t used = 0; used <= bytes; used += 2 * KIB) ballast[bytes - used] = 0;
+    then(arg);
+    ballast[0] = ballast[bytes];
 }
 
 static int use_stack(void *bytes, void **value) {
     (void)value;
-    descend_to(here() - *(size_t *)bytes, do_nothing, NULL);
+    descend(*(size_t *)bytes, do_nothing, NULL);
     return 0;
 }
 
@@ -101,7 +98,7 @@ static void await_a_deep_task(void *bytes) {
 
 static int await_from_a_depth(void *bytes, void **value) {
     (void)value;
-    descend_to(here() - *(size_t *)bytes, await_a_deep_task, &(size_t){16 * MIB - 100 * KIB});
+    descend(*(size_t *)bytes, await_a_deep_task, &(size_t){16 * MIB - 100 * KIB});
     return 0;
 }
 
