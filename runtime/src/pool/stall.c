@@ -11,6 +11,7 @@ static fw_list stalls; /* newest first */
  * ones have used up a burst, they get one part of the time in REVIEW_SHARE. */
 enum { LARGE_REVIEW_STEPS = 1024, REVIEW_SHARE = 8 };
 #define REVIEW_BURST (10 * FW_MILLISECOND)
+#define SLOWEST_STEP FW_MICROSECOND /* any more time was spent without a CPU */
 static fw_instant rests_until;
 
 static fw_stall *stall_of(fw_link *link) {
@@ -214,7 +215,8 @@ static void review_stalls(fw_review *review) {
     }
     if (review->steps < LARGE_REVIEW_STEPS) return;
     if (rests_until < began - REVIEW_BURST) rests_until = began - REVIEW_BURST;
-    rests_until += REVIEW_SHARE * (fw_now() - began);
+    fw_duration took = fw_now() - began, most = (fw_duration)review->steps * SLOWEST_STEP;
+    rests_until += REVIEW_SHARE * (took < most ? took : most);
 }
 
 /* Whoever caused a shortage reviews after it, so the lock orders that against a new stall. */
