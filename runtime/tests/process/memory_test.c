@@ -70,8 +70,9 @@ static size_t held(void) {
 
 /* --- Backlogs --- */
 
-/* A container may keep about 4 MiB, and a heap as much again for its items. */
-#define KEPT (10 * MIB)
+/* Each container may keep 4 MiB. Timers pass through three: their heap, and a priority queue's heap
+ * and spare items. */
+#define KEPT (13 * MIB)
 
 static void check_given_back(size_t peak) {
     CHECK(peak > KEPT + 2 * MIB);
