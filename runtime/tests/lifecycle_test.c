@@ -151,6 +151,34 @@ POOL_TEST(shutdown_now_cancels_the_queued_and_stops_the_running) {
     CHECK_EQUAL(ran, 0);
 }
 
+static int never_run(void *arg, void **value) {
+    (void)arg, (void)value;
+    CHECK(false);
+    return 0;
+}
+
+static void wait_for_own_pool(void *pool) {
+    CHECK_STATUS(fw_pool_wait_idle(pool, FW_FOREVER), FW_OWN_WORKER);
+}
+
+POOL_TEST(the_cleanup_of_a_dropped_task_cannot_wait_for_its_pool) {
+    options.capacity = 1;
+    options.when_full = FW_DISCARD;
+    fw_pool *pool = create_pool(options);
+    atomic_int running = 0;
+    for (int i = 0; i < options.threads; i++) {
+        CHECK_OK(fw_execute(pool, run_until_stopped, &running));
+        await_at_least(&running, i + 1);
+    }
+    fw_action action = {never_run, pool, wait_for_own_pool, 0};
+    for (int i = 0; i < 2; i++) CHECK_OK(fw_submit(pool, NULL, &action));
+    CHECK_OK(fw_schedule(pool, NULL, &action, FW_FOREVER));
+    size_t never_started = 0;
+    CHECK_OK(fw_pool_shutdown_now(pool, &never_started));
+    CHECK_EQUAL(never_started, 2);
+    CHECK_OK(fw_pool_destroy(pool));
+}
+
 typedef struct race {
     fw_pool *pool;
     atomic_int accepted, ran;

@@ -18,7 +18,7 @@ static fw_status run_as_caller(fw_pool *pool, fw_job job) {
 }
 
 static fw_status discard(fw_pool *pool, fw_job job) {
-    fw_job_drop(job, FW_DISCARDED);
+    fw_job_drop(pool, job, FW_DISCARDED);
     fw_pool_end_hold(pool, FW_ENDED_UNRUN);
     return FW_OK;
 }

@@ -119,7 +119,7 @@ void fw_pool_sweep(fw_pool *pool) {
     if (found.live > 0) fw_notify(pool);
     fw_line_made_room(pool);
     for (fw_link *link; (link = fw_list_pop(&found.stale));) {
-        fw_job_drop(fw_job_of(FW_CONTAINER_OF(link, fw_work, link)), FW_CANCELLED);
+        fw_job_drop(pool, fw_job_of(FW_CONTAINER_OF(link, fw_work, link)), FW_CANCELLED);
         fw_pool_end_hold(pool, FW_COMPLETED); /* as when a worker comes upon it */
     }
 }

@@ -12,10 +12,16 @@ static inline void fw_job_run(fw_job job) {
         work->type->run(work);
 }
 
-/* True if the job had not started. */
-static inline bool fw_job_drop(fw_job job, fw_status why) {
+/* True if the job had not started. Its cleanup is part of the task, and cannot wait for the pool.
+ */
+static inline bool fw_job_drop(fw_pool *pool, fw_job job, fw_status why) {
+    if (job.function) return true;
     fw_work *work = job.arg;
-    return job.function || work->type->drop(work, why);
+    fw_visit visit;
+    fw_visit_as_is(&visit, pool);
+    bool is_dropped = work->type->drop(work, why);
+    fw_visit_end(&visit);
+    return is_dropped;
 }
 
 /* It stops counting once it has found `enough`, and begins with the calling worker's own. */

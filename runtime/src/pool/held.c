@@ -50,7 +50,7 @@ bool fw_pool_submit_held(fw_pool *pool, fw_work *work) {
     bool is_taken = is_stopping || queue_held(pool, counters, work);
     fw_counters_leave(counters);
     if (is_stopping) {
-        work->type->drop(work, FW_CANCELLED);
+        fw_job_drop(pool, fw_job_of(work), FW_CANCELLED);
         fw_pool_end_hold(pool, FW_ENDED_UNRUN);
     }
     return is_taken;

@@ -181,7 +181,7 @@ fw_service *fw_pool_attach_service(fw_pool *pool, fw_service *service) {
 static size_t cancel_backlog(fw_pool *pool) {
     size_t cancelled = 0;
     for (fw_job job; fw_backlog_evict(pool, &job);) {
-        cancelled += fw_job_drop(job, FW_CANCELLED);
+        cancelled += fw_job_drop(pool, job, FW_CANCELLED);
         fw_pool_end_hold(pool, FW_ENDED_UNRUN);
     }
     return cancelled;
@@ -199,9 +199,12 @@ static size_t shut_down(fw_pool *pool, fw_phase phase) {
     /* Cancelling comes first: a task that is stopped would free its worker for the next. */
     bool now = phase == FW_STOPPING;
     size_t cancelled = now ? cancel_backlog(pool) : 0;
+    fw_visit visit; /* for the cleanups, as in fw_job_drop */
+    fw_visit_as_is(&visit, pool);
     for (fw_service *service = fw_load(&pool->services, FW_ACQUIRE); service;
          service = service->next)
         cancelled += service->type->on_shutdown(service, now);
+    fw_visit_end(&visit);
     if (now) fw_stop_request(&pool->stop);
 
     fw_lock_acquire(&pool->lock);
