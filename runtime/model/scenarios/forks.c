@@ -55,7 +55,7 @@ static fw_seat *robbers[2];
 
 static void *rob(void *index) {
     fw_seat *seat = robbers[(size_t)index];
-    fw_thief thief = {&seat->queues.forks, seat->queues.forks.bottom, NULL};
+    fw_thief thief = {&seat->queues.forks, seat->queues.forks.bottom, NULL, model_choose(2)};
     for (int round = 0; round < 6; round++) {
         fw_seat *victim = model_choose(4) ? pool->seats[0] : robbers[model_choose(2)];
         fw_theft theft;

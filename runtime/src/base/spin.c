@@ -20,7 +20,7 @@
 #define LONGEST_CONTENTION (8 * FW_SECOND)
 
 /* Each look pulls a cache line away from its writer, so the looks thin out. */
-enum { LONGEST_PAUSE = 8 };
+enum { LONGEST_PAUSE = 8, ROUNDS_EACH = 16 };
 
 enum { LONG_WAITS_TO_GIVE_UP = 2, EVERY_CPU = -1 };
 
@@ -79,7 +79,8 @@ bool fw_spin_within(fw_spin *spin, fw_duration limit) {
         (history.shares_cpu || now - spin->yielded >= YIELD_EVERY))
         yield(spin, now);
     else
-        fw_pause(spin->rounds < LONGEST_PAUSE ? spin->rounds : LONGEST_PAUSE);
+        fw_pause(spin->rounds < LONGEST_PAUSE * ROUNDS_EACH ? 1 + spin->rounds / ROUNDS_EACH
+                                                            : LONGEST_PAUSE);
     return true;
 }
 

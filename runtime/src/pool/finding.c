@@ -36,26 +36,29 @@ fw_job fw_take_from_lines(fw_pool *pool) {
 
 /* --- Stealing --- */
 
-static bool steal_from(fw_seat *seat, fw_seat *victim, bool wants_forks, fw_found *found) {
-    fw_thief thief = {&seat->queues.forks, seat->queues.forks.bottom, NULL};
+static bool steal_fork(fw_seat *seat, fw_seat *victim, bool is_hungry, fw_found *found) {
+    fw_thief thief = {&seat->queues.forks, seat->queues.forks.bottom, NULL, is_hungry};
     found->kind = FW_FOUND_FORK;
-    if (wants_forks && seat->forks.steal(&victim->queues, &thief, &found->theft)) return true;
+    return seat->forks.steal(&victim->queues, &thief, &found->theft);
+}
+
+static bool steal_from(fw_seat *seat, fw_seat *victim, bool is_hungry, fw_found *found) {
+    if (fw_may_steal_forks(seat) && steal_fork(seat, victim, is_hungry, found)) return true;
     found->kind = FW_FOUND_JOB;
-    return victim != seat && steal_job(seat, victim, &found->job);
+    return steal_job(seat, victim, &found->job);
 }
 
 bool fw_steal_again(fw_seat *seat, fw_found *found) {
-    bool wants_forks = fw_may_steal_forks(seat);
-    return steal_from(seat, seat, wants_forks, found) ||
-           (seat->last_victim && steal_from(seat, seat->last_victim, wants_forks, found));
+    return (fw_may_steal_forks(seat) && steal_fork(seat, seat, false, found)) ||
+           (seat->last_victim && steal_from(seat, seat->last_victim, false, found));
 }
 
 bool fw_steal(fw_victims *victims, unsigned count, fw_found *found) {
     fw_seat *seat = victims->seat;
-    bool wants_forks = fw_may_steal_forks(seat);
-    for (unsigned tried = 0; tried < count && tried < (unsigned)victims->count; tried++) {
-        fw_seat *victim = fw_victims_next(victims);
-        if (!steal_from(seat, victim, wants_forks, found)) continue;
+    for (fw_seat *victim, *last = NULL; count-- > 0 && (victim = fw_victims_next(victims));
+         last = victim) {
+        if (victim == last || !steal_from(seat, victim, victims->tried > FW_TRIES_TO_HUNGER, found))
+            continue;
         seat->last_victim = victim;
         return true;
     }

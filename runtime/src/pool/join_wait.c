@@ -85,10 +85,11 @@ __attribute__((noinline)) static fw_seat *park_join(fw_seat *seat, fw_record *re
     return found;
 }
 
-static void help_and_wait(fw_seat *seat, fw_record *record, const fw_thief *self, bool steals) {
+static void help_and_wait(fw_seat *seat, fw_record *record, fw_thief *self, bool steals) {
     fw_seat *known = NULL;
     for (fw_spin spin = {0}; is_with_thief(record);) {
         fw_theft theft;
+        self->is_hungry = spin.rounds > FW_TRIES_TO_HUNGER || known;
         if (steals && fw_may_steal_forks(seat) &&
             steal_descendant(seat, record, known, self, &theft)) {
             fw_report_activity(seat, FW_WORKING);
@@ -106,12 +107,11 @@ static void help_and_wait(fw_seat *seat, fw_record *record, const fw_thief *self
 void fw_await_thief(fw_seat *seat, fw_record *record, fw_record *base, fw_record *top) {
     uintptr_t withdrawn = fw_load(&record->task, FW_RELAXED);
     fw_store(&record->task, FW_RECORD_BUSY, FW_RELAXED);
-    fw_thief self = {&seat->queues.forks, top, base};
+    fw_thief self = {&seat->queues.forks, top, base, false};
     bool helps = seat->helping_joins++ < fw_most_helping_joins(seat);
     while (helps && base + 1 < top && is_with_thief(record) && run_own_fork(seat, &self)) continue;
 
     fw_report_activity(seat, FW_SEARCHING);
-    fw_fetch_or(&record->marks, FW_AWAITED, FW_SEQ_CST);
     help_and_wait(seat, record, &self,
                   helps && seat->pool->options.join_helps != FW_HELP_NOBODY &&
                       fw_lineage_reserve(self.stack));

@@ -13,7 +13,7 @@
 #include <forkwise/pool.h>
 
 /* As fw_pool_create. `origin` is for fw_pool_origin. The default pool takes the process's CPUs. */
-fw_status fw_pool_create_from(fw_pool **pool, const fw_pool_options *options, size_t size,
+fw_status fw_pool_create_from(fw_pool **created, const fw_pool_options *options, size_t size,
                               const void *origin, bool is_default);
 const void *fw_pool_origin(const fw_pool *pool);
 

@@ -121,7 +121,12 @@ void fw_search_end(fw_seat *seat, bool has_fork) {
         if (wanted == 0 && others == 0) wanted = may_have_forks(pool);
     }
     if (wanted <= 0) return;
-    fw_permits_lock(pool);
+    /* The work that it has found must not wait for wakes that other searchers make optional. */
+    if (others == 0)
+        fw_permits_lock(pool);
+    else if (fw_load(&pool->threads.lock.state, FW_RELAXED) != FW_UNLOCKED ||
+             !fw_lock_try(&pool->threads.lock))
+        return;
     wake_and_unlock(pool, wanted);
 }
 

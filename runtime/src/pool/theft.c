@@ -3,10 +3,9 @@
 #include "pool/blocking.h"
 #include "pool/sleep.h"
 
-/* A steal costs its victim a cache miss, and several if the victim then has to wait for it. A task
- * eight times that long has clearly paid; one in between may only have met an interrupt. */
+/* A steal costs its victim a few cache misses. A task eight times that long has clearly paid; one
+ * in between may only have met an interrupt. */
 #define TINY_TASK (FW_MICROSECOND / 4)
-#define TINY_AWAITED_TASK (3 * FW_MICROSECOND)
 enum { CLEARLY_PAID = 8 };
 
 /* Irregular trees have runs of tiny tasks between large ones; only a long run is a storm. Each
@@ -26,11 +25,10 @@ static void wake_join(fw_fork_stack *stack) {
     fw_unpark(&seat->join_parker);
 }
 
-static void pace(fw_seat *seat, fw_duration took, bool was_awaited) {
-    fw_duration cost = was_awaited ? TINY_AWAITED_TASK : TINY_TASK;
-    if (took < cost)
+static void pace(fw_seat *seat, fw_duration took) {
+    if (took < TINY_TASK)
         seat->tiny_steals += seat->tiny_steals < TINY_STEALS_ALLOWED + LONGEST_REST;
-    else if (took < CLEARLY_PAID * cost)
+    else if (took < CLEARLY_PAID * TINY_TASK)
         seat->tiny_steals -= (seat->tiny_steals + 15) / 16;
     else
         seat->tiny_steals = 0;
@@ -40,17 +38,21 @@ static void pace(fw_seat *seat, fw_duration took, bool was_awaited) {
 }
 
 void fw_theft_run(fw_seat *seat, const fw_theft *theft, fw_record *top) {
+    fw_record *record = theft->record;
+    uint32_t marks = fw_load(&record->marks, FW_RELAXED); /* only an alarm may be added and lost */
     fw_run_state run = theft->parent->run;
     fw_count(&seat->steals, 1);
     const fw_scope *scope = fw_scope_swap(run.scope);
     fw_float_mode float_mode = fw_float_mode_swap(run.float_mode);
     fw_task_begin(seat, top, theft, run);
     fw_stopwatch stopwatch = fw_stopwatch_start();
-    FW_CALLBACK(theft->thunk(theft->record, top));
-    /* The last touch of the record. It pairs with the owner's acquire of the marks. */
-    bool is_awaited = fw_fetch_or(&theft->record->marks, FW_DONE, FW_SEQ_CST) & FW_AWAITED;
-    if (is_awaited) wake_join(theft->victim);
-    pace(seat, fw_elapsed(stopwatch), is_awaited);
+    FW_CALLBACK(theft->thunk(record, top));
+    /* The last touch of the record. It pairs with the owner's acquire of the marks, and the fence
+     * with a join that parks. */
+    fw_store(&record->marks, marks | FW_DONE, FW_RELEASE);
+    fw_full_fence();
+    wake_join(theft->victim);
+    pace(seat, fw_elapsed(stopwatch));
     fw_task_end(seat);
     fw_float_mode_swap(float_mode);
     fw_scope_swap(scope);

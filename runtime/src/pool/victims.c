@@ -3,21 +3,23 @@
 #include <stdlib.h>
 
 fw_victims fw_victims_begin(fw_seat *seat) {
-    int count = fw_seat_count(seat->pool);
-    int first = seat->victims ? 0 : (int)fw_random_below(seat, (size_t)count);
-    return (fw_victims){seat, count, first, count};
+    return (fw_victims){seat, 0, fw_seat_count(seat->pool) - 1};
 }
 
+/* A random order must be new at each step: in a cyclic one, a seat that follows another with work
+ * is passed over. */
 fw_seat *fw_victims_next(fw_victims *victims) {
     fw_seat *seat = victims->seat;
-    int index = victims->next++;
-    if (victims->next == victims->count) {
-        victims->next = 0;
-        victims->count = fw_seat_count(seat->pool);
-    }
+    int others = fw_seat_count(seat->pool) - 1, threads = seat->pool->options.threads;
+    if (others == 0) return NULL;
     victims->untried -= victims->untried > 0;
-    bool is_ordered = seat->victims && index < seat->pool->options.threads;
-    return seat->pool->seats[is_ordered ? seat->victims[index] : index];
+    unsigned tried = victims->tried++;
+    if (!seat->victims) {
+        int index = (int)fw_random_below(seat, (size_t)others);
+        return seat->pool->seats[index + (index >= seat->index)];
+    }
+    int place = 1 + (int)(tried % (unsigned)others);
+    return seat->pool->seats[place < threads ? seat->victims[place] : place];
 }
 
 static int compare_keys(const void *left, const void *right) {
@@ -41,7 +43,7 @@ uint16_t *fw_victims_by_distance(const fw_pool_options *options, int self) {
         for (int step = 0; step < count; step++)
             keys[step] =
                 (uint64_t)distance(options, self, (self + step) % count) << 16 | (uint64_t)step;
-        qsort(keys, (size_t)count, sizeof *keys, compare_keys);
+        qsort(keys + 1, (size_t)count - 1, sizeof *keys, compare_keys);
         for (int i = 0; i < count; i++) victims[i] = (uint16_t)((self + (uint16_t)keys[i]) % count);
     }
     free(keys);

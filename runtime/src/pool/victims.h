@@ -4,11 +4,12 @@
 
 #include "pool/pool.h"
 
-/* It goes round and round. */
+enum { FW_TRIES_TO_HUNGER = 32 };
+
 typedef struct fw_victims {
     fw_seat *seat;
-    int count, next;
-    int untried; /* in the first round */
+    unsigned tried;
+    int untried; /* until it has made as many tries as there are other seats */
 } fw_victims;
 
 /* A number below `limit`. */
@@ -19,10 +20,11 @@ static inline unsigned fw_random_below(fw_seat *seat, size_t limit) {
 
 fw_victims fw_victims_begin(fw_seat *seat);
 
-/* It yields the seat itself once in each round. */
+/* It never ends. NULL if there is no other seat. */
 fw_seat *fw_victims_next(fw_victims *victims);
 
-/* For FW_NEAREST_VICTIMS: the first `threads` seats, nearest first. NULL when out of memory. */
+/* For FW_NEAREST_VICTIMS: the first `threads` seats, `self` and then the nearest. NULL when out of
+ * memory. */
 uint16_t *fw_victims_by_distance(const fw_pool_options *options, int self);
 
 #endif

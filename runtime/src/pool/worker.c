@@ -12,7 +12,7 @@
 
 #include <stdio.h>
 
-enum { VICTIMS_AT_ONCE = 4, ROUNDS_TO_ANNOUNCE = 8 };
+enum { VICTIMS_AT_ONCE = 2, ROUNDS_TO_ANNOUNCE = 8 };
 enum { MUST_LEAVE = FW_HAS_SURPLUS | FW_MUST_EXIT };
 
 /* --- Running --- */

@@ -129,18 +129,23 @@ static inline bool fw_deque_take_own(fw_deque *deque, fw_job *job) {
     return false;
 }
 
-/* Anyone. Takes up to `most` of the oldest. Zero only if it was empty. */
+/* Anyone. Takes up to `most` of the oldest, and leaves the number in *count. False if it lost them
+ * to another consumer. */
+static inline bool fw_deque_try_take(fw_deque *deque, fw_job *jobs, size_t most, size_t *count) {
+    size_t head = fw_load(&deque->head, FW_SEQ_CST);
+    ptrdiff_t size = (ptrdiff_t)(fw_load(&deque->tail, FW_SEQ_CST) - head);
+    *count = size <= 0 ? 0 : (size_t)size < most ? (size_t)size : most;
+    if (*count == 0) return true;
+    fw_ring *ring = fw_load(&deque->ring, FW_ACQUIRE);
+    for (size_t i = 0; i < *count; i++) jobs[i] = fw_ring_get(ring, head + i);
+    return fw_compare_exchange(&deque->head, &head, head + *count, FW_SEQ_CST, FW_RELAXED);
+}
+
+/* The same, until it has not lost. Zero only if the deque was empty. */
 static inline size_t fw_deque_take(fw_deque *deque, fw_job *jobs, size_t most) {
-    for (;;) {
-        size_t head = fw_load(&deque->head, FW_SEQ_CST);
-        ptrdiff_t size = (ptrdiff_t)(fw_load(&deque->tail, FW_SEQ_CST) - head);
-        if (size <= 0) return 0;
-        size_t count = (size_t)size < most ? (size_t)size : most;
-        fw_ring *ring = fw_load(&deque->ring, FW_ACQUIRE);
-        for (size_t i = 0; i < count; i++) jobs[i] = fw_ring_get(ring, head + i);
-        if (fw_compare_exchange(&deque->head, &head, head + count, FW_SEQ_CST, FW_RELAXED))
-            return count;
-    }
+    size_t count;
+    while (!fw_deque_try_take(deque, jobs, most, &count)) continue;
+    return count;
 }
 
 #endif

@@ -13,8 +13,7 @@
 enum {
     FW_STOLEN = 1,
     FW_DONE = 2,           /* the result is in the record */
-    FW_AWAITED = 4,        /* its join is waiting for the thief */
-    FW_SCHEDULER_MARK = 8, /* the first of six bits that are the scheduler's */
+    FW_SCHEDULER_MARK = 4, /* the first of seven bits that are the scheduler's */
     /* Once it is stolen: where on the thief's stack its forks begin, and that stack's number. */
     FW_BASE_SHIFT = 9,
     FW_THIEF_SHIFT = 19,
@@ -48,6 +47,7 @@ typedef struct fw_thief {
     fw_fork_stack *stack;
     fw_record *top;
     const fw_record *frame;
+    bool is_hungry; /* it has looked in vain for a while */
 } fw_thief;
 
 /* A fork that has been stolen. */
@@ -66,15 +66,18 @@ struct fw_fork_stack {
 
     /* The one line that thieves poll. */
     FW_ALIGNED(FW_CACHE_LINE) FW_ATOMIC(fw_lineage *) lineage; /* the innermost, or NULL */
-    FW_ATOMIC(bool) is_watched;  /* a parked join wants to hear of the next shared fork */
     FW_ATOMIC(fw_record *) head; /* the records below it are stolen, as far as is known */
     struct {                     /* see schedulers/split_forks.h */
         FW_ATOMIC(int) mode;
         FW_ATOMIC(fw_record *) split;
-        FW_ATOMIC(uint64_t) asked_at;
+        FW_ATOMIC(uint64_t) shared_at, asked_at; /* stopwatches */
         FW_ATOMIC(uintptr_t) batch;
         FW_ATOMIC(fw_fork_stack *) batch_victim;
     };
+
+    /* Written by threads that are about to sleep. */
+    FW_ALIGNED(FW_CACHE_LINE) FW_ATOMIC(uint64_t) stamp; /* see schedulers/announcing.h */
+    FW_ATOMIC(bool) is_watched; /* a parked join wants to hear of the next announcement */
 };
 
 /* The stack must be zeroed. False when out of memory; destroy it even then. */

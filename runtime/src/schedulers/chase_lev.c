@@ -3,13 +3,10 @@
 #include "base/callback.h"
 #include "base/memory.h"
 #include "base/spin.h"
+#include "schedulers/announcing.h"
 #include "schedulers/submission_deques.h"
 
 enum { QUEUED = FW_SCHEDULER_MARK }; /* sends the join here */
-
-/* As stamps, neither of these ever passes. */
-#define NOT_ASKED UINT64_MAX
-#define BEING_ASKED (UINT64_MAX - 1)
 
 /* Atomic because a thief that is about to lose its race may read a slot that is being reused. */
 typedef struct slot {
@@ -22,9 +19,6 @@ typedef struct deque {
     size_t mask;
     FW_ALIGNED(FW_CACHE_LINE) FW_ATOMIC(int64_t) top;
     FW_ALIGNED(FW_CACHE_LINE) FW_ATOMIC(int64_t) bottom;
-    /* A sleeper asks to hear of the next fork, and leaves the stamp of the barrier that confirms
-     * its question. That spares each push a second fence. */
-    FW_ALIGNED(FW_CACHE_LINE) FW_ATOMIC(uint64_t) stamp;
 } deque;
 
 static bool init(fw_worker_queues *worker) {
@@ -44,7 +38,7 @@ static slot *slot_at(deque *self, int64_t index) {
 
 /* --- The owner --- */
 
-/* The release pairs with a thief's load of the bottom, and the barrier with a sleeper's. */
+/* The release pairs with a thief's load of the bottom. */
 static void push(fw_worker_queues *worker, fw_record *record) {
     deque *self = worker->state;
     int64_t bottom = fw_load(&self->bottom, FW_RELAXED);
@@ -52,19 +46,7 @@ static void push(fw_worker_queues *worker, fw_record *record) {
     fw_store(&slot_at(self, bottom)->record, record, FW_RELAXED);
     fw_store(&slot_at(self, bottom)->task, fw_load(&record->task, FW_RELAXED), FW_RELAXED);
     fw_store(&self->bottom, bottom + 1, FW_RELEASE);
-    if (worker->host->barrier)
-        fw_light_barrier();
-    else
-        fw_full_fence();
-    if (FW_LIKELY(fw_load(&self->stamp, FW_RELAXED) == NOT_ASKED)) return;
-    fw_store(&self->stamp, NOT_ASKED, FW_RELAXED);
-    fw_full_fence();
-    worker->host->announce(worker);
-}
-
-/* The release pairs with the acquire in a peek, which then sees every earlier push. */
-static void suspend(fw_worker_queues *worker) {
-    fw_store(&((deque *)worker->state)->stamp, 0, FW_RELEASE);
+    fw_announce_if_asked(worker);
 }
 
 /* The owner lowers the bottom and then reads the top, and a thief reads them the other way round.
@@ -130,28 +112,11 @@ static bool steal(fw_worker_queues *victim, const fw_thief *thief, fw_theft *the
     return true;
 }
 
-static void ask(deque *self, fw_barrier *barrier) {
-    uint64_t stamp = NOT_ASKED;
-    if (!fw_compare_exchange(&self->stamp, &stamp, barrier ? BEING_ASKED : 0, FW_RELAXED,
-                             FW_RELAXED))
-        return;
-    stamp = BEING_ASKED;
-    if (barrier)
-        fw_compare_exchange(&self->stamp, &stamp, fw_barrier_stamp(barrier), FW_RELAXED,
-                            FW_RELAXED);
-}
-
 static fw_peek peek(fw_worker_queues *worker, bool asks) {
     deque *self = worker->state;
-    fw_barrier *barrier = worker->host->barrier;
-    if (asks && fw_load(&self->stamp, FW_RELAXED) == NOT_ASKED) ask(self, barrier);
-    fw_full_fence();
-    uint64_t stamp = fw_load(&self->stamp, FW_ACQUIRE);
-    bool is_confirmed =
-        stamp == 0 ||
-        (barrier && (fw_barrier_has_passed(barrier, stamp) || fw_barrier_is_broken(barrier)));
+    bool is_announcing = fw_is_announcing(worker, asks);
     if (fw_load(&self->top, FW_SEQ_CST) < fw_load(&self->bottom, FW_SEQ_CST)) return FW_STEALABLE;
-    return is_confirmed ? FW_QUIET : FW_UNCONFIRMED;
+    return is_announcing ? FW_QUIET : FW_UNCONFIRMED;
 }
 
 const fw_scheduler_table fw_chase_lev_scheduler = {
@@ -160,7 +125,7 @@ const fw_scheduler_table fw_chase_lev_scheduler = {
     {.worker_size = sizeof(deque),
      .init = init,
      .destroy = destroy,
-     .suspend = suspend,
+     .suspend = fw_announce_next,
      .fork = push,
      .join = join,
      .take_own = take_own,

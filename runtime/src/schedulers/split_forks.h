@@ -19,6 +19,11 @@ enum {
     FW_SPLIT_NEXT_MARK = FW_SCHEDULER_MARK << 4
 };
 
+/* A batch is at most this fraction of the shared forks, so only a wide fork gives one. */
+#ifndef FW_BATCH_SHARE
+#define FW_BATCH_SHARE 16
+#endif
+
 /* A stack's mode. It changes under the lock. */
 enum {
     FW_SHARING, /* the guards are zero and nothing is private: each fork is shared as it is made */
@@ -38,6 +43,7 @@ typedef struct fw_split {
     /* The owner's. */
     FW_ALIGNED(FW_CACHE_LINE) unsigned credit; /* the forks left before it stops sharing */
     fw_stopwatch since_credited;
+    bool has_been_wide;   /* enough for a batch, since the stack was last empty */
     bool was_robbed;      /* since its last root began */
     size_t most_recorded; /* forks this far above the head go out of line even so */
     fw_record *recorded_end;

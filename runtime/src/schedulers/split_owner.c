@@ -1,10 +1,11 @@
 /* The owner's side of a split stack: when it shares forks, and how it takes them back. */
+#include "schedulers/announcing.h"
 #include "schedulers/split_forks.h"
 
 /* A worker that has met a thief shares this many forks as it makes them. That is the first descent
  * of a tree, which other thieves then find without asking, for a few hundred nanoseconds. */
 #ifndef FW_CREDIT
-#define FW_CREDIT 16
+#define FW_CREDIT 64
 #endif
 
 /* Forks this far apart do not notice the cost of sharing, so it goes on. */
@@ -39,6 +40,10 @@ static fw_record *split_of(fw_worker_queues *worker) {
     return fw_load(&worker->forks.split, FW_RELAXED);
 }
 
+static bool is_wide(const fw_fork_stack *stack, const fw_record *split) {
+    return split - stack->bottom >= 2 * FW_BATCH_SHARE;
+}
+
 static void give_credit(fw_split *self, unsigned credit) {
     self->credit = credit;
     self->since_credited = credit > 1 ? fw_stopwatch_start() : (fw_stopwatch){0};
@@ -47,17 +52,23 @@ static void give_credit(fw_split *self, unsigned credit) {
 /* --- Sharing. No thief marks a private record meanwhile: the mode is FW_SHARING, the lock is held,
  * or there is no heavy barrier. --- */
 
-/* The release of each mark pairs with a thief's claim. The split's store pairs with a sleeper's
- * peek, and the head's load with the store of a thief that reserves a batch. */
-static void share_up_to(fw_fork_stack *stack, fw_record *limit) {
+/* The release of each mark pairs with a thief's claim. A thief that reserves a batch can leave the
+ * head above records that are then forked again; the fence pairs with that thief's stores. */
+static void share_up_to(fw_worker_queues *worker, fw_record *limit) {
+    fw_fork_stack *stack = &worker->forks;
+    fw_split *self = worker->state;
     fw_record *first = fw_load(&stack->split, FW_RELAXED);
     for (fw_record *record = first; record < limit; record++) {
         bool is_fork = fw_load(&record->task, FW_RELAXED) > FW_RECORD_BUSY;
         uint32_t marks = fw_load(&record->marks, FW_RELAXED);
         fw_store(&record->marks, marks | FW_SHARED | (is_fork ? 0 : FW_PASSED), FW_RELEASE);
     }
-    fw_store(&stack->split, limit, FW_SEQ_CST);
-    if (fw_load(&stack->head, FW_SEQ_CST) > first) fw_store(&stack->head, first, FW_SEQ_CST);
+    fw_store(&stack->shared_at, fw_stopwatch_start().started, FW_RELAXED);
+    fw_store(&stack->split, limit, FW_RELEASE);
+    self->has_been_wide |= is_wide(stack, limit);
+    if (!self->has_been_wide) return;
+    fw_full_fence();
+    if (fw_load(&stack->head, FW_RELAXED) > first) fw_store(&stack->head, first, FW_RELAXED);
 }
 
 /* --- Changes of mode, which need the lock --- */
@@ -91,7 +102,7 @@ static void expire_plain_frames(fw_split *self) {
 static void go_private(fw_worker_queues *worker) {
     expire_plain_frames(worker->state);
     open_guards(worker);
-    fw_store(&worker->forks.mode, FW_PRIVATE, FW_SEQ_CST);
+    fw_store(&worker->forks.mode, FW_PRIVATE, FW_RELAXED);
 }
 
 /* Shares all forks below `top` if they are few or if `shares_all`, and otherwise the older ones.
@@ -100,14 +111,15 @@ static bool share_locked(fw_worker_queues *worker, fw_record *top, bool shares_a
     fw_split *self = worker->state;
     fw_split_cancel_pending(self);
     fw_record *split = split_of(worker);
+    self->has_been_wide |= is_wide(&worker->forks, split); /* a thief may have raised it */
     size_t count = top > split ? (size_t)(top - split) : 0;
     if (count > FW_CREDIT && !shares_all) {
         go_private(worker);
-        share_up_to(&worker->forks, split + fw_split_share_of(worker, count));
+        share_up_to(worker, split + fw_split_share_of(worker, count));
         return true;
     }
     if (mode_of(worker) == FW_PRIVATE) fw_split_zero_guards(self);
-    if (count > 0) share_up_to(&worker->forks, top);
+    if (count > 0) share_up_to(worker, top);
     fw_store(&worker->forks.mode, FW_SHARING, FW_RELEASE); /* pairs with the load in a peek */
     give_credit(self, FW_CREDIT);
     return count > 0;
@@ -119,7 +131,10 @@ static void share(fw_worker_queues *worker, fw_record *top, bool shares_all) {
     self->was_robbed |= mode_of(worker) == FW_ASKED;
     bool has_shared = share_locked(worker, top, shares_all);
     fw_lock_release(&self->lock);
-    if (has_shared) worker->host->announce(worker);
+    if (has_shared)
+        fw_announce(worker);
+    else
+        fw_announce_next(worker); /* the question stays open */
 }
 
 void fw_split_retune(fw_worker_queues *worker, bool expires) {
@@ -136,6 +151,7 @@ void fw_split_retune(fw_worker_queues *worker, bool expires) {
  */
 void fw_split_begin(fw_worker_queues *worker, fw_record *top, bool is_stolen) {
     fw_split *self = worker->state;
+    if (top == worker->forks.bottom) self->has_been_wide = false;
     if (is_stolen && mode_of(worker) != FW_SHARING) share(worker, top, false);
     if (mode_of(worker) != FW_SHARING) return;
     give_credit(self, is_stolen || self->was_robbed ? FW_CREDIT : 1);
@@ -144,6 +160,7 @@ void fw_split_begin(fw_worker_queues *worker, fw_record *top, bool is_stolen) {
 
 void fw_split_suspend(fw_worker_queues *worker) {
     if (mode_of(worker) != FW_SHARING) share(worker, fw_fork_stack_top(&worker->forks), true);
+    fw_announce_next(worker);
 }
 
 /* Without a heavy barrier nobody could reach a private fork while its owner is blocked. So every
@@ -169,14 +186,15 @@ void fw_split_fork(fw_worker_queues *worker, fw_record *record) {
     if (mode == FW_ASKED) share(worker, record + 1, !has_barrier);
     if (mode == FW_ASKED || (mode == FW_PRIVATE && has_barrier)) return;
     if (mode == FW_PRIVATE || goes_on_sharing(worker)) {
-        share_up_to(&worker->forks, record + 1);
-    } else {
-        fw_lock_acquire(&self->lock);
-        go_private(worker);
-        share_up_to(&worker->forks, record + 1);
-        fw_lock_release(&self->lock);
+        share_up_to(worker, record + 1);
+        fw_announce_if_asked(worker);
+        return;
     }
-    worker->host->announce(worker);
+    fw_lock_acquire(&self->lock);
+    go_private(worker);
+    share_up_to(worker, record + 1);
+    fw_lock_release(&self->lock);
+    fw_announce(worker);
 }
 
 /* --- Joins --- */
@@ -206,15 +224,16 @@ void fw_split_retract(fw_worker_queues *worker, fw_record *top) {
  * acquires pair with a thief's release of FW_DONE, or of a claim that it undoes. */
 uint32_t fw_split_join(fw_worker_queues *worker, fw_record *record, fw_record *top) {
     fw_split *self = worker->state;
-    uint32_t marks;
+    uint32_t marks, left;
     do {
         answer_if_asked(worker, record, top);
         marks = fw_load(&record->marks, FW_ACQUIRE);
         if (fw_is_with_thief(marks)) return marks;
-    } while ((marks & FW_PENDING) ||
-             !fw_compare_exchange(&record->marks, &marks,
-                                  record < top && (marks & FW_SHARED) ? FW_SHARED | FW_PASSED : 0,
-                                  FW_ACQUIRE, FW_RELAXED));
+        left = record < top && (marks & FW_SHARED) ? FW_SHARED | FW_PASSED : 0;
+    } while (!(marks & FW_STOLEN) &&
+             ((marks & FW_PENDING) ||
+              !fw_compare_exchange(&record->marks, &marks, left, FW_ACQUIRE, FW_RELAXED)));
+    if (marks & FW_STOLEN) fw_store(&record->marks, left, FW_RELAXED);
     self->was_robbed |= marks & FW_STOLEN;
     if (!(marks & FW_SHARED)) return marks;
     if (record == top)

@@ -1,4 +1,5 @@
 /* The thieves' side of a split stack: claiming shared forks, and getting private ones shared. */
+#include "schedulers/announcing.h"
 #include "schedulers/split_forks.h"
 
 /* An owner that forks at all answers well within this. A heavy barrier costs about as much, and
@@ -6,10 +7,11 @@
 #define PATIENCE (2 * FW_MICROSECOND)
 #define PATIENCE_FOR_EACH_THREAD (FW_MICROSECOND / 8)
 
-/* A batch is at most this fraction of the shared forks, so only a wide fork gives one. */
-#ifndef FW_BATCH_SHARE
-#define FW_BATCH_SHARE 16
-#endif
+/* The forks above a record tell its size: each roughly halves what is left. While an owner forks
+ * this often, its newest few are too small to repay a steal, and the join would only have to wait.
+ */
+#define QUICK_FORKS (FW_MICROSECOND / 2)
+enum { NEWEST_LEFT = 3 };
 
 /* --- Claims --- */
 
@@ -120,14 +122,26 @@ static void advance_head(fw_worker_queues *victim, fw_record *claimed, fw_record
     victim->host->announce(fw_worker_of(thief->stack));
 }
 
+static bool is_forking_quickly(fw_fork_stack *stack) {
+    return fw_load(&stack->mode, FW_RELAXED) == FW_SHARING &&
+           fw_elapsed((fw_stopwatch){fw_load(&stack->shared_at, FW_RELAXED)}) < QUICK_FORKS;
+}
+
 bool fw_split_take(fw_worker_queues *victim, fw_record *first, const fw_thief *thief,
                    fw_theft *theft) {
     fw_fork_stack *stack = &victim->forks;
     fw_record *split = fw_load(&stack->split, FW_RELAXED),
               *head = fw_load(&stack->head, FW_RELAXED);
     if (head > first) first = head;
-    if (first < split) __builtin_prefetch(fw_load(&stack->lineage, FW_RELAXED));
-    for (fw_record *record = first; record < split; record++) {
+    if (first >= split) return false;
+    fw_record *end = split;
+    if (stack != thief->stack && is_forking_quickly(stack)) {
+        if (split - first <= NEWEST_LEFT) return false;
+        if (!thief->is_hungry)
+            end = first + 1; /* if another thief wins this one, the next is smaller */
+    }
+    __builtin_prefetch(fw_load(&stack->lineage, FW_RELAXED));
+    for (fw_record *record = first; record < end; record++) {
         claim_outcome outcome = claim(stack, record, marks_of(record), thief, theft);
         if (outcome == CLAIMED) advance_head(victim, record, split, thief);
         if (outcome != TAKEN_ALREADY) return outcome == CLAIMED;
@@ -251,13 +265,17 @@ fw_peek fw_split_peek(fw_worker_queues *worker, bool asks) {
         ask(worker);
         fw_lock_release(&self->lock);
     }
-    int mode = fw_load(&stack->mode, FW_SEQ_CST);
+    int mode = fw_load(&stack->mode, FW_ACQUIRE);
+    fw_barrier *barrier = worker->host->barrier;
+    bool has_no_private = mode == FW_SHARING || !barrier;
+    bool is_announcing =
+        has_no_private ? fw_is_announcing(worker, asks)
+                       : mode == FW_ASKED &&
+                             (fw_barrier_has_passed(barrier, fw_load(&self->stamp, FW_RELAXED)) ||
+                              fw_barrier_is_broken(barrier));
     fw_record *split = fw_load(&stack->split, FW_SEQ_CST);
     if (has_claimable(fw_load(&stack->head, FW_SEQ_CST), split)) return FW_STEALABLE;
-    fw_barrier *barrier = worker->host->barrier;
-    if (mode == FW_SHARING || !barrier) return FW_QUIET;
-    if (mode == FW_PRIVATE) return FW_UNCONFIRMED;
-    if (!fw_barrier_has_passed(barrier, fw_load(&self->stamp, FW_RELAXED)))
-        return fw_barrier_is_broken(barrier) ? FW_QUIET : FW_UNCONFIRMED;
-    return fw_record_is_used(stack, split) ? FW_STEALABLE : FW_QUIET;
+    if (!is_announcing) return FW_UNCONFIRMED;
+    bool can_force = !has_no_private && !fw_barrier_is_broken(barrier);
+    return can_force && fw_record_is_used(stack, split) ? FW_STEALABLE : FW_QUIET;
 }

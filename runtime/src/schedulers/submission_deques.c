@@ -11,6 +11,10 @@ enum { MOST_PATIENCE = 1024 };
  * a worker leaves the injectors alone for this long, which only the tiniest tasks ever notice. */
 #define GATHER_TIME (3 * FW_MICROSECOND)
 
+/* A worker that loses a race for jobs also leaves the injectors alone, for this long for each other
+ * thread. Trying again at once would queue them all on one cache line, behind the producer. */
+#define BACK_OFF_EACH (FW_MICROSECOND / 4)
+
 typedef struct stealing {
     fw_queues head;
     size_t capacity;
@@ -59,7 +63,11 @@ fw_status fw_deques_push(fw_queues *queues, fw_sender sender, const fw_job *jobs
 static size_t take_batch(fw_worker_queues *worker, fw_deque *source, size_t most, fw_job *job) {
     if (most > 1 && !fw_deque_reserve(&worker->intake, most - 1)) most = 1;
     fw_job batch[FW_LARGEST_BATCH];
-    size_t count = fw_deque_take(source, batch, most);
+    size_t count;
+    if (!fw_deque_try_take(source, batch, most, &count)) {
+        fw_cooldown_start(&worker->gathering, BACK_OFF_EACH * (worker->host->options->threads - 1));
+        return 0;
+    }
     if (count > 0) *job = batch[0];
     if (count > 1) worker->took_batch = fw_deque_push(&worker->intake, batch + 1, count - 1);
     return count;
