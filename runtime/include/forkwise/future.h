@@ -34,8 +34,8 @@ FW_API fw_status fw_submit(fw_pool *pool, fw_future **future, const fw_action *a
 
 /* Waits, and returns the outcome; the task's writes are then visible. Once the future has settled,
  * the optional `value` receives what the task left in *value, whatever the outcome. Otherwise:
- * FW_TIMED_OUT, FW_STOPPED or FW_STARVED. With FW_FOREVER, a worker of the future's pool runs the
- * task itself if it is queued, unless the pool has plain_blocking. */
+ * FW_TIMED_OUT, FW_STOPPED or FW_STARVED. With FW_FOREVER, a task first runs the queued work that
+ * the future depends on, unless its pool has plain_blocking. */
 FW_API fw_status fw_future_get(fw_future *future, void **value, fw_duration timeout);
 
 /* fw_status FW_GET(future, &result, name, timeout) is fw_future_get for a future from FW_SUBMIT. It
@@ -61,7 +61,8 @@ FW_API void fw_future_release(fw_future *future);
 
 /* Runs the action once `input` has succeeded, with *value starting as the input's value. Any other
  * outcome passes on to `future` instead. With a NULL pool the action runs on the thread that
- * settles the input, or in this call. A pool counts it as accepted from now on. */
+ * settles the input, or in this call. A pool counts it as accepted from now on, and refuses it with
+ * FW_REJECTED if `capacity` continuations have yet to start. */
 FW_API fw_status fw_future_then(fw_future *input, fw_pool *pool, fw_future **future,
                                 const fw_action *action);
 

@@ -60,7 +60,7 @@ typedef struct fw_pool_options {
     fw_scheduler scheduler;
     int threads;     /* the most tasks running at once; default fw_usable_cpus() */
     int max_threads; /* central adds threads up to this when its queue is full; default threads */
-    int max_spares;  /* stand-ins for blocked workers; default 64 */
+    int max_spares;  /* seats for spare threads and outside callers; default 64 */
     fw_duration keep_alive; /* how long a surplus thread idles before it exits; default 10 s */
 
     fw_queue_kind queue;       /* central only */

@@ -10,7 +10,7 @@ FW_API fw_status fw_pool_acquire_sized(fw_pool **pool, const char *name,
 
 /* The pool called `name`, which is created with `options` if there is none. Racing calls get the
  * same pool. Its threads take the name, unless the options give another. Release it once.
- * Creation waits for the start hooks, so they must not acquire their own pool. */
+ * Creation waits for the start hooks, so they get FW_OWN_WORKER for their own pool. */
 static inline fw_status fw_pool_acquire(fw_pool **pool, const char *name,
                                         const fw_pool_options *options) {
     return fw_pool_acquire_sized(pool, name, options, sizeof *options);

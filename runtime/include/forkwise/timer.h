@@ -1,9 +1,10 @@
 /* Timers: actions that a pool runs later, or again and again. Any thread may call any of these.
  *
  * A timer's handle is a future; cancelling it frees the timer's place at once. No run is early, and
- * timers with equal deadlines are queued in the order they were made. A waiting timer is an
- * accepted task: wait-idle and destroy wait for it, and shutdown-now cancels it. A pool with a
- * capacity keeps at most that many waiting timers, and refuses more with FW_REJECTED. */
+ * timers with equal deadlines are queued in the order they were made. A one-shot timer is an
+ * accepted task: wait-idle and destroy wait for it, and shutdown-now cancels it. A periodic one
+ * does not keep its pool from being idle. A pool refuses a timer with FW_REJECTED if `capacity`
+ * have yet to start. */
 #ifndef FORKWISE_TIMER_H
 #define FORKWISE_TIMER_H
 
