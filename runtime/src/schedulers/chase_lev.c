@@ -69,14 +69,14 @@ static uint32_t join(fw_worker_queues *worker, fw_record *record, fw_record *top
     uint32_t marks;
     for (unsigned round = 0; (marks = fw_load(&record->marks, FW_ACQUIRE)) == QUEUED;) {
         slot *popped = pop(worker->state);
-        fw_record *newest = popped ? fw_load(&popped->record, FW_RELAXED) : NULL;
-        if (newest == record) break;
-        if (newest) {
-            FW_CALLBACK(fw_thunk_at(fw_load(&popped->task, FW_RELAXED))(newest, top));
-            fw_store(&newest->marks, FW_DONE, FW_RELAXED);
-        } else {
+        if (!popped) {
             fw_await_holder(round++);
+            continue;
         }
+        fw_record *newest = fw_load(&popped->record, FW_RELAXED);
+        if (newest == record) break;
+        FW_CALLBACK(fw_thunk_at(fw_load(&popped->task, FW_RELAXED))(newest, top));
+        fw_store(&newest->marks, FW_DONE, FW_RELAXED);
     }
     if (fw_is_with_thief(marks)) return marks;
     fw_store(&record->marks, 0, FW_RELAXED);

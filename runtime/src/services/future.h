@@ -151,7 +151,7 @@ void fw_future_end_preferring(fw_future *future, bool is_queued);
 bool fw_future_cancel_unstarted(fw_future *future);
 
 /* FW_OK once settled, or FW_TIMED_OUT, FW_STOPPED or FW_STARVED. Observes nothing. */
-fw_status fw_future_await(fw_future *future, fw_instant deadline);
+__attribute__((nonnull)) fw_status fw_future_await(fw_future *future, fw_instant deadline);
 
 /* The same with no deadline, whatever happens to the calling task: FW_OK or FW_STARVED. */
 fw_status fw_future_await_end(fw_future *future);
