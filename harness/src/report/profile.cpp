@@ -169,8 +169,7 @@ Section section_of(const Analysis &analysis, const Profile &profile, std::string
 
 std::string write_profile(const Run &run, const std::vector<Profile> &profiles) {
     const Analysis analysis(run);
-    Document document{
-        "Profile: " + run.title, origin_of(run), {}, warnings(analysis), {failures(analysis)}};
+    Document document = document_for(analysis, "Profile: " + run.title);
     for (const Profile &profile : profiles) {
         std::string finding;
         Section &section = document.sections.emplace_back(section_of(analysis, profile, finding));

@@ -19,7 +19,7 @@ namespace {
 Document document_of(const Analysis &analysis) {
     const Run &run = analysis.run();
     const Findings findings = findings_of(analysis);
-    Document document{run.title, origin_of(run), {}, warnings(analysis), {failures(analysis)}};
+    Document document = document_for(analysis, run.title);
     std::vector<Section> &sections = document.sections;
     for (const Topic &topic : findings.topics) sections.push_back(comparison(analysis, topic));
     sections.insert(
@@ -69,7 +69,8 @@ Document document_of(const std::vector<Analysis> &analyses) {
     if (analyses.size() == 1) return document_of(analyses[0]);
     if (const std::optional<History> history = history_of(analyses))
         return history_document(analyses, *history);
-    Document joint{analyses[0].run().title, "", {}, {}, {side_by_side(analyses)}};
+    Document joint{analyses[0].run().title, ""};
+    joint.sections = {side_by_side(analyses)};
     joint.answer.lines = {
         {fmt::format("These {} runs did not share rounds, so each has its own answer. They "
                      "are shown side by side, and never pooled or divided by each other.",

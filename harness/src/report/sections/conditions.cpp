@@ -124,4 +124,11 @@ std::vector<std::string> warnings(const Analysis &analysis) {
     return found;
 }
 
+Document document_for(const Analysis &analysis, std::string title) {
+    Document document{std::move(title), origin_of(analysis.run())};
+    document.warnings = warnings(analysis);
+    document.sections = {failures(analysis)};
+    return document;
+}
+
 } // namespace forkwise::report

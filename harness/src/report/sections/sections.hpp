@@ -14,6 +14,9 @@ inline constexpr const char *executor_title = "Executor, work stealing and async
                             *excess_title = "Speed-ups above the thread count";
 std::string title_of(const Topic &topic);
 
+/// A document that so far has the run's origin, its warnings and its failures.
+Document document_for(const Analysis &analysis, std::string title);
+
 /// At most 80 words and one small table.
 Answer answer_of(const Analysis &analysis, const Findings &findings,
                  const std::vector<Section> &sections);
