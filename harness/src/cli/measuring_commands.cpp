@@ -103,7 +103,7 @@ Settings settings_from(const Arguments &arguments, Settings defaults, const std:
     Flags flags = arguments.given;
     std::string experiment = arguments.one("experiment").value_or("");
     if (is_source_file(experiment)) flags["--workload"].push_back(std::exchange(experiment, ""));
-    for (const std::string &workload : arguments.all("workload"))
+    for (const std::string &workload : arguments.all("job"))
         flags["--workload"].push_back(workload);
     if (experiment.empty() && !names_what_to_measure(flags)) experiment = fallback;
     return read_settings(std::move(defaults), experiment, flags);
@@ -129,7 +129,7 @@ Command run_command() {
 
 Command tune_command() {
     return {"tune", "Find the scheduler, threads and threshold for one workload",
-            planning_options({{"workload", "NAME|FILE.c", "The same as --workload"},
+            planning_options({{"job", "NAME|FILE.c", "The same as --workload"},
                               {"--budget", "SECONDS", "The time for the search (60)"},
                               {"--sample-ms", "MS", "The least time that a sample measures (20)"}}),
             call_tune};
@@ -137,7 +137,7 @@ Command tune_command() {
 
 Command profile_command() {
     return {"profile", "Show why a workload scales as it does: work, span, workers and a timeline",
-            planning_options({{"workload", "NAME|FILE.c", "The same as --workload"},
+            planning_options({{"job", "NAME|FILE.c", "The same as --workload"},
                               {"--rounds", "N", "Timed samples for each cell (6)"}}),
             call_profile};
 }
