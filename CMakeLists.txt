@@ -1,11 +1,12 @@
-cmake_minimum_required(VERSION 3.21)
+cmake_minimum_required(VERSION 4.4)
 project(forkwise VERSION 0.1.0 LANGUAGES C
         DESCRIPTION "Task runtime with interchangeable schedulers")
 
-if(NOT CMAKE_SYSTEM_NAME STREQUAL "Linux" OR NOT CMAKE_C_COMPILER_ID MATCHES "^(GNU|Clang)$")
-  message(FATAL_ERROR "forkwise needs Linux and gcc or clang; "
-                      "found ${CMAKE_SYSTEM_NAME} and ${CMAKE_C_COMPILER_ID}")
+if(NOT LINUX)
+  message(FATAL_ERROR "forkwise needs Linux, and this is ${CMAKE_SYSTEM_NAME}")
 endif()
+include(cmake/Compilers.cmake)
+forkwise_require_compiler(C CC)
 
 option(FORKWISE_HARNESS "Build the forkwise command and its workloads" ${PROJECT_IS_TOP_LEVEL})
 option(FORKWISE_TESTS "Build the tests and examples" ${PROJECT_IS_TOP_LEVEL})
@@ -25,6 +26,7 @@ add_subdirectory(runtime)
 
 if(FORKWISE_HARNESS)
   enable_language(CXX)
+  forkwise_require_compiler(CXX CXX)
   add_subdirectory(workloads)
   add_subdirectory(harness)
 endif()

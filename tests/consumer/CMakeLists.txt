@@ -1,5 +1,5 @@
 # A user's project. ci/package copies it out of the checkout and builds it each way, in each language.
-cmake_minimum_required(VERSION 3.21)
+cmake_minimum_required(VERSION 4.4)
 project(consumer LANGUAGES ${LANGUAGE})
 
 if(GIT_URL)

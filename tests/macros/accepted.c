@@ -5,10 +5,6 @@
 #include <assert.h>
 #include <string.h>
 
-#ifdef __cplusplus
-#include <functional>
-#endif
-
 /* Each argument is a digit of the result, so none can be lost or swapped. */
 FW_TASK(int, none) {
     return 9;
@@ -102,31 +98,7 @@ FW_VOID_TASK(passes_arrays_and_functions_as_a_call_does) {
 }
 
 #ifdef __cplusplus
-/* Trivially copyable, but otherwise as awkward as a class can be. */
-class awkward {
-public:
-    explicit awkward(int value = 7) : held(value) {}
-    void operator&() const = delete;
-    int get() const { return held; }
-
-private:
-    int held;
-};
-
-FW_TASK(awkward, added, (awkward, first), (std::reference_wrapper<const int>, second)) {
-    try {
-        throw first.get() + second;
-    } catch (int sum) {
-        return awkward(sum);
-    }
-}
-
-FW_VOID_TASK(takes_classes) {
-    const int second = 2;
-    FW_HANDLE(added) handle;
-    FW_FORK(handle, added, awkward(), std::cref(second));
-    assert(FW_JOIN(handle, added).get() == 9);
-}
+#include "classes.hpp"
 #else
 FW_VOID_TASK(takes_classes) {}
 #endif

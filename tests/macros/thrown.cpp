@@ -156,14 +156,8 @@ const std::map<std::string, void_function *> places = {
     {"small-task", [] { FW_RUN(start_pool(), nullptr, tree, 16, true); }},
     {"loop-body", [] { fw_for(start_pool(), 0, 8, 1, thrower, nullptr); }},
     {"timed-loop-body", [] { fw_for(start_pool(), 0, 999, FW_AUTO_GRAIN, thrower, nullptr); }},
-    {"fold",
-     [] {
-         reduce({sizeof(int), thrower, idler});
-     }},
-    {"combine",
-     [] {
-         reduce({sizeof(int), idler, thrower});
-     }},
+    {"fold", [] { reduce({sizeof(int), thrower, idler}); }},
+    {"combine", [] { reduce({sizeof(int), idler, thrower}); }},
     {"c-task", [] { run_c_task(start_pool()); }},
     {"nested-c-task", on_a_worker<run_c_task>},
     {"caller-runs", [] { overfill(FW_CALLER_RUNS); }},

@@ -3,7 +3,7 @@
 #define WORKLOADS_JOIN_ORDER_H
 
 #define JOIN_ORDER_PARAMETER \
-    { .name = "join", .summary = "which fork is joined first", .choices = "newest,oldest" }
+    {.name = "join", .summary = "which fork is joined first", .choices = "newest,oldest"}
 
 /* Joins handles[0..count) and adds their results to `total`. */
 #define JOIN_AND_ADD(total, handles, count, task, oldest_first)                           \

@@ -20,11 +20,10 @@
 
 enum { LATE_DEPTH = 8, WARM_UP_RUNS = 40, WARM_UP_COUNT = 8 };
 
-#define START_PARAMETER                                                                   \
-    {                                                                                     \
-        .name = "start", .choices = "cold,warm",                                          \
-        .summary = "warm: the same tasks first run 40 times, small and with empty leaves" \
-    }
+#define START_PARAMETER      \
+    {.name = "start",        \
+     .choices = "cold,warm", \
+     .summary = "warm: the same tasks first run 40 times, small and with empty leaves"}
 
 /* Defines `approach`, the way to `shape` that tempts an adaptive scheduler to run it serially:
  * below `depth` tiny pending forks, and if `warm`, after the same tasks were seen to be tiny. */

@@ -56,8 +56,7 @@ public:
         tbb::task_group_context context(tbb::task_group_context::isolated);
         current_arena = &arena;
         current_context = &context;
-        on_every_thread(
-            workers, [&](const auto &task) { arena.enqueue(task); }, [](unsigned) {});
+        on_every_thread(workers, [&](const auto &task) { arena.enqueue(task); }, [](unsigned) {});
         if (caller_seats == 1)
             arena.execute(body);
         else

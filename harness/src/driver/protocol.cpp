@@ -35,8 +35,7 @@ std::string tail(std::string_view text) {
         while (!text.empty() && inside_character(text[0])) text.remove_prefix(1);
     }
     std::string line(text);
-    std::replace_if(
-        line.begin(), line.end(), [](unsigned char byte) { return byte < ' '; }, ' ');
+    std::replace_if(line.begin(), line.end(), [](unsigned char byte) { return byte < ' '; }, ' ');
     return Json::parse(dump(line)); // Replaces what is not UTF-8.
 }
 

@@ -153,9 +153,7 @@ const std::vector<Key<SweepSettings>> &sweep_keys() {
     using From = const Given &;
     static const std::vector<Key<SweepSettings>> keys = {
         {"name", nullptr,
-         [](To to, From from) {
-             to.name = {{std::string(trim(text(from)))}, from.place};
-         }},
+         [](To to, From from) { to.name = {{std::string(trim(text(from)))}, from.place}; }},
         {"finding", nullptr,
          [](To to, From from) {
              to.finding = finding_names()[choose("finding", text(from), finding_names())];

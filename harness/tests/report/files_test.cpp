@@ -147,8 +147,7 @@ TEST(Report, KeepsDifferentMachinesApart) {
     slow.machine.cpu_model = "Slow CPU";
     auto fast = empty_run(2);
     const Grid grid = {"sum", {1000}, {64}, {"serial", "steal"}, {2}};
-    screen(
-        add_sweep(slow, "", grid), [](const CellKey &key) { return 10 * ideal(key); }, 0);
+    screen(add_sweep(slow, "", grid), [](const CellKey &key) { return 10 * ideal(key); }, 0);
     screen(add_sweep(fast, "", grid), ideal, 0);
 
     const Written written({slow, fast});

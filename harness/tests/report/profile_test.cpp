@@ -16,8 +16,7 @@ protected:
         auto run = empty_run(2);
         run.folder = scratch.path();
         Sweep &sweep = add_sweep(run, "", {"fib", {20}, {1}, {"serial", "steal"}, {1, 2}});
-        screen(
-            sweep, [](const CellKey &key) { return 1e6 / key.threads; }, 0);
+        screen(sweep, [](const CellKey &key) { return 1e6 / key.threads; }, 0);
         report::write_profile(run,
                               {{sweep.cells.back().key, reply, "crashed: signal 11", "t.json"}});
         return read_file(scratch.path() / "profile.md");

@@ -6,8 +6,7 @@
 namespace sim {
 namespace {
 
-#define COST(name) \
-    { #name, &Costs::name }
+#define COST(name) {#name, &Costs::name}
 const std::map<std::string_view, double Costs::*> costs_by_name = {
     COST(hit),          COST(plain_hit),    COST(update),
     COST(miss),         COST(cluster_miss), COST(socket_miss),

@@ -14,7 +14,9 @@ enum { SAMPLES = 31, BATCH = 200 };
 /* As long as the runtime spins before it sleeps, and then some. */
 #define ASLEEP_AFTER 100000
 
-static struct { _Alignas(FW_CACHE_LINE) FW_ATOMIC(uint32_t) value; } ball, own, turn;
+static struct {
+    _Alignas(FW_CACHE_LINE) FW_ATOMIC(uint32_t) value;
+} ball, own, turn;
 
 static struct {
     _Alignas(FW_CACHE_LINE) double samples[SAMPLES];

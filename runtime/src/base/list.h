@@ -5,7 +5,7 @@
 #include <stddef.h>
 
 #define FW_CONTAINER_OF(pointer, type, member) \
-    ((type *)(void *)((char *)(pointer)-offsetof(type, member)))
+    ((type *)(void *)((char *)(pointer) - offsetof(type, member)))
 
 typedef struct fw_link {
     struct fw_link *previous, *next;

@@ -2,11 +2,9 @@
 #include "schedulers/split_forks.h"
 #include "schedulers/submission_deques.h"
 
-#define FORKS                                                                   \
-    {                                                                           \
-        FW_SPLIT_FORKS, .worker_size = sizeof(fw_split), .init = fw_split_init, \
-                        .fork = fw_split_fork, .join = fw_split_join            \
-    }
+#define FORKS                                                                \
+    {FW_SPLIT_FORKS, .worker_size = sizeof(fw_split), .init = fw_split_init, \
+     .fork = fw_split_fork, .join = fw_split_join}
 
 const fw_scheduler_table fw_steal_scheduler = {
     "steal", "work stealing; a worker runs its newest submission first", FORKS, FW_NEWEST_FIRST};

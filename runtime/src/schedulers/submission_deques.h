@@ -23,11 +23,11 @@ bool fw_deques_remove_nothing(fw_queues *queues, fw_worker_queues *worker, fw_jo
 /* The submission calls of a table in which a worker runs its newest submission first, */
 #define FW_NEWEST_FIRST                                                      \
     FW_DEQUES_, .take = fw_deques_take_newest, .steal = fw_deques_steal_one, \
-                .remove = fw_deques_remove_newest, .takes_newest = true
+        .remove = fw_deques_remove_newest, .takes_newest = true
 
 /* or its oldest. */
 #define FW_OLDEST_FIRST                                                       \
     FW_DEQUES_, .take = fw_deques_take_oldest, .steal = fw_deques_steal_half, \
-                .remove = fw_deques_remove_nothing
+        .remove = fw_deques_remove_nothing
 
 #endif

@@ -32,8 +32,7 @@ bool fw_future_is_stale(fw_work *work);
 void fw_future_end_preference(fw_work *work, bool runs);
 #define FW_FUTURE_CALLS \
     fw_future_run_work, fw_future_drop_work, fw_future_is_stale, fw_future_end_preference
-#define FW_FUTURE_WORK \
-    { FW_FUTURE_CALLS, false }
+#define FW_FUTURE_WORK {FW_FUTURE_CALLS, false}
 
 /* The plain fields are the claimant's until the future settles, and constant after. */
 struct fw_future {

@@ -28,8 +28,7 @@ std::string escaped(std::string_view text, Escapes escapes) {
 
 std::string one_line(std::string_view text) {
     std::string line(text);
-    std::replace_if(
-        line.begin(), line.end(), [](unsigned char c) { return std::iscntrl(c); }, ' ');
+    std::replace_if(line.begin(), line.end(), [](unsigned char c) { return std::iscntrl(c); }, ' ');
     return line;
 }
 

@@ -172,7 +172,7 @@ std::string excess_words(const Findings &findings, const Results &cells) {
             std::count(cells.begin(), cells.end(), one.speedup.baseline))
             return std::string("Speed-up exceeds the thread count: ") +
                    (one.cause == Excess::Cause::slow_serial ? "serial is not the best plain code."
-                    : one.alone.known()                     ? "more cores bring more cache."
+                    : one.alone.known() ? "more cores bring more cache."
                                         : "more cache, or a slow serial version.");
     return "";
 }

@@ -29,7 +29,7 @@ typedef bool fw_scope; /* whether any fork is pending */
     if (omp_get_level() > 0) {                               \
         call;                                                \
     } else {                                                 \
-        _Pragma("omp parallel") _Pragma("omp master")(call); \
+        _Pragma("omp parallel") _Pragma("omp masked")(call); \
     }
 
 #include <forkwise/stand_in/library.h>

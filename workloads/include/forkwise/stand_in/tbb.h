@@ -12,8 +12,7 @@ typedef struct fw_scope {
     bool pending;
 } fw_scope;
 
-#define FW_NEW_SCOPE \
-    { .pending = false }
+#define FW_NEW_SCOPE {.pending = false}
 #define FW_HANDLE_FIELDS(name) \
     tbb_task_room task;        \
     name##_fw_args args;

@@ -12,8 +12,7 @@ typedef struct fw_scope {
     unsigned pending;
 } fw_scope;
 
-#define FW_NEW_SCOPE \
-    { 0, 0 }
+#define FW_NEW_SCOPE {0, 0}
 #define FW_HANDLE_FIELDS(name) double finished_at;
 #define FW_ON_FORK(name, call, ...)                           \
     double fw_forked_at_ = fw_trace_fork();                   \
