@@ -1,12 +1,12 @@
 cmake_minimum_required(VERSION 4.4)
-project(forkwise VERSION 0.1.0 LANGUAGES C
+project(forkwise VERSION 0.1.0 LANGUAGES NONE
         DESCRIPTION "Task runtime with interchangeable schedulers")
 
 if(NOT LINUX)
   message(FATAL_ERROR "forkwise needs Linux, and this is ${CMAKE_SYSTEM_NAME}")
 endif()
 include(cmake/Compilers.cmake)
-forkwise_require_compiler(C CC)
+forkwise_enable_language(C)
 
 option(FORKWISE_HARNESS "Build the forkwise command and its workloads" ${PROJECT_IS_TOP_LEVEL})
 option(FORKWISE_TESTS "Build the tests and examples" ${PROJECT_IS_TOP_LEVEL})
@@ -25,8 +25,8 @@ endif()
 add_subdirectory(runtime)
 
 if(FORKWISE_HARNESS)
-  enable_language(CXX)
-  forkwise_require_compiler(CXX CXX)
+  forkwise_enable_language(CXX)
+  include(cmake/CompilerLibraries.cmake)
   add_subdirectory(workloads)
   add_subdirectory(harness)
 endif()

@@ -37,9 +37,10 @@ deb: all
 	cpack --config build/CPackConfig.cmake -B build
 
 clean:
-	rm -rf build build-newer
+	rm -rf build
 
 configured:
+	@command -v cmake >/dev/null || { echo "forkwise needs CMake 4.4 or later; see docs/installing.md." >&2; exit 1; }
 	@ci/install-packages build
 	cmake -B build --log-level=WARNING $(CMAKE_FLAGS)
 

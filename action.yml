@@ -24,6 +24,14 @@ outputs:
 runs:
   using: composite
   steps:
+    - id: micromamba
+      shell: bash
+      run: echo "path=$(command -v micromamba)" >>"$GITHUB_OUTPUT"
+    - uses: mamba-org/setup-micromamba@v3
+      if: ${{ !steps.micromamba.outputs.path }}
+      with:
+        init-shell: none
+        generate-run-shell: false
     - id: install
       shell: bash
       run: '"$GITHUB_ACTION_PATH/ci/action" install'
@@ -37,7 +45,7 @@ runs:
         PULL_HEAD: ${{ github.event.pull_request.head.sha }}
         PULL_BASE: ${{ github.event.pull_request.base.sha }}
       run: '"$GITHUB_ACTION_PATH/ci/action" measure'
-    - uses: actions/upload-artifact@v4
+    - uses: actions/upload-artifact@v7
       if: ${{ !cancelled() && steps.install.outcome == 'success' }}
       with:
         name: ${{ inputs.artifact }}

@@ -17,7 +17,7 @@ add_compile_options(
   "$<$<COMPILE_LANGUAGE:C,CXX>:-Wall;-Wextra;-Wpedantic;-Wshadow;-Wconversion;-Wno-sign-conversion>"
   "$<$<COMPILE_LANGUAGE:C>:-Wstrict-prototypes;-Wmissing-prototypes>")
 if(FORKWISE_WERROR)
-  add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:-Werror>")
+  set(CMAKE_COMPILE_WARNING_AS_ERROR ON)
 endif()
 
 if(FORKWISE_SANITIZE)

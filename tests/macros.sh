@@ -15,7 +15,7 @@ check_rejections() {
     compile "${strict[@]}" -fsyntax-only rejected.c
     # No warning flags here: these must be errors whatever the user's settings.
     while read -r case pattern; do
-        [[ $case != CXX_* || ${compiler[0]} == *++ ]] || continue
+        [[ $case != CXX_* || ${compiler[0]} == *++* ]] || continue
         expect_failure "error: .*($pattern)" compile -fsyntax-only -D"$case" rejected.c
         [[ $case != *TYPE_* || $(grep -c 'error: ' <<<"$output") == 1 ]] ||
             fail "${compiler[0]} gives more than one error for $case:"$'\n'"$(grep 'error: ' <<<"$output")"
@@ -48,7 +48,7 @@ check_exceptions() {
     done
 }
 
-for words in "gcc -xc -std=c11" "clang -xc -std=c11" "g++ -xc++ -std=c++17" "clang++ -xc++ -std=c++17"; do
+for words in "gcc -xc -std=c11" "clang-22 -xc -std=c11" "g++ -xc++ -std=c++17" "clang++-22 -xc++ -std=c++17"; do
     read -ra compiler <<<"$words"
     if ! command -v "${compiler[0]}" >/dev/null; then
         echo "skipped: ${compiler[0]} is not installed"
@@ -59,6 +59,6 @@ for words in "gcc -xc -std=c11" "clang -xc -std=c11" "g++ -xc++ -std=c++17" "cla
     "$scratch/program"
     check_rejections
     check_misuses
-    [[ ${compiler[0]} != *++ ]] || check_exceptions
+    [[ ${compiler[0]} != *++* ]] || check_exceptions
     echo "ok $words"
 done

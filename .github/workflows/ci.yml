@@ -23,13 +23,16 @@ jobs:
     timeout-minutes: 60
     steps:
       - name: Install what the checkout needs
-        run: apt-get update && apt-get install --yes ca-certificates git make
-      - uses: actions/checkout@v4
+        run: apt-get update && apt-get install --yes bzip2 ca-certificates git make
+      - uses: actions/checkout@v7
         with:
           persist-credentials: false
-      - run: git config --global --add safe.directory "$GITHUB_WORKSPACE"
+      - uses: ./.github/actions/prepare
+      - uses: actions/setup-node@v7
+        with:
+          node-version-file: harness/tests/page/package.json
       - run: .ci/run
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         if: ${{ !cancelled() }}
         with:
           name: report
@@ -46,42 +49,20 @@ jobs:
     timeout-minutes: 30
     steps:
       - name: Install what the checkout needs
-        run: apt-get update && apt-get install --yes ca-certificates git make
-      - uses: actions/checkout@v4
+        run: apt-get update && apt-get install --yes bzip2 ca-certificates git make
+      - uses: actions/checkout@v7
         with:
           persist-credentials: false
-      - run: git config --global --add safe.directory "$GITHUB_WORKSPACE"
+      - uses: ./.github/actions/prepare
       - run: ci/install-packages peers
       - run: make test
-
-  libraries:
-    name: Other versions of the libraries ${{ matrix.versions }}
-    runs-on: ubuntu-24.04
-    strategy:
-      fail-fast: false
-      matrix:
-        versions: ["", "fmt=11 libhwloc=2.4"]
-    container: debian:12
-    timeout-minutes: 30
-    steps:
-      - name: Install what the checkout needs
-        run: apt-get update && apt-get install --yes ca-certificates git make
-      - uses: actions/checkout@v4
-        with:
-          persist-credentials: false
-      - run: git config --global --add safe.directory "$GITHUB_WORKSPACE"
-      - uses: mamba-org/setup-micromamba@v2
-        with:
-          micromamba-binary-path: /usr/local/bin/micromamba
-          init-shell: none
-      - run: ci/newer-libraries ${{ matrix.versions }}
 
   compare:
     name: Base against head
     runs-on: ubuntu-24.04
     timeout-minutes: 30
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
       - uses: ./
         with:
           artifact: comparison

@@ -35,7 +35,7 @@ $(OUT)/scenarios/%.o: scenarios/%.c Makefile
 # Relacy switches stacks with longjmp, which the fortified one refuses.
 $(OUT)/checker/%.o: checker/%.cpp
 	@mkdir -p $(@D)
-	g++ -std=c++17 -O2 -U_FORTIFY_SOURCE $(common) -c $< -o $@
+	g++ -std=c++23 -O2 -U_FORTIFY_SOURCE $(common) -c $< -o $@
 
 -include $(checked:.o=.d) $(checker:.o=.d)
 .DELETE_ON_ERROR:

@@ -13,7 +13,7 @@ native := $(patsubst ../%.c,$(OUT)/real/%.o,$(wildcard ../src/*/*.c)) $(programs
 common := -MMD -MP -Wall -Wextra -Werror -I. -I../model -I../include -I../src
 compile_simulated = $(instrumenting_cc) $(common) -O2 -fdebug-default-version=4 \
     -c $< -o $@
-compile_native = $(CC) -std=gnu11 -O3 -D_GNU_SOURCE -DSIM_NATIVE $(common) -c $< -o $@
+compile_native = $(CC) -std=gnu23 -O3 -D_GNU_SOURCE -DSIM_NATIVE $(common) -c $< -o $@
 
 .PHONY: sim native
 sim: $(OUT)/sim
@@ -45,7 +45,7 @@ $(OUT)/real/programs/%.o: programs/%.c Makefile
 	@mkdir -p $(@D)
 	$(compile_native)
 
-compile_cxx = $(CXX) -std=c++17 -O2 -fno-pie $(common) -c $< -o $@
+compile_cxx = $(CXX) -std=c++23 -O2 -fno-pie $(common) -c $< -o $@
 
 $(OUT)/real/host.o: native/host.cpp Makefile
 	@mkdir -p $(@D)

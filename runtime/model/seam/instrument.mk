@@ -5,7 +5,7 @@ unchanged_sources := $(filter-out $(substituted),$(sort $(wildcard $(RUNTIME)/sr
 
 # ThreadSanitizer's instrumentation reports each plain access, and emulated thread-local storage
 # lets each fiber have its own; gcc has no switch for the latter.
-instrumenting_cc := clang -std=gnu11 -gline-tables-only -fno-pie -D_GNU_SOURCE -I$(RUNTIME)/model/seam \
+instrumenting_cc := clang-22 -std=gnu23 -gline-tables-only -fno-pie -D_GNU_SOURCE -I$(RUNTIME)/model/seam \
     -femulated-tls -fsanitize=thread -fno-sanitize-thread-func-entry-exit
 
 # Flags for objcopy.

@@ -20,11 +20,7 @@
 
 /* A handle's value is read only where it was written, and writing it in every fork would cost time.
  * gcc cannot tell, and would warn in the task's own code. The copy and the empty statement move its
- * doubt into the join, where the warning is off: up to gcc 12 because this is a system header, and
- * from gcc 13 by the pragma. */
-#if __GNUC__ < 13
-#pragma GCC system_header
-#endif
+ * doubt into the join, where the warning is off. */
 #define FW_TRUSTING_HANDLES_(...)                                                              \
     _Pragma("GCC diagnostic push") _Pragma("GCC diagnostic ignored \"-Wmaybe-uninitialized\"") \
         __VA_ARGS__ _Pragma("GCC diagnostic pop")

@@ -1,0 +1,17 @@
+# A compiler that is not the distribution's has newer run-time libraries than the system does. The
+# command then finds them in place when it runs from the build, and gets a copy when it is installed.
+block(PROPAGATE CMAKE_BUILD_RPATH CMAKE_INSTALL_RPATH)
+  foreach(name libstdc++.so.6 libgcc_s.so.1 libgomp.so.1)
+    find_file(found ${name} PATHS ${CMAKE_CXX_IMPLICIT_LINK_DIRECTORIES} NO_DEFAULT_PATH NO_CACHE)
+    if(found)
+      file(REAL_PATH ${found} library)
+      if(NOT library MATCHES "^(/usr)?/lib")
+        cmake_path(GET library PARENT_PATH folder)
+        list(APPEND CMAKE_BUILD_RPATH ${folder})
+        set(CMAKE_INSTALL_RPATH $ORIGIN/lib $ORIGIN/../libexec/forkwise/lib)
+        install(FILES ${library} RENAME ${name} DESTINATION libexec/forkwise/lib)
+      endif()
+    endif()
+    unset(found)
+  endforeach()
+endblock()
