@@ -22,10 +22,14 @@ if(FORKWISE_TESTS)
   enable_testing()
 endif()
 
+# The musl and Arm builds, which test the runtime alone, have no C++ library.
+if(FORKWISE_HARNESS OR (FORKWISE_TESTS AND NOT FORKWISE_MUSL AND NOT CMAKE_CROSSCOMPILING))
+  forkwise_enable_language(CXX)
+endif()
+
 add_subdirectory(runtime)
 
 if(FORKWISE_HARNESS)
-  forkwise_enable_language(CXX)
   include(cmake/CompilerLibraries.cmake)
   add_subdirectory(workloads)
   add_subdirectory(harness)

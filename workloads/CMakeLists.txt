@@ -55,7 +55,7 @@ forkwise_workloads(forkwise_workloads_traced STAND_IN forkwise/stand_in/traced.h
 
 # The build tree has the shape of an install, so that users' workloads compile against either.
 foreach(root ${CMAKE_CURRENT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/runtime/include)
-  file(GLOB_RECURSE headers RELATIVE ${root} CONFIGURE_DEPENDS ${root}/*.h)
+  file(GLOB_RECURSE headers RELATIVE ${root} CONFIGURE_DEPENDS ${root}/*.h ${root}/*.hpp)
   foreach(header ${headers})
     cmake_path(GET header PARENT_PATH folder)
     file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/include/${folder})

@@ -18,5 +18,8 @@ foreach(source ${tests})
   set_tests_properties(runtime.${name} PROPERTIES LABELS runtime TIMEOUT 300)
 endforeach()
 
+if(CMAKE_CXX_COMPILER_LOADED)
+  add_subdirectory(cpp)
+endif()
 add_subdirectory(process)
 add_subdirectory(property)

@@ -7,6 +7,10 @@
 
 #include <stdatomic.h>
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 /* Under a sanitizer or an emulator, roughly how many times more CPU the same code takes. The
  * longest tests divide their sizes by it. */
 #ifndef SLOWDOWN
@@ -75,10 +79,14 @@ void do_nothing(void *unused);
 
 void register_test(const char *name, void (*plain)(void), void (*on_pool)(fw_pool_options));
 void register_for_each_scheduler(const char *name, void (*on_pool)(fw_pool_options));
-_Noreturn void check_failed(const char *file, int line, const char *what);
+[[noreturn]] void check_failed(const char *file, int line, const char *what);
 void check_equal(const char *file, int line, const char *what, long long actual,
                  long long expected);
 void check_status(const char *file, int line, const char *what, fw_status actual,
                   fw_status expected);
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif

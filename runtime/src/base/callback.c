@@ -2,6 +2,8 @@
 
 #include <stdio.h>
 
+FW_THREAD_LOCAL fw_position fw_this_position;
+
 enum { FATAL_PHASE1_ERROR = 3 }; /* of the Itanium C++ ABI */
 
 /* The search for a handler fails before anything is unwound. So the thrower calls std::terminate,
