@@ -49,7 +49,7 @@ int main(int argc, char **argv) {
         return 0;
     }
     fw_pool_options options = fw_fixed_preset(2);
-    options.scheduler = (fw_scheduler)atoi(argv[1]);
+    options.scheduler = (fw_scheduler)strtol(argv[1], NULL, 10);
     fw_pool *pool;
     if (fw_pool_create(&pool, &options) != FW_OK) return 2;
     fw_status status = FW_RUN(pool, NULL, tree, 12, argv[2]);

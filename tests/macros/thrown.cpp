@@ -181,7 +181,7 @@ int main(int argc, char **argv) {
         return 0;
     }
     alarm(60);
-    options.scheduler = static_cast<fw_scheduler>(std::atoi(argv[1]));
+    options.scheduler = static_cast<fw_scheduler>(std::strtol(argv[1], nullptr, 10));
     void_function *body = places.at(argv[2]);
     try {
         body();

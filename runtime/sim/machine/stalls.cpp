@@ -81,7 +81,7 @@ std::string source_of(const void *code) {
     char text[512];
     snprintf(text, sizeof text, "addr2line --functions --inlines --basenames -e /proc/%d/exe %p",
              getpid(), static_cast<const void *>(static_cast<const char *>(code) - 1));
-    FILE *pipe = popen(text, "r");
+    FILE *pipe = popen(text, "r"); // NOLINT(bugprone-command-processor): only numbers vary
     std::string functions, position;
     for (char function[256]; pipe && fscanf(pipe, "%255s %255s%*[^\n]", function, text) == 2;) {
         functions += (functions.empty() ? "" : " < ") + std::string(function);

@@ -52,6 +52,7 @@ long count_leaves(int height, int first, int period, int catching) {
 
 long mixed(int n);
 
+// NOLINTNEXTLINE(bugprone-exception-escape): nothing stops this run
 FW_TASK(long, c_half, (int, n)) {
     if (n < 2) return n;
     FW_HANDLE(c_half) left;

@@ -40,7 +40,7 @@ static bool is_reported(fw_pool_options options, bool forks) {
     }
     exit_status_of(child);
     char text[16384] = "";
-    rewind(log);
+    CHECK_EQUAL(fseek(log, 0, SEEK_SET), 0);
     bool has_text = fread(text, 1, sizeof text - 1, log) > 0;
     fclose(log);
     return has_text && strstr(text, "ThreadSanitizer: data race") && strstr(text, "contested");
