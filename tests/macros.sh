@@ -22,6 +22,16 @@ check_rejections() {
     done < <(sed -nE 's|^#ifdef ([A-Z_]+) +/\* (.*) \*/$|\1 \2|p' rejected.c)
 }
 
+check_signatures() {
+    local most pattern signature
+    compile "${strict[@]}" -fsyntax-only signature.c
+    while IFS='|' read -r most pattern signature; do
+        expect_failure "error: .*$pattern" compile -fsyntax-only -DSIGNATURE="$signature" signature.c
+        (($(grep -c 'error: ' <<<"$output") <= most && $(wc -l <<<"$output") <= 70)) ||
+            fail "${compiler[0]} says too much about $signature:"$'\n'"$output"
+    done < <(grep -v '^#' signatures.txt)
+}
+
 check_misuses() {
     local scheduler
     build -w -O1 -DFW_CHECKED misused.c # the compiler notices some of them too
@@ -58,6 +68,7 @@ for words in "gcc -xc -std=c11" "clang-22 -xc -std=c11" "g++ -xc++ -std=c++17" "
     build -O2 accepted.c parity.c
     "$scratch/program"
     check_rejections
+    check_signatures
     check_misuses
     [[ ${compiler[0]} != *++* ]] || check_exceptions
     echo "ok $words"

@@ -21,20 +21,20 @@
 
 /* FW_TASK(result type, name, 0 to 8 (type, name) pairs) { body } defines a file-local task. The
  * arguments together, and the result, take at most FW_MAX_TASK_BYTES and are copied as bytes. */
-#define FW_TASK(type, ...)                                  \
-    FW_DECLARE_AS_(FW_LOCAL_, FW_VALUE_, type, __VA_ARGS__) \
-    FW_DEFINE_AS_(FW_LOCAL_, FW_VALUE_, type, __VA_ARGS__)
-#define FW_VOID_TASK(...)                                  \
-    FW_DECLARE_AS_(FW_LOCAL_, FW_VOID_, void, __VA_ARGS__) \
-    FW_DEFINE_AS_(FW_LOCAL_, FW_VOID_, void, __VA_ARGS__)
+#define FW_TASK(type, ...) \
+    FW_CHECK_FORM_(FW_VALUE_, __VA_ARGS__) FW_READ_(FW_LOCAL_TASK_, FW_VALUE_, type, __VA_ARGS__)
+#define FW_VOID_TASK(...) \
+    FW_CHECK_FORM_(FW_VOID_, __VA_ARGS__) FW_READ_(FW_LOCAL_TASK_, FW_VOID_, void, __VA_ARGS__)
 
 /* For headers and mutual recursion: declare with a semicolon, then define once with a body. */
 #define FW_DECLARE_TASK(type, ...) \
-    FW_DECLARE_AS_(extern, FW_VALUE_, type, __VA_ARGS__) struct fw_record
+    FW_CHECK_FORM_(FW_VALUE_, __VA_ARGS__) FW_READ_(FW_DECLARED_TASK_, FW_VALUE_, type, __VA_ARGS__)
 #define FW_DECLARE_VOID_TASK(...) \
-    FW_DECLARE_AS_(extern, FW_VOID_, void, __VA_ARGS__) struct fw_record
-#define FW_DEFINE_TASK(type, ...) FW_DEFINE_AS_(, FW_VALUE_, type, __VA_ARGS__)
-#define FW_DEFINE_VOID_TASK(...) FW_DEFINE_AS_(, FW_VOID_, void, __VA_ARGS__)
+    FW_CHECK_FORM_(FW_VOID_, __VA_ARGS__) FW_READ_(FW_DECLARED_TASK_, FW_VOID_, void, __VA_ARGS__)
+#define FW_DEFINE_TASK(type, ...) \
+    FW_CHECK_FORM_(FW_VALUE_, __VA_ARGS__) FW_READ_(FW_DEFINED_TASK_, FW_VALUE_, type, __VA_ARGS__)
+#define FW_DEFINE_VOID_TASK(...) \
+    FW_CHECK_FORM_(FW_VOID_, __VA_ARGS__) FW_READ_(FW_DEFINED_TASK_, FW_VOID_, void, __VA_ARGS__)
 
 /* The type of a handle. Each is joined exactly once, by the task that forked it, in any order. It
  * may be copied or moved until then. Forks that are left when a task returns are joined then, but

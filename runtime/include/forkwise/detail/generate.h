@@ -8,6 +8,7 @@
 #include <forkwise/detail/fork.h>
 #include <forkwise/detail/ledger.h>
 #include <forkwise/detail/pairs.h>
+#include <forkwise/detail/signature.h>
 #include <forkwise/detail/type_checks.h>
 
 /* --- What differs between a task with a result and one without --- */
@@ -217,21 +218,45 @@
     }
 
 #define FW_DEFINE_(linkage, KIND, type, name, ...)                                        \
-    FW_BODY_(type, name, __VA_ARGS__);                                                    \
     FW_COPY_(linkage, KIND, name, _fw_recording, fw_record *, fw_top_, fw_top_, 0, false, \
              __VA_ARGS__)                                                                 \
     FW_COPY_(linkage, KIND, name, _fw_plain, uint64_t, fw_depth_, NULL, fw_depth_, true,  \
              __VA_ARGS__)                                                                 \
-    FW_THUNK_(linkage, KIND, name, __VA_ARGS__)                                           \
-    FW_BODY_(type, name, __VA_ARGS__)
+    FW_THUNK_(linkage, KIND, name, __VA_ARGS__)
 
-/* These expand the name before it is pasted. */
-#define FW_DECLARE_NAMED_(...) FW_DECLARE_(__VA_ARGS__)
-#define FW_DEFINE_NAMED_(...) FW_DEFINE_(__VA_ARGS__)
+/* --- From a signature to that code --- */
+
 #define FW_LOCAL_ static inline __attribute__((unused))
-#define FW_DECLARE_AS_(linkage, KIND, type, ...) \
-    FW_DECLARE_NAMED_(linkage, KIND, type, FW_NAME_(__VA_ARGS__), __VA_ARGS__)
-#define FW_DEFINE_AS_(linkage, KIND, type, ...) \
-    FW_DEFINE_NAMED_(linkage, KIND, type, FW_NAME_(__VA_ARGS__), __VA_ARGS__)
+
+/* These expand their arguments, and so split a list of pairs, before anything is pasted. */
+#define FW_READ_(step, KIND, type, ...) \
+    FW_READ_NAMED_(step, KIND, type, FW_NAME_(__VA_ARGS__), __VA_ARGS__)
+#define FW_READ_NAMED_(step, ...) step(__VA_ARGS__)
+#define FW_GENERATE_(macro, ...) macro(__VA_ARGS__)
+
+#define FW_SIGNATURE_(pair, name, prefix, ...) \
+    prefix##0, name, name FW_NUMBERED_(pair, prefix, __VA_ARGS__)
+
+#define FW_DECLARATION_(linkage, KIND, type, name, ...)          \
+    FW_NAME_TYPES_(KIND, type, name##_fw_declared_, __VA_ARGS__) \
+    FW_GENERATE_(FW_DECLARE_, linkage, KIND,                     \
+                 FW_SIGNATURE_(FW_GENERATED_PAIR_, name, name##_fw_declared_, __VA_ARGS__))
+
+/* Ends with the head of the user's body. */
+#define FW_DEFINITION_(linkage, KIND, name, prefix, ...)                                    \
+    FW_GENERATE_(FW_BODY_, FW_SIGNATURE_(FW_GENERATED_PAIR_, name, prefix, __VA_ARGS__));   \
+    FW_GENERATE_(FW_DEFINE_, linkage, KIND,                                                 \
+                 FW_SIGNATURE_(FW_GENERATED_PAIR_, name, name##_fw_declared_, __VA_ARGS__)) \
+    FW_GENERATE_(FW_BODY_, FW_SIGNATURE_(FW_OWN_PAIR_, name, prefix, __VA_ARGS__))
+
+#define FW_LOCAL_TASK_(KIND, type, name, ...)                 \
+    FW_DECLARATION_(FW_LOCAL_, KIND, type, name, __VA_ARGS__) \
+    FW_DEFINITION_(FW_LOCAL_, KIND, name, name##_fw_declared_, __VA_ARGS__)
+#define FW_DECLARED_TASK_(...) FW_DECLARATION_(extern, __VA_ARGS__) struct fw_record
+#define FW_DEFINED_TASK_(KIND, type, name, ...)                                      \
+    FW_NAME_TYPES_(KIND, type, name##_fw_defined_, __VA_ARGS__)                      \
+    FW_STATIC_ASSERT_(FW_SAME_TYPE_(name##_fw_declared_all, name##_fw_defined_all),  \
+                      "a task's definition must have the types of its declaration"); \
+    FW_DEFINITION_(, KIND, name, name##_fw_defined_, __VA_ARGS__)
 
 #endif

@@ -24,6 +24,24 @@
 #define FW_EACH_7(apply, name, pair, ...) apply pair FW_EACH_6(apply, name, __VA_ARGS__)
 #define FW_EACH_8(apply, name, pair, ...) apply pair FW_EACH_7(apply, name, __VA_ARGS__)
 
+/* FW_NUMBERED_(apply, extra, name, pair...) is apply(extra, number, pair) for each pair, from 1. */
+#define FW_NUMBERED_(apply, extra, ...)                                           \
+    FW_PASTE_(FW_NUMBERED_, FW_TENTH_(__VA_ARGS__, 8, 7, 6, 5, 4, 3, 2, 1, 0, ~)) \
+    (apply, extra, __VA_ARGS__)
+#define FW_NUMBERED_0(f, x, name)
+#define FW_NUMBERED_1(f, x, name, p1) f(x, 1, p1)
+#define FW_NUMBERED_2(f, x, name, p1, p2) FW_NUMBERED_1(f, x, name, p1) f(x, 2, p2)
+#define FW_NUMBERED_3(f, x, name, p1, p2, p3) FW_NUMBERED_2(f, x, name, p1, p2) f(x, 3, p3)
+#define FW_NUMBERED_4(f, x, name, p1, p2, p3, p4) FW_NUMBERED_3(f, x, name, p1, p2, p3) f(x, 4, p4)
+#define FW_NUMBERED_5(f, x, name, p1, p2, p3, p4, p5) \
+    FW_NUMBERED_4(f, x, name, p1, p2, p3, p4) f(x, 5, p5)
+#define FW_NUMBERED_6(f, x, name, p1, p2, p3, p4, p5, p6) \
+    FW_NUMBERED_5(f, x, name, p1, p2, p3, p4, p5) f(x, 6, p6)
+#define FW_NUMBERED_7(f, x, name, p1, p2, p3, p4, p5, p6, p7) \
+    FW_NUMBERED_6(f, x, name, p1, p2, p3, p4, p5, p6) f(x, 7, p7)
+#define FW_NUMBERED_8(f, x, name, p1, p2, p3, p4, p5, p6, p7, p8) \
+    FW_NUMBERED_7(f, x, name, p1, p2, p3, p4, p5, p6, p7) f(x, 8, p8)
+
 /* Each list ends in a comma, so every generated function takes one more argument after the task's.
  */
 #define FW_PARAMETERS_(...) FW_EACH_(FW_PARAMETER_, __VA_ARGS__)
