@@ -242,6 +242,37 @@ POOL_TEST(forks_of_a_blocked_owner_are_stolen) {
     }
 }
 
+enum { SIBLINGS = 200 };
+
+FW_VOID_TASK(waits_for_its_siblings, (atomic_int *, started), (atomic_int *, ran)) {
+    increment(started);
+    await_at_least(ran, SIBLINGS);
+}
+
+/* The thief is let go once every fork is shared, so it reserves a batch with the oldest. */
+FW_VOID_TASK(joins_the_oldest_first, (gate *, thief)) {
+    atomic_int started = 0, ran = 0;
+    FW_HANDLE(waits_for_its_siblings) oldest;
+    FW_HANDLE(call) sibling;
+    FW_FORK(oldest, waits_for_its_siblings, &started, &ran);
+    for (int i = 0; i < SIBLINGS; i++) FW_FORK(sibling, call, increment, &ran);
+    fw_blocking_begin();
+    fw_blocking_end();
+    open_gate(thief);
+    await_at_least(&started, 1);
+    FW_JOIN(oldest, waits_for_its_siblings);
+    FW_JOIN_ALL();
+}
+
+TEST(a_join_takes_its_forks_back_from_a_blocked_thiefs_batch) {
+    fw_pool *pool = create_pool((fw_pool_options){.threads = 2, .max_spares = FW_NONE});
+    gate thief = {};
+    CHECK_OK(fw_execute(pool, wait_at_gate, &thief));
+    await_at_least(&thief.arrived, 1);
+    CHECK_OK(FW_RUN(pool, NULL, joins_the_oldest_first, &thief));
+    CHECK_OK(fw_pool_destroy(pool));
+}
+
 FW_VOID_TASK(forks_once_its_owner_is_parked, (atomic_int *, started), (uint64_t, parks)) {
     increment(started);
     while (counts_of(fw_current_pool()).parks == parks) sleep_for(FW_MILLISECOND);

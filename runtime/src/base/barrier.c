@@ -4,10 +4,9 @@ static void run_locked(fw_barrier *barrier) {
     fw_instant began = fw_now();
     uint64_t number = fw_load(&barrier->started, FW_RELAXED) + 1;
     fw_store(&barrier->started, number, FW_RELAXED);
-    if (fw_heavy_barrier())
-        fw_store(&barrier->finished, number, FW_RELEASE);
-    else
-        fw_store(&barrier->is_broken, true, FW_RELAXED);
+    bool has_run = fw_heavy_barrier();
+    if (has_run) fw_store(&barrier->finished, number, FW_RELEASE);
+    fw_store(&barrier->is_broken, !has_run, FW_RELAXED);
     /* Optional barriers then take at most half the time, however many cores make them slow. */
     fw_instant ended = fw_now();
     fw_duration rest = ended - began;

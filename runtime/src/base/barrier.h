@@ -9,7 +9,7 @@
 typedef struct fw_barrier {
     fw_lock lock;
     FW_ATOMIC(uint64_t) started, finished;
-    FW_ATOMIC(bool) is_broken; /* the kernel has begun to refuse, as under a late seccomp filter */
+    FW_ATOMIC(bool) is_broken; /* the kernel refused the last one, as under a late seccomp filter */
     fw_instant rested_at;
 } fw_barrier;
 

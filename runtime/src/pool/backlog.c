@@ -12,7 +12,7 @@ size_t fw_backlog_count(fw_pool *pool, size_t enough) {
     for (int step = 0; step < count && size < enough; step++) {
         int index = step + (own ? own->index : 0);
         fw_worker_queues *worker = &pool->seats[index < count ? index : index - count]->queues;
-        size += fw_deque_size(&worker->local) + fw_deque_size(&worker->intake);
+        size += fw_worker_jobs(worker);
     }
     return size;
 }

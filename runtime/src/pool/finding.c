@@ -12,21 +12,56 @@ static bool steal_job(fw_seat *seat, fw_seat *victim, fw_job *job) {
     return true;
 }
 
-/* Busy workers never search, so the jobs of one that is stuck in a task could wait for ever. Each
- * patrol looks at one seat, and takes from it if it has finished nothing since the last. */
-fw_job fw_patrol(fw_seat *seat) {
+/* --- Patrols. Busy workers never search, so now and then they look at another's jobs. --- */
+
+/* A patrol costs two workers a few cache misses each, so patrols are spaced in time. */
+#define PATROL_EVERY (16 * FW_MICROSECOND)
+enum { FEWEST_TAKES_TO_PATROL = 16, MOST_TAKES_TO_PATROL = 4096, PATROLS_TO_RELIEVE = 4 };
+
+static void plan_patrol(struct fw_patrol *patrol) {
+    bool is_early = fw_elapsed(patrol->since) < PATROL_EVERY;
+    patrol->takes = is_early ? 2 * patrol->takes : patrol->takes / 2;
+    if (patrol->takes < FEWEST_TAKES_TO_PATROL) patrol->takes = FEWEST_TAKES_TO_PATROL;
+    if (patrol->takes > MOST_TAKES_TO_PATROL) patrol->takes = MOST_TAKES_TO_PATROL;
+    patrol->due += patrol->takes;
+    patrol->since = fw_stopwatch_start();
+}
+
+/* The jobs of a worker that is stuck in a task could wait for ever. This goes round the seats, and
+ * takes from one that has finished nothing since the last look. */
+static bool relieve(fw_seat *seat, fw_job *job) {
     fw_pool *pool = seat->pool;
-    fw_backlog_shrink(pool, seat);
-    fw_seat *other = pool->seats[seat->patrolled];
+    struct fw_patrol *patrol = &seat->patrol;
+    fw_seat *other = pool->seats[patrol->seat];
+    if (other != seat && fw_load(&other->counters.completed, FW_RELAXED) == patrol->completed &&
+        steal_job(seat, other, job))
+        return true;
+    patrol->seat = (patrol->seat + 1) % fw_seat_count(pool);
+    patrol->completed = fw_load(&pool->seats[patrol->seat]->counters.completed, FW_RELAXED);
+    return false;
+}
+
+/* Chains of tasks on a crowded worker would fall behind, and end long after the others. */
+static bool balance(fw_seat *seat, fw_job *job) {
+    size_t own = fw_worker_jobs(&seat->queues);
+    if (own == 0 || own >= FW_FEW_JOBS) return false;
+    fw_pool *pool = seat->pool;
+    fw_worker_queues *other =
+        &pool->seats[fw_random_below(seat, (size_t)fw_seat_count(pool))]->queues;
+    if (other == &seat->queues || fw_worker_jobs(other) <= own ||
+        !(fw_deque_take(&other->intake, job, 1) || fw_deque_take(&other->local, job, 1)))
+        return false;
+    fw_count(&seat->steals, 1);
+    return true;
+}
+
+fw_job fw_patrol(fw_seat *seat) {
+    plan_patrol(&seat->patrol);
+    fw_backlog_shrink(seat->pool, seat);
     fw_job job;
-    if (other != seat &&
-        fw_load(&other->counters.completed, FW_RELAXED) == seat->patrolled_completed &&
-        steal_job(seat, other, &job))
-        return job;
-    seat->patrolled = (seat->patrolled + 1) % fw_seat_count(pool);
-    seat->patrolled_completed =
-        fw_load(&pool->seats[seat->patrolled]->counters.completed, FW_RELAXED);
-    return FW_NO_JOB;
+    bool is_found = (++seat->patrol.count % PATROLS_TO_RELIEVE == 0 && relieve(seat, &job)) ||
+                    balance(seat, &job);
+    return is_found ? job : FW_NO_JOB;
 }
 
 fw_job fw_take_from_lines(fw_pool *pool) {
@@ -57,9 +92,11 @@ bool fw_steal(fw_victims *victims, unsigned count, fw_found *found) {
     fw_seat *seat = victims->seat;
     for (fw_seat *victim, *last = NULL; count-- > 0 && (victim = fw_victims_next(victims));
          last = victim) {
-        if (victim == last || !steal_from(seat, victim, victims->tried > FW_TRIES_TO_HUNGER, found))
+        if (victim == last || !steal_from(seat, victim, fw_is_hungry(seat, victims->tried), found))
             continue;
-        seat->last_victim = victim;
+        bool has_more =
+            found->kind == FW_FOUND_JOB || fw_load(&victim->queues.forks.is_wide, FW_RELAXED);
+        seat->last_victim = has_more ? victim : NULL;
         return true;
     }
     return false;
@@ -82,7 +119,7 @@ static bool steal_unattended(fw_seat *seat, fw_found *found) {
 /* The acquire pairs with the release in fw_leave_unattended, so the second look misses no seat. */
 static bool take_unattended(fw_seat *seat, fw_found *found) {
     fw_pool *pool = seat->pool;
-    if (fw_deque_size(&seat->queues.local) + fw_deque_size(&seat->queues.intake) > 0) return false;
+    if (fw_worker_jobs(&seat->queues) > 0) return false;
     if (steal_unattended(seat, found)) return true;
     fw_fetch_and(&pool->attention, ~(unsigned)FW_HAS_UNATTENDED, FW_ACQUIRE);
     if (!steal_unattended(seat, found)) return false;

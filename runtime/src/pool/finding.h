@@ -4,8 +4,9 @@
 
 #include "pool/victims.h"
 
-/* One take in this many prefers outside work, so that no chain of local submissions starves it. */
-enum { FW_OUTSIDE_TURN = 32, FW_PATROL_TURN = 8 * FW_OUTSIDE_TURN };
+/* One take in this many prefers outside work, as does each patrol, so that no chain of local
+ * submissions starves it. */
+enum { FW_OUTSIDE_TURN = 32 };
 
 typedef struct fw_found {
     enum { FW_FOUND_JOB, FW_FOUND_FORK, FW_FOUND_AWAITED, FW_FOUND_UNWANTED } kind;
@@ -13,7 +14,7 @@ typedef struct fw_found {
     fw_theft theft;
 } fw_found;
 
-/* A job of a worker that is stuck in a task, or FW_NO_JOB. */
+/* A job of a worker that is stuck in a task or has more, or FW_NO_JOB. */
 fw_job fw_patrol(fw_seat *seat);
 
 /* The first job of a line, or FW_NO_JOB. */
@@ -22,9 +23,10 @@ fw_job fw_take_from_lines(fw_pool *pool);
 /* The seat's own job or an outside one; or FW_NO_JOB. */
 static inline fw_job fw_take_job(fw_pool *pool, fw_seat *seat) {
     unsigned turn = ++seat->takes;
-    if (FW_UNLIKELY(turn % FW_PATROL_TURN == FW_OUTSIDE_TURN / 2)) {
+    if (FW_UNLIKELY(turn == seat->patrol.due)) {
         fw_job job = fw_patrol(seat);
         if (fw_is_job(job)) return job;
+        turn = 0;
     }
     fw_job job = pool->scheduler->take(pool->queues, &seat->queues, turn % FW_OUTSIDE_TURN == 0);
     return FW_LIKELY(fw_is_job(job)) ? job : fw_take_from_lines(pool);
@@ -33,7 +35,7 @@ static inline fw_job fw_take_job(fw_pool *pool, fw_seat *seat) {
 /* Work that goes before fw_take_job's, if the pool's `attention` shows any. */
 bool fw_find_urgent(fw_seat *seat, unsigned attention, fw_found *found);
 
-/* The rest of a batch of forks, or more from the last victim. */
+/* The rest of a batch of forks, or more from the last victim if it had many. */
 bool fw_steal_again(fw_seat *seat, fw_found *found);
 
 /* A fork or a job of one of the next `count` victims. */

@@ -39,11 +39,13 @@ static uint32_t marks_of_any_stolen(fw_seat *seat, fw_fork_stack *stack, const f
 }
 
 /* Follows one chain of thieves, which is a guess until the scheduler has checked the lineage. */
-static bool steal_along(fw_seat *seat, uint32_t marks, const fw_thief *self, fw_theft *theft) {
+static bool steal_along(fw_seat *seat, fw_record *awaited, uint32_t marks, const fw_thief *self,
+                        fw_theft *theft) {
     fw_pool *pool = seat->pool;
     int hops = pool->options.join_helps == FW_HELP_THIEF ? 1 : MOST_HOPS;
     for (fw_seat *victim; hops-- > 0 && (victim = thief_in(seat, marks));) {
         if (pool->scheduler->forks.steal(&victim->queues, self, theft)) return true;
+        if (!is_with_thief(awaited)) break;
         fw_fork_stack *stack = &victim->queues.forks;
         marks = marks_of_any_stolen(seat, stack,
                                     stack->bottom + (marks >> FW_BASE_SHIFT & FW_HIGHEST_BASE));
@@ -56,20 +58,24 @@ static bool steal_descendant(fw_seat *seat, fw_record *record, fw_seat *known, c
                              fw_theft *theft) {
     fw_pool *pool = seat->pool;
     if (known && pool->scheduler->forks.steal(&known->queues, self, theft)) return true;
-    if (steal_along(seat, fw_load(&record->marks, FW_RELAXED), self, theft)) return true;
+    if (steal_along(seat, record, fw_load(&record->marks, FW_RELAXED), self, theft)) return true;
     return self->frame + 1 < self->top && pool->options.join_helps == FW_HELP_DESCENDANTS &&
-           steal_along(seat, marks_of_any_stolen(seat, self->stack, self->frame), self, theft);
+           is_with_thief(record) &&
+           steal_along(seat, record, marks_of_any_stolen(seat, self->stack, self->frame), self,
+                       theft);
 }
 
 /* --- Waiting --- */
 
 /* The thief's finish wakes it, and so does a descendant's fork unless `self` is NULL. Returns a
- * seat that may have such a fork already, and then does not sleep. */
+ * seat that may have such a fork already, and then does not sleep; but not twice in a row, since
+ * the fork may be one that this join cannot take. An idle worker can, with the permit given up. */
 __attribute__((noinline)) static fw_seat *park_join(fw_seat *seat, fw_record *record,
-                                                    const fw_thief *self) {
+                                                    const fw_thief *self, bool was_misled) {
     fw_store(&seat->is_join_parked, true, FW_SEQ_CST);
     fw_seat *thief = thief_in(seat, fw_load(&record->marks, FW_RELAXED));
     fw_seat *found = self && thief ? fw_find_forks(seat->pool, self, &thief->queues.forks) : NULL;
+    if (was_misled) found = NULL;
     fw_stall stall = {.stolen = record};
     if (!found && is_with_thief(record)) {
         fw_count(&seat->parks, 1);
@@ -89,15 +95,16 @@ static void help_and_wait(fw_seat *seat, fw_record *record, fw_thief *self, bool
     fw_seat *known = NULL;
     for (fw_spin spin = {0}; is_with_thief(record);) {
         fw_theft theft;
-        self->is_hungry = spin.rounds > FW_TRIES_TO_HUNGER || known;
+        self->is_hungry = fw_is_hungry(seat, spin.rounds) || known;
         if (steals && fw_may_steal_forks(seat) &&
             steal_descendant(seat, record, known, self, &theft)) {
             fw_report_activity(seat, FW_WORKING);
             fw_theft_run(seat, &theft, self->top);
             fw_report_activity(seat, FW_SEARCHING);
+            known = NULL;
             spin = (fw_spin){0};
         } else if (!fw_spin_within(&spin, seat->pool->spin_limit)) {
-            known = park_join(seat, record, steals ? self : NULL);
+            known = park_join(seat, record, steals ? self : NULL, known != NULL);
             spin = (fw_spin){0};
         }
     }

@@ -7,7 +7,7 @@
 #include "base/thread.h"
 #include "pool/service.h"
 #include "queues/item_heap.h"
-#include "schedulers/scheduler.h"
+#include "schedulers/announcing.h"
 
 /* Submission counters: one set for each seat, and a few for outside threads. Every submission is
  * opened once and closed once, perhaps in another set. Counts only grow, each has one writer at a
@@ -48,8 +48,13 @@ struct fw_seat {
     /* The holder's. */
     FW_ATOMIC(uint64_t) active, steals, parks, lock_waits, forks_recorded;
     unsigned takes, urgent_takes;
-    int patrolled;
-    uint64_t patrolled_completed;
+    struct fw_patrol {
+        unsigned due, takes; /* at which take, and how many after the last */
+        unsigned count;
+        fw_stopwatch since;
+        int seat;
+        uint64_t completed; /* by that seat, at the last look */
+    } patrol;
     unsigned blocking_depth, wait_depth;
     bool is_wait_timed;
     size_t helping_joins; /* on the holder's stack */
@@ -153,6 +158,8 @@ struct fw_pool {
 
     FW_ALIGNED(FW_CACHE_LINE) FW_ATOMIC(uint32_t) idle; /* see sleep.h */
     FW_ATOMIC(uint64_t) woken_at; /* a stopwatch, if the last thread woken has yet to run; or 0 */
+    /* A stopwatch: when an uncounted searcher last looked in vain while threads slept. */
+    FW_ALIGNED(FW_CACHE_LINE) FW_ATOMIC(uint64_t) searched_at;
     fw_threads threads;
     fw_lines lines;
     FW_ALIGNED(FW_CACHE_LINE) fw_barrier barrier;
@@ -201,11 +208,13 @@ static inline void fw_task_begin(fw_seat *seat, fw_record *top, const fw_theft *
 
 static inline void fw_forks_suspend(fw_seat *seat) {
     if (seat->forks.suspend) seat->forks.suspend(&seat->queues);
+    fw_announce_next(&seat->queues);
 }
 
 static inline void fw_task_end(fw_seat *seat) {
     fw_lineage_leave(&seat->queues.forks);
-    if (!fw_load(&seat->queues.forks.lineage, FW_RELAXED)) fw_forks_suspend(seat);
+    if (!fw_load(&seat->queues.forks.lineage, FW_RELAXED) && seat->forks.suspend)
+        seat->forks.suspend(&seat->queues);
 }
 
 static inline unsigned fw_attention(fw_pool *pool) {

@@ -17,6 +17,7 @@ static bool run_in_place(fw_seat *seat, fw_record *root) {
     if (is_root) fw_task_begin(seat, top, NULL, run);
     FW_CALLBACK(fw_thunk_at(root->task)(root, top));
     if (is_root) fw_task_end(seat);
+    if (!enclosing) fw_announce_next(&seat->queues);
     return true;
 }
 

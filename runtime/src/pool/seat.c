@@ -1,7 +1,7 @@
 #include "pool/seat.h"
 
 #include "base/memory.h"
-#include "pool/victims.h"
+#include "pool/finding.h"
 
 #include <stdlib.h>
 
@@ -33,6 +33,7 @@ fw_seat *fw_seat_create(fw_pool *pool, int index) {
     seat->queues.shared = pool->queues;
     seat->queues.local.shrink_at = &pool->shrink_at;
     seat->queues.batch = batch_for(&pool->options, index);
+    seat->patrol.due = FW_OUTSIDE_TURN / 2;
     seat->random = (uint32_t)index * 0x9e3779b9U;
     if (equip(seat)) return seat;
     fw_seat_destroy(seat);

@@ -83,17 +83,41 @@ void fw_take_last_look(fw_pool *pool) {
 
 /* --- Searching --- */
 
+/* A worker that has searched this long is one too many. It says so several times in LATELY. */
+#define IN_VAIN (20 * FW_MICROSECOND)
+#define LATELY (4 * FW_MICROSECOND)
+
+static fw_duration since_searched(fw_pool *pool) {
+    return fw_elapsed((fw_stopwatch){fw_load(&pool->searched_at, FW_RELAXED)});
+}
+
+static bool has_idle_workers(fw_pool *pool) {
+    return since_searched(pool) < LATELY;
+}
+
+bool fw_stands_by(fw_seat *seat) {
+    return seat->is_searching && has_idle_workers(seat->pool);
+}
+
 /* One counted searcher is enough to tell producers to wake nobody, and each change of the count
  * takes a cache line from them all. While nobody sleeps the count only spares a caller that gives
- * its seat back the last look. An executor's submitters wait for a searcher, so there all count. */
-void fw_search_announce(fw_seat *seat, bool is_start) {
+ * its seat back the last look. An executor's submitters wait for a searcher, so there all count.
+ *
+ * Asking itself spares a last look the heavy barrier, but slows the first fork after the next
+ * steal. While another searcher is counted there is no last look. */
+void fw_search_announce(fw_seat *seat, fw_duration searched) {
     fw_pool *pool = seat->pool;
     if (seat->is_searching) return;
     uint32_t idle = fw_load(&pool->idle, FW_RELAXED);
-    uint32_t wanted = idle >= FW_ONE_WAKEABLE ? 2 : !is_start;
-    if (pool->scheduler->steal && fw_searchers(idle) >= wanted) return;
-    fw_fetch_add(&pool->idle, FW_ONE_SEARCHER, FW_SEQ_CST);
-    seat->is_searching = true;
+    uint32_t wanted = idle >= FW_ONE_WAKEABLE ? 2 : searched > 0;
+    bool counts = !pool->scheduler->steal || fw_searchers(idle) < wanted;
+    if (counts || fw_searchers(idle) == 0 || searched > IN_VAIN) fw_announce_next(&seat->queues);
+    if (counts) {
+        fw_fetch_add(&pool->idle, FW_ONE_SEARCHER, FW_SEQ_CST);
+        seat->is_searching = true;
+    } else if (searched > IN_VAIN && idle >= FW_ONE_WAKEABLE && since_searched(pool) > LATELY / 4) {
+        fw_store(&pool->searched_at, fw_stopwatch_start().started, FW_RELAXED);
+    }
 }
 
 static bool may_have_forks(fw_pool *pool) {
@@ -113,8 +137,10 @@ void fw_search_end(fw_seat *seat, bool has_fork) {
     uint32_t idle = fw_fetch_sub(&pool->idle, FW_ONE_SEARCHER, FW_SEQ_CST) - FW_ONE_SEARCHER;
     uint32_t others = fw_searchers(idle);
     if (idle < FW_ONE_WAKEABLE || (others > 0 && !was_woken)) return;
+    bool has_enough = has_fork && has_idle_workers(pool);
+    if (has_enough && others > 0) return;
     fw_full_fence();
-    int wanted = pool->options.wake_fanout;
+    int wanted = has_enough ? 1 : pool->options.wake_fanout;
     if (!has_fork) {
         size_t jobs = count_jobs(pool, others + (size_t)wanted);
         if (jobs < others + (size_t)wanted) wanted = (int)jobs - (int)others;
@@ -132,16 +158,12 @@ void fw_search_end(fw_seat *seat, bool has_fork) {
 
 /* --- Leaving --- */
 
-static bool has_jobs(fw_worker_queues *queues) {
-    return fw_deque_size(&queues->local) > 0 || fw_deque_size(&queues->intake) > 0;
-}
-
 /* The flags pair with those that take_unattended clears and reads. */
 void fw_leave_unattended(fw_seat *seat) {
     bool is_in_task = fw_load(&seat->queues.forks.lineage, FW_RELAXED) != NULL;
     if (is_in_task) fw_forks_suspend(seat);
     if (!(is_in_task && seat->forks.peek(&seat->queues, false) == FW_STEALABLE) &&
-        !has_jobs(&seat->queues))
+        fw_worker_jobs(&seat->queues) == 0)
         return;
     fw_store(&seat->is_unattended, true, FW_RELAXED);
     fw_fetch_or(&seat->pool->attention, FW_HAS_UNATTENDED, FW_RELEASE);

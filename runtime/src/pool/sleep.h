@@ -44,7 +44,11 @@ fw_status fw_grow(fw_pool *pool, fw_job job);
 
 /* For a worker that is searching, at the start and now and then: counts it as a searcher if that is
  * of use to producers. */
-void fw_search_announce(fw_seat *seat, bool is_start);
+void fw_search_announce(fw_seat *seat, fw_duration searched);
+
+/* Whether this searcher should leave stealing to others, because it is counted and they are not and
+ * have nothing to do. If it stopped searching it might have to wake a sleeper, for nothing. */
+bool fw_stands_by(fw_seat *seat);
 
 /* For a counted searcher that has found work. It passes the search on if there may be more. */
 void fw_search_end(fw_seat *seat, bool has_fork);

@@ -13,7 +13,7 @@ enum { CLEARLY_PAID = 8 };
 enum { TINY_STEALS_ALLOWED = 32, LONGEST_REST = 32 };
 #define REST_PER_TINY_STEAL FW_MICROSECOND
 
-/* Sequentially consistent, like the flag's store and the look at the record in park_join. */
+/* Sequentially consistent, like the flag's store in park_join and the is_with_thief after it. */
 static void wake_join(fw_fork_stack *stack) {
     fw_seat *seat = fw_seat_of(stack);
     if (!fw_load(&seat->is_join_parked, FW_SEQ_CST)) return;
@@ -39,7 +39,6 @@ static void pace(fw_seat *seat, fw_duration took) {
 
 void fw_theft_run(fw_seat *seat, const fw_theft *theft, fw_record *top) {
     fw_record *record = theft->record;
-    uint32_t marks = fw_load(&record->marks, FW_RELAXED); /* only an alarm may be added and lost */
     fw_run_state run = theft->parent->run;
     fw_count(&seat->steals, 1);
     const fw_scope *scope = fw_scope_swap(run.scope);
@@ -49,7 +48,7 @@ void fw_theft_run(fw_seat *seat, const fw_theft *theft, fw_record *top) {
     FW_CALLBACK(theft->thunk(record, top));
     /* The last touch of the record. It pairs with the owner's acquire of the marks, and the fence
      * with a join that parks. */
-    fw_store(&record->marks, marks | FW_DONE, FW_RELEASE);
+    fw_store(&record->marks, theft->marks | FW_STOLEN | FW_DONE, FW_RELEASE);
     fw_full_fence();
     wake_join(theft->victim);
     pace(seat, fw_elapsed(stopwatch));

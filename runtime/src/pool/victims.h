@@ -4,8 +4,6 @@
 
 #include "pool/pool.h"
 
-enum { FW_TRIES_TO_HUNGER = 32 };
-
 typedef struct fw_victims {
     fw_seat *seat;
     unsigned tried;
@@ -16,6 +14,14 @@ typedef struct fw_victims {
 static inline unsigned fw_random_below(fw_seat *seat, size_t limit) {
     seat->random = seat->random * 1664525U + 1013904223U;
     return (unsigned)((uint64_t)seat->random * limit >> 32);
+}
+
+/* Whether a thief has tried for long enough to settle for small forks. A brief spin never has, so
+ * one that has been woken is hungry from the start. */
+static inline bool fw_is_hungry(const fw_seat *seat, unsigned tries) {
+    enum { TRIES_FOR_EACH_SEAT = 4, MOST_TRIES = 32 };
+    return seat->was_woken || tries > MOST_TRIES ||
+           tries > TRIES_FOR_EACH_SEAT * (unsigned)(seat->pool->options.threads - 1);
 }
 
 fw_victims fw_victims_begin(fw_seat *seat);

@@ -12,7 +12,7 @@
 
 #include <stdio.h>
 
-enum { VICTIMS_AT_ONCE = 2, ROUNDS_TO_ANNOUNCE = 8 };
+enum { THREADS_FOR_EACH_VICTIM = 32, ROUNDS_TO_ANNOUNCE = 8 };
 enum { MUST_LEAVE = FW_HAS_SURPLUS | FW_MUST_EXIT };
 
 /* --- Running --- */
@@ -77,6 +77,12 @@ static void check_quiescence(fw_seat *seat) {
     fw_quiescence_check(seat->pool);
 }
 
+/* Between pauses. If every searcher saw each new fork at once, they would all queue for its cache
+ * line. */
+static unsigned victims_at_once(const fw_pool *pool) {
+    return 1 + (unsigned)pool->options.threads / THREADS_FOR_EACH_VICTIM;
+}
+
 static bool look_around(fw_victims *victims, unsigned attention, unsigned count, fw_found *found) {
     fw_seat *seat = victims->seat;
     if (attention && fw_find_urgent(seat, attention, found)) return true;
@@ -86,24 +92,25 @@ static bool look_around(fw_victims *victims, unsigned attention, unsigned count,
     return fw_is_job(found->job) || fw_steal(victims, count, found);
 }
 
-/* It tries only a few victims between pauses. If every searcher saw each new fork at once, they
- * would all queue for its cache line. */
 static bool search(fw_seat *seat, fw_found *found) {
     fw_pool *pool = seat->pool;
     fw_victims victims = fw_victims_begin(seat);
-    if (fw_steal_again(seat, found) || fw_steal(&victims, VICTIMS_AT_ONCE, found)) return true;
+    unsigned at_once = victims_at_once(pool);
+    if (fw_steal_again(seat, found) || fw_steal(&victims, at_once, found)) return true;
     fw_report_activity(seat, FW_SEARCHING);
-    fw_search_announce(seat, true);
-    for (fw_spin spin = {0};;) {
-        if (victims.untried == 0) check_quiescence(seat);
+    fw_search_announce(seat, 0);
+    for (fw_spin spin = {};;) {
+        if (victims.untried == 0 || spin.rounds >= ROUNDS_TO_ANNOUNCE) check_quiescence(seat);
+        bool stands_by = fw_stands_by(seat);
+        if (stands_by) spin.started = fw_now(); /* the others will sleep first */
         if (!fw_spin_within(&spin, pool->spin_limit) && victims.untried == 0) return false;
         unsigned attention = fw_attention(pool);
         if ((attention & MUST_LEAVE) || gives_way(seat)) return false;
-        if (look_around(&victims, attention, VICTIMS_AT_ONCE, found)) {
+        if (look_around(&victims, attention, stands_by ? 0 : at_once, found)) {
             fw_report_activity(seat, FW_WORKING);
             return true;
         }
-        if (spin.rounds % ROUNDS_TO_ANNOUNCE == 0) fw_search_announce(seat, false);
+        if (spin.rounds % ROUNDS_TO_ANNOUNCE == 0) fw_search_announce(seat, spin.elapsed);
     }
 }
 
@@ -117,6 +124,7 @@ __attribute__((noinline)) static bool search_and_run(fw_seat *seat) {
 /* --- Sleeping --- */
 
 static void prepare_to_sleep(fw_seat *seat) {
+    fw_announce_next(&seat->queues);
     check_quiescence(seat);
     fw_count(&seat->parks, 1);
     fw_report_activity(seat, FW_ASLEEP);

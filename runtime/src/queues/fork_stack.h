@@ -56,6 +56,7 @@ typedef struct fw_theft {
     fw_record *record;
     fw_thunk *thunk;
     fw_lineage *parent;
+    uint32_t marks; /* those of the scheduler's that the record keeps when it is done */
 } fw_theft;
 
 struct fw_fork_stack {
@@ -64,16 +65,16 @@ struct fw_fork_stack {
     uint32_t number;
     fw_lineage *outermost;
 
-    /* The one line that thieves poll. */
+    /* Thieves poll these two lines and the record at the head. A newer fork changes none. */
     FW_ALIGNED(FW_CACHE_LINE) FW_ATOMIC(fw_lineage *) lineage; /* the innermost, or NULL */
     FW_ATOMIC(fw_record *) head; /* the records below it are stolen, as far as is known */
-    struct {                     /* see schedulers/split_forks.h */
-        FW_ATOMIC(int) mode;
-        FW_ATOMIC(fw_record *) split;
-        FW_ATOMIC(uint64_t) shared_at, asked_at; /* stopwatches */
-        FW_ATOMIC(uintptr_t) batch;
-        FW_ATOMIC(fw_fork_stack *) batch_victim;
-    };
+
+    /* Rarely written; see schedulers/split_forks.h. */
+    FW_ALIGNED(FW_CACHE_LINE) FW_ATOMIC(int) mode;
+    FW_ATOMIC(bool) is_wide;      /* enough for a batch, since the stack was last empty */
+    FW_ATOMIC(uint64_t) asked_at; /* a stopwatch */
+    FW_ATOMIC(uintptr_t) batch;
+    FW_ATOMIC(fw_fork_stack *) batch_victim;
 
     /* Written by threads that are about to sleep. */
     FW_ALIGNED(FW_CACHE_LINE) FW_ATOMIC(uint64_t) stamp; /* see schedulers/announcing.h */

@@ -23,8 +23,8 @@ static inline void fw_announce_if_asked(fw_worker_queues *worker) {
     if (FW_UNLIKELY(fw_load(&worker->forks.stamp, FW_RELAXED) != FW_NOT_ASKED)) fw_announce(worker);
 }
 
-/* The owner asks itself, which spares a sleeper the barrier. The release pairs with the acquire in
- * fw_is_announcing, whose caller then sees every earlier fork. */
+/* The pool has an idle owner ask itself, which spares a sleeper the barrier. The release pairs with
+ * the acquire in fw_is_announcing, whose caller then sees every earlier fork. */
 static inline void fw_announce_next(fw_worker_queues *worker) {
     fw_store(&worker->forks.stamp, 0, FW_RELEASE);
 }

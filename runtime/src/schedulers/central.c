@@ -106,7 +106,7 @@ static bool claim(central *self, listing *listed, const fw_thief *thief, fw_thef
     if (!listed) return false;
     fw_fork_stack *victim = &listed->worker->forks;
     fw_record *record = victim->bottom + (listed - listing_of(listed->worker, victim->bottom));
-    *theft = (fw_theft){victim, record, listed->thunk, fw_lineage_at(victim, record)};
+    *theft = (fw_theft){victim, record, listed->thunk, fw_lineage_at(victim, record), 0};
     if (victim != thief->stack && !fw_may_take(thief, theft->parent)) return false;
     fw_fetch_or(&record->marks, fw_marks_of(thief), FW_RELAXED);
     if (fw_load(&victim->head, FW_RELAXED) == record)

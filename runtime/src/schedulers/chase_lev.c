@@ -103,7 +103,7 @@ static bool steal(fw_worker_queues *victim, const fw_thief *thief, fw_theft *the
     fw_record *record = fw_load(&slot_at(self, top)->record, FW_RELAXED);
     *theft = (fw_theft){&victim->forks, record,
                         fw_thunk_at(fw_load(&slot_at(self, top)->task, FW_RELAXED)),
-                        fw_lineage_at(&victim->forks, record)};
+                        fw_lineage_at(&victim->forks, record), 0};
     if (!fw_may_take(thief, theft->parent) ||
         !fw_compare_exchange(&self->top, &top, top + 1, FW_SEQ_CST, FW_RELAXED))
         return false;
@@ -125,7 +125,6 @@ const fw_scheduler_table fw_chase_lev_scheduler = {
     {.worker_size = sizeof(deque),
      .init = init,
      .destroy = destroy,
-     .suspend = fw_announce_next,
      .fork = push,
      .join = join,
      .take_own = take_own,

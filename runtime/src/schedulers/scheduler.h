@@ -12,6 +12,10 @@
 
 enum { FW_LARGEST_BATCH = 256 };
 
+/* A worker with fewer jobs than this can afford to start one out of turn. In a tree of submissions
+ * such a job is a large subtree, so doing that at any size would grow the deques without bound. */
+enum { FW_FEW_JOBS = 8 };
+
 typedef struct fw_worker_queues fw_worker_queues;
 
 /* What the pool lends its scheduler. Constant. */
@@ -50,11 +54,16 @@ struct fw_worker_queues {
         unsigned turns_left, patience;
     } aging;
     bool took_batch;       /* jobs were briefly in no queue, so a sleeper may have missed them */
+    fw_duration back_off;  /* after the last race for jobs that it lost */
     fw_cooldown gathering; /* a stream of tiny outside jobs is left to pile up a little */
 };
 
 static inline fw_worker_queues *fw_worker_of(fw_fork_stack *stack) {
     return FW_CONTAINER_OF(stack, fw_worker_queues, forks);
+}
+
+static inline size_t fw_worker_jobs(fw_worker_queues *worker) {
+    return fw_deque_size(&worker->local) + fw_deque_size(&worker->intake);
 }
 
 typedef enum fw_peek {

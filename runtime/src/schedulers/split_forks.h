@@ -19,6 +19,11 @@ enum {
     FW_SPLIT_NEXT_MARK = FW_SCHEDULER_MARK << 4
 };
 
+/* The forks above a record tell its size, since each roughly halves what is left. A record is young
+ * until it has this many, and may be too small to repay a steal. Its `hint` is then FW_YOUNG, or
+ * the time at which a thief first saw it; and otherwise 0. */
+enum { FW_FORKS_TO_MATURE = 3, FW_YOUNG = 1 };
+
 /* A batch is at most this fraction of the shared forks, so only a wide fork gives one. */
 #ifndef FW_BATCH_SHARE
 #define FW_BATCH_SHARE 16
@@ -40,10 +45,10 @@ typedef struct fw_split {
     fw_record *pending_begin, *pending_end;
     uint64_t pending_stamp;
 
-    /* The owner's. */
-    FW_ALIGNED(FW_CACHE_LINE) unsigned credit; /* the forks left before it stops sharing */
+    /* The owner's, but for the split while a question is unanswered. */
+    FW_ALIGNED(FW_CACHE_LINE) FW_ATOMIC(fw_record *) split;
+    unsigned credit; /* the forks left before it stops sharing */
     fw_stopwatch since_credited;
-    bool has_been_wide;   /* enough for a batch, since the stack was last empty */
     bool was_robbed;      /* since its last root began */
     size_t most_recorded; /* forks this far above the head go out of line even so */
     fw_record *recorded_end;
@@ -73,6 +78,13 @@ fw_peek fw_split_peek(fw_worker_queues *worker, bool asks);
 void fw_split_retune(fw_worker_queues *worker, bool expires);
 
 /* --- Between split_owner.c and split_thief.c --- */
+
+static inline fw_record *fw_split_of(fw_worker_queues *worker) {
+    return fw_load(&((fw_split *)worker->state)->split, FW_RELAXED);
+}
+
+/* Moves the split up from `first`, over records that have been marked as shared. */
+void fw_split_raise(fw_worker_queues *worker, fw_record *first, fw_record *split);
 
 /* How many of a stack's private forks to share at once. */
 size_t fw_split_share_of(const fw_worker_queues *worker, size_t private_forks);

@@ -2,10 +2,10 @@
 #include "schedulers/announcing.h"
 #include "schedulers/split_forks.h"
 
-/* A worker that has met a thief shares this many forks as it makes them. That is the first descent
- * of a tree, which other thieves then find without asking, for a few hundred nanoseconds. */
+/* A worker that has met a thief shares this many forks as it makes them. That is the first descents
+ * of a tree, which other thieves then find without asking, for a few microseconds. */
 #ifndef FW_CREDIT
-#define FW_CREDIT 64
+#define FW_CREDIT 256
 #endif
 
 /* Forks this far apart do not notice the cost of sharing, so it goes on. */
@@ -19,7 +19,7 @@ enum { PLAIN_DEPTH = 32 };
 
 bool fw_split_init(fw_worker_queues *worker) {
     fw_split *self = worker->state;
-    fw_store(&worker->forks.split, worker->forks.bottom, FW_RELAXED);
+    fw_store(&self->split, worker->forks.bottom, FW_RELAXED);
     self->most_recorded = fw_fork_stack_capacity(&worker->forks);
     self->depth_limit = UINT64_C(1) << 63;
     return true;
@@ -36,14 +36,6 @@ static int mode_of(fw_worker_queues *worker) {
     return fw_load(&worker->forks.mode, FW_RELAXED);
 }
 
-static fw_record *split_of(fw_worker_queues *worker) {
-    return fw_load(&worker->forks.split, FW_RELAXED);
-}
-
-static bool is_wide(const fw_fork_stack *stack, const fw_record *split) {
-    return split - stack->bottom >= 2 * FW_BATCH_SHARE;
-}
-
 static void give_credit(fw_split *self, unsigned credit) {
     self->credit = credit;
     self->since_credited = credit > 1 ? fw_stopwatch_start() : (fw_stopwatch){0};
@@ -52,23 +44,35 @@ static void give_credit(fw_split *self, unsigned credit) {
 /* --- Sharing. No thief marks a private record meanwhile: the mode is FW_SHARING, the lock is held,
  * or there is no heavy barrier. --- */
 
-/* The release of each mark pairs with a thief's claim. A thief that reserves a batch can leave the
- * head above records that are then forked again; the fence pairs with that thief's stores. */
-static void share_up_to(fw_worker_queues *worker, fw_record *limit) {
+/* A thief that reserves a batch can leave the head above records that are then forked again; the
+ * fence pairs with that thief's stores. */
+void fw_split_raise(fw_worker_queues *worker, fw_record *first, fw_record *split) {
     fw_fork_stack *stack = &worker->forks;
-    fw_split *self = worker->state;
-    fw_record *first = fw_load(&stack->split, FW_RELAXED);
+    fw_store(&((fw_split *)worker->state)->split, split, FW_RELAXED);
+    if (!fw_load(&stack->is_wide, FW_RELAXED)) {
+        if (split - stack->bottom < 2 * FW_BATCH_SHARE) return;
+        fw_store(&stack->is_wide, true, FW_RELAXED);
+    }
+    fw_full_fence();
+    if (fw_load(&stack->head, FW_RELAXED) > first) fw_store(&stack->head, first, FW_RELAXED);
+}
+
+/* The last `young` records are young. The release of each mark pairs with a thief's claim. */
+static void share_up_to(fw_worker_queues *worker, fw_record *limit, ptrdiff_t young) {
+    fw_record *first = fw_split_of(worker);
     for (fw_record *record = first; record < limit; record++) {
         bool is_fork = fw_load(&record->task, FW_RELAXED) > FW_RECORD_BUSY;
         uint32_t marks = fw_load(&record->marks, FW_RELAXED);
+        fw_store(&record->hint, limit - record <= young ? FW_YOUNG : 0, FW_RELAXED);
         fw_store(&record->marks, marks | FW_SHARED | (is_fork ? 0 : FW_PASSED), FW_RELEASE);
     }
-    fw_store(&stack->shared_at, fw_stopwatch_start().started, FW_RELAXED);
-    fw_store(&stack->split, limit, FW_RELEASE);
-    self->has_been_wide |= is_wide(stack, limit);
-    if (!self->has_been_wide) return;
-    fw_full_fence();
-    if (fw_load(&stack->head, FW_RELAXED) > first) fw_store(&stack->head, first, FW_RELAXED);
+    fw_split_raise(worker, first, limit);
+}
+
+static void share_newest(fw_worker_queues *worker, fw_record *record) {
+    if (record - worker->forks.bottom >= FW_FORKS_TO_MATURE)
+        fw_store(&record[-FW_FORKS_TO_MATURE].hint, 0, FW_RELAXED);
+    share_up_to(worker, record + 1, 1);
 }
 
 /* --- Changes of mode, which need the lock --- */
@@ -110,16 +114,15 @@ static void go_private(fw_worker_queues *worker) {
 static bool share_locked(fw_worker_queues *worker, fw_record *top, bool shares_all) {
     fw_split *self = worker->state;
     fw_split_cancel_pending(self);
-    fw_record *split = split_of(worker);
-    self->has_been_wide |= is_wide(&worker->forks, split); /* a thief may have raised it */
+    fw_record *split = fw_split_of(worker);
     size_t count = top > split ? (size_t)(top - split) : 0;
     if (count > FW_CREDIT && !shares_all) {
         go_private(worker);
-        share_up_to(worker, split + fw_split_share_of(worker, count));
+        share_up_to(worker, split + fw_split_share_of(worker, count), 0);
         return true;
     }
     if (mode_of(worker) == FW_PRIVATE) fw_split_zero_guards(self);
-    if (count > 0) share_up_to(worker, top);
+    if (count > 0) share_up_to(worker, top, shares_all ? 0 : FW_FORKS_TO_MATURE);
     fw_store(&worker->forks.mode, FW_SHARING, FW_RELEASE); /* pairs with the load in a peek */
     give_credit(self, FW_CREDIT);
     return count > 0;
@@ -151,7 +154,8 @@ void fw_split_retune(fw_worker_queues *worker, bool expires) {
  */
 void fw_split_begin(fw_worker_queues *worker, fw_record *top, bool is_stolen) {
     fw_split *self = worker->state;
-    if (top == worker->forks.bottom) self->has_been_wide = false;
+    if (top == worker->forks.bottom && fw_load(&worker->forks.is_wide, FW_RELAXED))
+        fw_store(&worker->forks.is_wide, false, FW_RELAXED);
     if (is_stolen && mode_of(worker) != FW_SHARING) share(worker, top, false);
     if (mode_of(worker) != FW_SHARING) return;
     give_credit(self, is_stolen || self->was_robbed ? FW_CREDIT : 1);
@@ -160,7 +164,6 @@ void fw_split_begin(fw_worker_queues *worker, fw_record *top, bool is_stolen) {
 
 void fw_split_suspend(fw_worker_queues *worker) {
     if (mode_of(worker) != FW_SHARING) share(worker, fw_fork_stack_top(&worker->forks), true);
-    fw_announce_next(worker);
 }
 
 /* Without a heavy barrier nobody could reach a private fork while its owner is blocked. So every
@@ -186,26 +189,30 @@ void fw_split_fork(fw_worker_queues *worker, fw_record *record) {
     if (mode == FW_ASKED) share(worker, record + 1, !has_barrier);
     if (mode == FW_ASKED || (mode == FW_PRIVATE && has_barrier)) return;
     if (mode == FW_PRIVATE || goes_on_sharing(worker)) {
-        share_up_to(worker, record + 1);
+        share_newest(worker, record);
         fw_announce_if_asked(worker);
         return;
     }
     fw_lock_acquire(&self->lock);
     go_private(worker);
-    share_up_to(worker, record + 1);
+    share_newest(worker, record);
     fw_lock_release(&self->lock);
     fw_announce(worker);
 }
 
 /* --- Joins --- */
 
-/* The records from `top` up are joined, and no thief has one. */
-static void lower_split(fw_fork_stack *stack, fw_record *top) {
-    fw_record *split = fw_load(&stack->split, FW_RELAXED);
+/* The records from `top` up are joined, and no thief has one. Looking at the head costs a miss
+ * after each steal, and only a batch moves it past an untaken record, which fw_split_raise allows
+ * for. */
+static void lower_split(fw_worker_queues *worker, fw_record *top, bool may_be_passed) {
+    fw_fork_stack *stack = &worker->forks;
+    fw_record *split = fw_split_of(worker);
     if (split <= top) return;
     for (fw_record *record = top; record < split; record++) fw_store(&record->marks, 0, FW_RELAXED);
-    fw_store(&stack->split, top, FW_RELAXED);
-    if (fw_load(&stack->head, FW_RELAXED) > top) fw_store(&stack->head, top, FW_RELAXED);
+    fw_store(&((fw_split *)worker->state)->split, top, FW_RELAXED);
+    if (may_be_passed && fw_load(&stack->head, FW_RELAXED) > top)
+        fw_store(&stack->head, top, FW_RELAXED);
 }
 
 /* A thief may raise the split until its question is answered, so the answer comes first. */
@@ -216,7 +223,7 @@ static void answer_if_asked(fw_worker_queues *worker, fw_record *record, fw_reco
 
 void fw_split_retract(fw_worker_queues *worker, fw_record *top) {
     answer_if_asked(worker, top, top);
-    lower_split(&worker->forks, top);
+    lower_split(worker, top, true);
     fw_fetch_and(&top->marks, FW_PENDING, FW_RELAXED);
 }
 
@@ -237,7 +244,7 @@ uint32_t fw_split_join(fw_worker_queues *worker, fw_record *record, fw_record *t
     self->was_robbed |= marks & FW_STOLEN;
     if (!(marks & FW_SHARED)) return marks;
     if (record == top)
-        lower_split(&worker->forks, top);
+        lower_split(worker, top, marks & (FW_STOLEN | FW_PASSED));
     else if (record == fw_load(&worker->forks.head, FW_RELAXED))
         fw_store(&worker->forks.head, record + 1, FW_RELAXED);
     return marks;
@@ -247,12 +254,12 @@ uint32_t fw_split_join(fw_worker_queues *worker, fw_record *record, fw_record *t
 bool fw_split_take_own(fw_worker_queues *worker, const fw_thief *self, fw_theft *theft) {
     fw_record *frame = (fw_record *)self->frame;
     for (;;) {
-        fw_record *head = fw_load(&worker->forks.head, FW_RELAXED), *split = split_of(worker);
+        fw_record *head = fw_load(&worker->forks.head, FW_RELAXED), *split = fw_split_of(worker);
         size_t hidden = split < self->top ? (size_t)(self->top - split) : 0;
         if (hidden > 0 && 2 * (split - head) < (ptrdiff_t)fw_split_share_of(worker, hidden))
             share(worker, self->top, false);
         if (fw_split_take(worker, frame, self, theft)) return true;
-        if (split_of(worker) >= self->top) return false;
+        if (fw_split_of(worker) >= self->top) return false;
         share(worker, self->top, false);
     }
 }

@@ -7,11 +7,8 @@
 #define PATIENCE (2 * FW_MICROSECOND)
 #define PATIENCE_FOR_EACH_THREAD (FW_MICROSECOND / 8)
 
-/* The forks above a record tell its size: each roughly halves what is left. While an owner forks
- * this often, its newest few are too small to repay a steal, and the join would only have to wait.
- */
-#define QUICK_FORKS (FW_MICROSECOND / 2)
-enum { NEWEST_LEFT = 3 };
+/* How long a thief leaves a young fork to its owner: about what a steal and its join take. */
+#define YOUTH (4 * FW_MICROSECOND / 5)
 
 /* --- Claims --- */
 
@@ -32,7 +29,8 @@ static claim_outcome claim(fw_fork_stack *victim, fw_record *record, uint32_t ma
         if (!is_claimable(marks)) return TAKEN_ALREADY;
     } while (!fw_compare_exchange(&record->marks, &marks, marks | added, FW_ACQUIRE, FW_RELAXED));
     uintptr_t task = fw_load(&record->task, FW_ACQUIRE);
-    *theft = (fw_theft){victim, record, fw_thunk_at(task), fw_lineage_at(victim, record)};
+    *theft = (fw_theft){victim, record, fw_thunk_at(task), fw_lineage_at(victim, record),
+                        marks & ~FW_PENDING};
     if (task > FW_RECORD_BUSY && (!must_check || fw_may_take(thief, theft->parent))) {
         if (must_check) fw_fetch_and(&record->marks, ~(uint32_t)FW_TENTATIVE, FW_RELAXED);
         return CLAIMED;
@@ -48,11 +46,13 @@ static uint32_t marks_of(fw_record *record) {
 }
 
 /* A tentative claim may yet be undone, so it counts for none. */
+static bool may_be_claimable(uint32_t marks) {
+    return is_claimable(marks) || (marks & FW_TENTATIVE);
+}
+
 static bool has_claimable(fw_record *first, const fw_record *end) {
-    for (; first < end; first++) {
-        uint32_t marks = marks_of(first);
-        if (is_claimable(marks) || (marks & FW_TENTATIVE)) return true;
-    }
+    for (; first < end; first++)
+        if (may_be_claimable(marks_of(first))) return true;
     return false;
 }
 
@@ -83,35 +83,48 @@ static void set_batch(fw_fork_stack *holder, const fw_record *first, const fw_re
              FW_SEQ_CST);
 }
 
-/* The holder takes from the start of its batch, and any other thief from the end. */
-static bool take_from_batch(fw_fork_stack *holder, const fw_thief *thief, fw_theft *theft) {
-    fw_record *first, *end;
-    fw_fork_stack *victim = thief->frame ? NULL : batch_of(holder, &first, &end);
+/* The holder takes from the start of its batch, and keeps what another thief may yet give back. */
+static bool take_from_own_batch(const fw_thief *holder, fw_theft *theft) {
+    fw_record *record, *end, *kept = NULL;
+    fw_fork_stack *victim = batch_of(holder->stack, &record, &end);
     if (!victim) return false;
-    bool is_holder = holder == thief->stack, is_claimed = false;
-    while (first < end && !is_claimed) {
-        fw_record *record = is_holder ? first++ : --end;
-        is_claimed = claim(victim, record, marks_of(record), thief, theft) == CLAIMED;
+    bool is_claimed = false;
+    for (; record < end && !is_claimed; record++) {
+        is_claimed = claim(victim, record, marks_of(record), holder, theft) == CLAIMED;
+        if (!is_claimed && !kept && may_be_claimable(marks_of(record))) kept = record;
     }
-    if (is_holder) set_batch(holder, first, end);
+    set_batch(holder->stack, kept ? kept : record, end);
     return is_claimed;
 }
 
-static ptrdiff_t batch_length(fw_worker_queues *victim, const fw_thief *thief, ptrdiff_t shared) {
-    if (shared < 2 * FW_BATCH_SHARE || thief->frame || fw_load(&thief->stack->batch, FW_RELAXED))
+/* Any other thief takes from the end. A join may take its own task's forks back. */
+static bool take_from_batch(fw_fork_stack *holder, const fw_thief *thief, fw_theft *theft) {
+    fw_record *first, *end;
+    fw_fork_stack *victim = batch_of(holder, &first, &end);
+    if (!victim) return false;
+    if (thief->frame && (victim != thief->stack || first < thief->frame)) return false;
+    while (end-- > first)
+        if (claim(victim, end, marks_of(end), thief, theft) == CLAIMED) return true;
+    return false;
+}
+
+static ptrdiff_t batch_length(fw_worker_queues *victim, fw_record *claimed, const fw_thief *thief) {
+    if (!fw_load(&victim->forks.is_wide, FW_RELAXED) || thief->frame ||
+        fw_load(&thief->stack->batch, FW_RELAXED))
         return 1;
+    ptrdiff_t shared = fw_split_of(victim) - claimed;
+    if (shared < 2 * FW_BATCH_SHARE) return 1;
     ptrdiff_t most = victim->host->options->steal_batch;
     return shared / FW_BATCH_SHARE < most ? shared / FW_BATCH_SHARE : most;
 }
 
 /* While the thief has `claimed`, the records below it cannot be forked again, so what it sees of
  * them stays true. A store that comes late only makes another thief look at more records. */
-static void advance_head(fw_worker_queues *victim, fw_record *claimed, fw_record *split,
-                         const fw_thief *thief) {
+static void advance_head(fw_worker_queues *victim, fw_record *claimed, const fw_thief *thief) {
     fw_fork_stack *stack = &victim->forks;
     fw_record *head = fw_load(&stack->head, FW_RELAXED);
     if (head > claimed || has_claimable(head, claimed)) return;
-    fw_record *end = claimed + batch_length(victim, thief, split - claimed);
+    fw_record *end = claimed + batch_length(victim, claimed, thief);
     if (end == claimed + 1) {
         fw_store(&stack->head, end, FW_RELAXED);
         return;
@@ -122,29 +135,34 @@ static void advance_head(fw_worker_queues *victim, fw_record *claimed, fw_record
     victim->host->announce(fw_worker_of(thief->stack));
 }
 
-static bool is_forking_quickly(fw_fork_stack *stack) {
-    return fw_load(&stack->mode, FW_RELAXED) == FW_SHARING &&
-           fw_elapsed((fw_stopwatch){fw_load(&stack->shared_at, FW_RELAXED)}) < QUICK_FORKS;
+/* A young fork that outlasts its youth has a sibling that is long enough. Starting its clock
+ * costs the owner a miss, so that is left to hungry thieves. A late store only delays a steal. */
+static bool is_too_young(fw_record *record, bool is_hungry) {
+    uint32_t hint = fw_load(&record->hint, FW_RELAXED);
+    if (!hint) return false;
+    uint32_t now = (uint32_t)fw_rough_now() | 2;
+    if (hint == FW_YOUNG && !is_hungry) return true;
+    if (hint == FW_YOUNG) fw_store(&record->hint, hint = now, FW_RELAXED);
+    return now - hint < YOUTH;
 }
 
 bool fw_split_take(fw_worker_queues *victim, fw_record *first, const fw_thief *thief,
                    fw_theft *theft) {
     fw_fork_stack *stack = &victim->forks;
-    fw_record *split = fw_load(&stack->split, FW_RELAXED),
-              *head = fw_load(&stack->head, FW_RELAXED);
-    if (head > first) first = head;
-    if (first >= split) return false;
-    fw_record *end = split;
-    if (stack != thief->stack && is_forking_quickly(stack)) {
-        if (split - first <= NEWEST_LEFT) return false;
-        if (!thief->is_hungry)
-            end = first + 1; /* if another thief wins this one, the next is smaller */
-    }
-    __builtin_prefetch(fw_load(&stack->lineage, FW_RELAXED));
-    for (fw_record *record = first; record < end; record++) {
-        claim_outcome outcome = claim(stack, record, marks_of(record), thief, theft);
-        if (outcome == CLAIMED) advance_head(victim, record, split, thief);
+    fw_lineage *lineage = fw_load(&stack->lineage, FW_RELAXED);
+    if (!lineage) return false;
+    bool is_own = stack == thief->stack;
+    fw_record *head = fw_load(&stack->head, FW_RELAXED);
+    uint32_t marks;
+    for (fw_record *record = head > first ? head : first; (marks = marks_of(record)) & FW_SHARED;
+         record++) {
+        if (!is_claimable(marks)) continue;
+        if (!is_own && is_too_young(record, thief->is_hungry)) break;
+        __builtin_prefetch(lineage);
+        claim_outcome outcome = claim(stack, record, marks, thief, theft);
+        if (outcome == CLAIMED) advance_head(victim, record, thief);
         if (outcome != TAKEN_ALREADY) return outcome == CLAIMED;
+        if (!is_own && !thief->is_hungry) break; /* the winner will have larger forks */
     }
     return false;
 }
@@ -170,7 +188,7 @@ void fw_split_cancel_pending(fw_split *self) {
 
 static void mark_pending(fw_worker_queues *victim) {
     fw_split *self = victim->state;
-    fw_record *split = fw_load(&victim->forks.split, FW_RELAXED);
+    fw_record *split = fw_split_of(victim);
     size_t count = (size_t)(fw_fork_stack_top_from(&victim->forks, split) - split);
     self->pending_begin = split;
     self->pending_end = split + fw_split_share_of(victim, count);
@@ -185,15 +203,12 @@ static bool share_pending(fw_worker_queues *victim) {
     fw_split *self = victim->state;
     fw_fork_stack *stack = &victim->forks;
     fw_record *first = self->pending_begin, *record = first;
-    bool is_next = first == fw_load(&stack->split, FW_RELAXED);
+    bool is_next = first == fw_split_of(victim);
     for (; is_next && record < self->pending_end && fw_record_is_used(stack, record); record++) {
         bool is_fork = fw_load(&record->task, FW_ACQUIRE) > FW_RECORD_BUSY;
         fw_fetch_or(&record->marks, FW_SHARED | (is_fork ? 0 : FW_PASSED), FW_RELEASE);
     }
-    if (record > first) {
-        fw_store(&stack->split, record, FW_SEQ_CST);
-        if (fw_load(&stack->head, FW_SEQ_CST) > first) fw_store(&stack->head, first, FW_SEQ_CST);
-    }
+    if (record > first) fw_split_raise(victim, first, record);
     fw_split_cancel_pending(self);
     return record > first;
 }
@@ -232,12 +247,12 @@ static bool is_overdue(fw_worker_queues *victim) {
     return victim->host->barrier &&
            fw_elapsed(since_asked) >
                PATIENCE + PATIENCE_FOR_EACH_THREAD * victim->host->options->threads &&
-           fw_record_is_used(stack, fw_load(&stack->split, FW_RELAXED));
+           fw_record_is_used(stack, fw_split_of(victim));
 }
 
 bool fw_split_steal(fw_worker_queues *victim, const fw_thief *thief, fw_theft *theft) {
     fw_fork_stack *stack = &victim->forks;
-    if (stack == thief->stack) return take_from_batch(stack, thief, theft);
+    if (stack == thief->stack) return take_from_own_batch(thief, theft);
     if (fw_split_take(victim, stack->bottom, thief, theft) || take_from_batch(stack, thief, theft))
         return true;
     int mode = fw_load(&stack->mode, FW_RELAXED);
@@ -273,8 +288,9 @@ fw_peek fw_split_peek(fw_worker_queues *worker, bool asks) {
                        : mode == FW_ASKED &&
                              (fw_barrier_has_passed(barrier, fw_load(&self->stamp, FW_RELAXED)) ||
                               fw_barrier_is_broken(barrier));
-    fw_record *split = fw_load(&stack->split, FW_SEQ_CST);
-    if (has_claimable(fw_load(&stack->head, FW_SEQ_CST), split)) return FW_STEALABLE;
+    fw_record *split = fw_load(&stack->head, FW_SEQ_CST);
+    for (uint32_t marks; (marks = marks_of(split)) & FW_SHARED; split++)
+        if (may_be_claimable(marks)) return FW_STEALABLE;
     if (!is_announcing) return FW_UNCONFIRMED;
     bool can_force = !has_no_private && !fw_barrier_is_broken(barrier);
     return can_force && fw_record_is_used(stack, split) ? FW_STEALABLE : FW_QUIET;

@@ -11,8 +11,9 @@ enum { MOST_PATIENCE = 1024 };
  * a worker leaves the injectors alone for this long, which only the tiniest tasks ever notice. */
 #define GATHER_TIME (3 * FW_MICROSECOND)
 
-/* A worker that loses a race for jobs also leaves the injectors alone, for this long for each other
- * thread. Trying again at once would queue them all on one cache line, behind the producer. */
+/* A worker that loses a race for jobs also leaves the injectors alone, since trying again at once
+ * would queue them all on one cache line. Each loss doubles that, up to a time for each thread. */
+#define FIRST_BACK_OFF FW_MICROSECOND
 #define BACK_OFF_EACH (FW_MICROSECOND / 4)
 
 typedef struct stealing {
@@ -20,6 +21,7 @@ typedef struct stealing {
     size_t capacity;
     unsigned injector_count;
     FW_ATOMIC(uint64_t) used; /* a bit for each injector that has had a job, so that few are read */
+    FW_ATOMIC(bool) has_had_jobs; /* until then thieves need not look at the workers' deques */
     fw_deque injectors[];
 } stealing;
 
@@ -48,6 +50,7 @@ fw_status fw_deques_push(fw_queues *queues, fw_sender sender, const fw_job *jobs
     stealing *self = self_of(queues);
     size_t wanted = *count;
     fw_deque *deque = sender.worker ? &sender.worker->local : &self->injectors[sender.injector];
+    if (!deque->smallest) fw_store(&self->has_had_jobs, true, FW_RELAXED);
     if (!sender.worker) {
         *count = fw_deque_room(deque, wanted, self->capacity);
         if (!deque->smallest) fw_fetch_or(&self->used, UINT64_C(1) << sender.injector, FW_SEQ_CST);
@@ -59,23 +62,30 @@ fw_status fw_deques_push(fw_queues *queues, fw_sender sender, const fw_job *jobs
     return *count == wanted ? FW_OK : FW_REJECTED;
 }
 
+static void back_off(fw_worker_queues *worker) {
+    fw_duration next = 2 * worker->back_off + FIRST_BACK_OFF;
+    fw_duration most = BACK_OFF_EACH * (worker->host->options->threads - 1);
+    fw_cooldown_start(&worker->gathering, worker->back_off = next < most ? next : most);
+}
+
 /* Takes up to `most` jobs: the first to run now, the rest into the worker's intake. */
 static size_t take_batch(fw_worker_queues *worker, fw_deque *source, size_t most, fw_job *job) {
     if (most > 1 && !fw_deque_reserve(&worker->intake, most - 1)) most = 1;
     fw_job batch[FW_LARGEST_BATCH];
     size_t count;
     if (!fw_deque_try_take(source, batch, most, &count)) {
-        fw_cooldown_start(&worker->gathering, BACK_OFF_EACH * (worker->host->options->threads - 1));
+        back_off(worker);
         return 0;
     }
+    worker->back_off /= 2;
     if (count > 0) *job = batch[0];
     if (count > 1) worker->took_batch = fw_deque_push(&worker->intake, batch + 1, count - 1);
     return count;
 }
 
-/* Twice a worker's share leaves enough for the others, who would have to steal it again. */
+/* More than a worker's share would only have to be stolen again. */
 static size_t fair_share(const fw_worker_queues *worker, size_t size) {
-    size_t share = 2 * size / (size_t)worker->host->options->threads + 1;
+    size_t share = size / (size_t)worker->host->options->threads + 1;
     return share < worker->batch ? share : worker->batch;
 }
 
@@ -117,13 +127,13 @@ static fw_job take_buried(fw_worker_queues *worker) {
     if (last->turns_left-- > 0) return FW_NO_JOB;
     size_t head = fw_load(&worker->local.head, FW_RELAXED), size = fw_deque_size(&worker->local);
     bool is_buried = last->size > 0 && head == last->head && size >= last->size;
-    if (is_buried && size == last->size)
+    if (is_buried && (size == last->size || size < FW_FEW_JOBS))
         last->patience /= 2;
     else if (is_buried && last->patience < MOST_PATIENCE)
         last->patience = 2 * last->patience + 1;
     fw_job job;
     bool is_taken = is_buried && fw_deque_take_own(&worker->local, &job);
-    *last = (struct fw_aging){head + is_taken, size - is_taken, last->patience + 1, last->patience};
+    *last = (struct fw_aging){head + is_taken, size, last->patience + 1, last->patience};
     return is_taken ? job : FW_NO_JOB;
 }
 
@@ -151,13 +161,19 @@ static bool take_half(fw_worker_queues *thief, fw_deque *source, fw_job *job) {
            take_batch(thief, source, half < FW_LARGEST_BATCH ? half : FW_LARGEST_BATCH, job);
 }
 
+static bool has_had_jobs(const fw_worker_queues *worker) {
+    return fw_load(&self_of(worker->shared)->has_had_jobs, FW_RELAXED);
+}
+
 /* A batch could overlap the owner's pop. */
 bool fw_deques_steal_one(fw_worker_queues *thief, fw_worker_queues *victim, fw_job *job) {
-    return take_half(thief, &victim->intake, job) || fw_deque_take(&victim->local, job, 1);
+    return has_had_jobs(thief) &&
+           (take_half(thief, &victim->intake, job) || fw_deque_take(&victim->local, job, 1));
 }
 
 bool fw_deques_steal_half(fw_worker_queues *thief, fw_worker_queues *victim, fw_job *job) {
-    return take_half(thief, &victim->intake, job) || take_half(thief, &victim->local, job);
+    return has_had_jobs(thief) &&
+           (take_half(thief, &victim->intake, job) || take_half(thief, &victim->local, job));
 }
 
 bool fw_deques_evict(fw_queues *queues, fw_job *job) {

@@ -31,6 +31,7 @@ FW_ALWAYS_INLINE fw_thunk *fw_thunk_at(uintptr_t task) {
 struct fw_record {
     FW_ATOMIC(uintptr_t) task; /* written by the owner alone */
     FW_ATOMIC(uint32_t) marks; /* any mark sends the join out of line */
+    FW_ATOMIC(uint32_t) hint;  /* the scheduler's */
     FW_ALIGNED(FW_TASK_ALIGNMENT) unsigned char payload[FW_MAX_TASK_BYTES];
 };
 
