@@ -1,14 +1,12 @@
 # The forkwise command. The build tree has the shape of an install (bin/, libexec/forkwise/,
 # share/forkwise/), so the command finds its parts the same way in both.
 
-find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
 # Nothing in the command is timed, so it is built for a quick compile.
 add_library(forkwise_untimed INTERFACE)
 target_include_directories(forkwise_untimed INTERFACE src)
 target_compile_options(forkwise_untimed INTERFACE -O1)
-target_link_libraries(forkwise_untimed INTERFACE fmt::fmt)
 
 # forkwise_part(NAME SOURCES file... USES library...) makes the library forkwise_NAME.
 function(forkwise_part name)
@@ -43,8 +41,8 @@ if(FORKWISE_TESTS)
   find_package(GTest REQUIRED)
 endif()
 
-# The child processes. Sanitizers would report on the peers' libraries, so those are left out.
-add_subdirectory(src/cell)
+# The runners. Sanitizers would report on the peers' libraries, so those are left out.
+add_subdirectory(src/runner)
 if(NOT FORKWISE_SANITIZE)
   add_subdirectory(peers)
 endif()
@@ -61,7 +59,7 @@ add_subdirectory(src/procedures)
 add_subdirectory(src/cli)
 
 if(FORKWISE_TESTS)
-  add_subdirectory(tests/cell)
+  add_subdirectory(tests/runner)
   add_subdirectory(tests/driver)
   add_subdirectory(tests/stored)
   add_subdirectory(tests/report)

@@ -11,10 +11,11 @@ target_include_directories(forkwise_workload_interface INTERFACE
 # Groups of workloads, by what a runtime needs in order to run them.
 set(fork_join sum fib tree quicksort mergesort nqueens skynet matmul uts tak integrate
   late_wide comb sleepers)
-set(loops reduce)
+set(reductions reduce)
+set(loops stencil matvec skewed nested)
 set(executing flat events latency round_trip)
 set(toolkit sum_futures timers handoff continuations)
-foreach(group fork_join loops executing toolkit)
+foreach(group fork_join reductions loops executing toolkit)
   list(TRANSFORM ${group} REPLACE ".+" "${CMAKE_CURRENT_SOURCE_DIR}/\\0.c")
   set_property(GLOBAL PROPERTY FORKWISE_WORKLOADS_${group} ${${group}})
 endforeach()
@@ -31,7 +32,8 @@ string(JOIN " " flags ${CMAKE_C_FLAGS} ${CMAKE_C_FLAGS_${build_type}} ${alignmen
 set_property(GLOBAL PROPERTY FORKWISE_WORKLOAD_FLAGS "${flags}")
 
 add_library(forkwise_workload_support OBJECT
-  support/durations.c support/sorting.c support/submitting.c support/summing.c support/tally.c)
+  support/durations.c support/sorting.c support/submitting.c support/summing.c support/tally.c
+  support/totals.c)
 set_source_files_properties(support/summing.c PROPERTIES COMPILE_OPTIONS -falign-loops=64)
 target_link_libraries(forkwise_workload_support PRIVATE forkwise_workload_flags)
 
@@ -49,9 +51,9 @@ function(forkwise_workloads name)
   endif()
 endfunction()
 
-forkwise_workloads(forkwise_workloads GROUPS fork_join loops executing toolkit)
-forkwise_workloads(forkwise_workloads_calls STAND_IN forkwise/stand_in/calls.h GROUPS fork_join loops)
-forkwise_workloads(forkwise_workloads_traced STAND_IN forkwise/stand_in/traced.h GROUPS fork_join loops)
+forkwise_workloads(forkwise_workloads GROUPS fork_join reductions loops executing toolkit)
+forkwise_workloads(forkwise_workloads_calls STAND_IN forkwise/stand_in/calls.h GROUPS fork_join reductions loops)
+forkwise_workloads(forkwise_workloads_traced STAND_IN forkwise/stand_in/traced.h GROUPS fork_join reductions loops)
 
 # The build tree has the shape of an install, so that users' workloads compile against either.
 foreach(root ${CMAKE_CURRENT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/runtime/include)

@@ -1,23 +1,21 @@
 #include "common/peer.hpp"
 
-#include "cell/parameters.hpp"
+#include "runner/parameters.hpp"
 
-#include <fmt/format.h>
 #include <pthread.h>
 
-#include <algorithm>
 #include <atomic>
+#include <format>
 #include <thread>
 
-namespace forkwise::cell {
+namespace forkwise::runner {
 namespace {
 
-void refuse_parameters(const Trial &trial, std::initializer_list<std::string_view> names) {
-    for (const fw_parameter &each : common_parameters())
-        if (std::count(names.begin(), names.end(), each.name) != 0 &&
-            trial.text(each.name) != default_text(each))
-            throw unsupported(fmt::format("{} has nothing like {}={}", trial.request.scheduler,
-                                          each.name, trial.text(each.name)));
+peer_schedule_kind schedule = PEER_USUAL;
+
+[[noreturn]] void refuse(const Trial &trial, const char *name) {
+    throw unsupported(
+        std::format("{} has nothing like {}={}", trial.request.scheduler, name, trial.text(name)));
 }
 
 } // namespace
@@ -34,12 +32,24 @@ int serve_peer(int argc, char **argv, Runtime &runtime) {
 }
 
 void refuse_executor_parameters(const Trial &trial) {
-    refuse_parameters(trial, {"queue", "capacity", "policy", "waiting"});
+    const Strings names = {"queue", "capacity", "policy", "waiting"};
+    for (const fw_parameter &each : common_parameters())
+        if (ranges::contains(names, each.name) && trial.text(each.name) != default_text(each))
+            refuse(trial, each.name);
     refuse_policies(trial);
 }
 
 void refuse_policies(const Trial &trial) {
-    refuse_parameters(trial, {"victims", "steal_batch", "spin_us", "wake_fanout", "join_helps"});
+    for (const fw_parameter &each : common_parameters())
+        if (is_policy(each) && trial.is_given(each.name)) refuse(trial, each.name);
+}
+
+void choose_schedule(const Trial &trial) {
+    const std::map<std::string, peer_schedule_kind> by_suffix = {{"static", PEER_STATIC},
+                                                                 {"dynamic", PEER_DYNAMIC},
+                                                                 {"guided", PEER_GUIDED},
+                                                                 {"affinity", PEER_AFFINITY}};
+    schedule = value_or(by_suffix, split(trial.request.scheduler, '-').back(), PEER_USUAL);
 }
 
 void on_every_thread(unsigned threads, const std::function<void(std::function<void()>)> &submit,
@@ -55,4 +65,8 @@ void on_every_thread(unsigned threads, const std::function<void(std::function<vo
     while (left < threads) nap();
 }
 
-} // namespace forkwise::cell
+} // namespace forkwise::runner
+
+peer_schedule_kind peer_schedule() {
+    return forkwise::runner::schedule;
+}

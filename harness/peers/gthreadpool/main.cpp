@@ -1,12 +1,12 @@
 #include "common/peer.hpp"
 
-#include <fmt/format.h>
 #include <forkwise/stand_in/executing_hooks.h>
 #include <glib.h>
 
 #include <atomic>
+#include <format>
 
-namespace forkwise::cell {
+namespace forkwise::runner {
 namespace {
 
 GThreadPool *pool = nullptr;
@@ -45,10 +45,10 @@ void run_own_function(void *item, void *) {
 class GThreads : public Runtime {
 public:
     std::string version() const override {
-        return fmt::format("GLib {}.{}.{}", glib_major_version, glib_minor_version,
+        return std::format("GLib {}.{}.{}", glib_major_version, glib_minor_version,
                            glib_micro_version);
     }
-    std::vector<std::string> schedulers() const override { return {"gthreadpool"}; }
+    Strings schedulers() const override { return {"gthreadpool"}; }
     Builds builds() const override {
         return {{"module", {"-include", "forkwise/stand_in/executing.h"}}};
     }
@@ -57,7 +57,7 @@ public:
         refuse_executor_parameters(trial);
         items_have_functions = trial.request.is_users_code;
         pool = g_thread_pool_new(items_have_functions ? run_own_function : run_item, nullptr,
-                                 static_cast<int>(trial.threads), TRUE, nullptr);
+                                 int(trial.threads), TRUE, nullptr);
         on_every_thread(
             trial.threads,
             [](const auto &task) { peer_execute(run_closure, new std::function(task)); },
@@ -68,10 +68,10 @@ public:
 };
 
 } // namespace
-} // namespace forkwise::cell
+} // namespace forkwise::runner
 
 void peer_execute(fw_function *function, void *argument) {
-    using namespace forkwise::cell;
+    using namespace forkwise::runner;
     if (items_have_functions)
         return (void)g_thread_pool_push(pool, new Item{function, argument}, nullptr);
     if (task_function.load(std::memory_order_relaxed) != function) task_function = function;
@@ -79,6 +79,6 @@ void peer_execute(fw_function *function, void *argument) {
 }
 
 int main(int argc, char **argv) {
-    forkwise::cell::GThreads runtime;
+    forkwise::runner::GThreads runtime;
     return serve_peer(argc, argv, runtime);
 }

@@ -1,4 +1,4 @@
-# The cell starts a JVM inside itself, so Java is placed, timed and verified by the same code as the rest.
+# The runner starts a JVM inside itself, so Java is placed, timed and verified by the same code as the rest.
 
 find_package(Java 17 QUIET COMPONENTS Development)
 if(NOT Java_FOUND)
@@ -19,7 +19,7 @@ add_jar(forkwise_java_jar SOURCES ${sources} OUTPUT_NAME forkwise-cell-java
 install_jar(forkwise_java_jar DESTINATION libexec/forkwise)
 
 # The C workloads supply the descriptions and the expected answers.
-forkwise_cell_executable(forkwise-cell-java SOURCES main.cpp jvm.cpp
+forkwise_runner_executable(forkwise-cell-java SOURCES main.cpp jvm.cpp
   USES forkwise_peer forkwise_workloads ${FORKWISE_JVM})
 target_include_directories(forkwise-cell-java SYSTEM PRIVATE ${jdk}/include ${jdk}/include/linux)
 target_compile_definitions(forkwise-cell-java PRIVATE PEER_VERSION="Java ${Java_VERSION_STRING}")

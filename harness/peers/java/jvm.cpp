@@ -1,14 +1,14 @@
 // The bridge to forkwise/Cell.java.
 #include "java/jvm.hpp"
 
-#include "cell/parameters.hpp"
+#include "runner/parameters.hpp"
 
-#include <fmt/format.h>
 #include <jni.h>
 
 #include <filesystem>
+#include <format>
 
-namespace forkwise::cell {
+namespace forkwise::runner {
 namespace {
 
 struct Session {
@@ -81,18 +81,17 @@ JNIEnv *start_jvm() {
     // The parallel collector has the cheapest write barrier. Without conditional card marks, the
     // workers' queues share a cache line of the card table, which triples a fork's cost. Stacks are
     // sized for UTS T3L.
-    std::vector<std::string> words = {
-        "-Djava.class.path=" + std::filesystem::canonical("/proc/self/exe").string() + ".jar",
-        "-XX:+UseParallelGC",
-        "-XX:+UseCondCardMark",
-        "-Xms512m",
-        "-Xmn256m",
-        "-Xss512m",
-        "-Xrs",
-        "-XX:-UsePerfData"};
-    std::vector<JavaVMOption> options;
-    options.reserve(words.size());
-    for (std::string &word : words) options.push_back({word.data(), nullptr});
+    Strings words = {"-Djava.class.path=" + std::filesystem::canonical("/proc/self/exe").string() +
+                         ".jar",
+                     "-XX:+UseParallelGC",
+                     "-XX:+UseCondCardMark",
+                     "-Xms512m",
+                     "-Xmn256m",
+                     "-Xss512m",
+                     "-Xrs",
+                     "-XX:-UsePerfData"};
+    std::vector<JavaVMOption> options =
+        mapped(words, [](std::string &word) { return JavaVMOption{word.data(), nullptr}; });
     JavaVMInitArgs arguments{JNI_VERSION_10, static_cast<jint>(options.size()), options.data(),
                              JNI_FALSE};
     JavaVM *machine = nullptr;
@@ -104,15 +103,15 @@ JNIEnv *start_jvm() {
 
 /// The trial in the format of java.util.Properties.
 std::string settings_of(const Trial &trial) {
-    std::string lines = fmt::format(
+    std::string lines = std::format(
         "workload={}\nscheduler={}\nsize={}\nthreshold={}\nseed={}\nthreads={}\nforkJoin={}\n",
         trial.workload.name, trial.request.scheduler, trial.size, trial.threshold,
-        static_cast<int64_t>(trial.seed), trial.threads, trial.workload.style == FW_FORK_JOIN);
+        int64_t(trial.seed), trial.threads, trial.workload.style == FW_FORK_JOIN);
     for (const fw_parameter &each : common_parameters())
-        lines += fmt::format("{}={}\n", each.name, trial.text(each.name));
+        if (!is_policy(each)) lines += std::format("{}={}\n", each.name, trial.text(each.name));
     const char *const *text = trial.texts;
     for (const fw_parameter &each : own_parameters(trial.workload))
-        lines += fmt::format("{}={}\n", each.name, *text++);
+        lines += std::format("{}={}\n", each.name, *text++);
     return lines;
 }
 
@@ -147,4 +146,4 @@ void use_java_steps(fw_workload &workload) {
         };
 }
 
-} // namespace forkwise::cell
+} // namespace forkwise::runner

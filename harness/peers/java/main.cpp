@@ -1,30 +1,25 @@
 #include "common/peer.hpp"
 #include "java/jvm.hpp"
 
-#include <algorithm>
-
-namespace forkwise::cell {
+namespace forkwise::runner {
 namespace {
 
-/// These only probe forkwise itself, and have no Java version.
+/// These have no Java version.
 bool is_left_out(const std::string &name) {
-    return name == "late-wide" || name == "comb" || name == "sleepers" || name == "tak" ||
-           name == "integrate";
+    const Strings names = {"late-wide", "comb",   "sleepers", "tak",   "integrate",
+                           "stencil",   "matvec", "skewed",   "nested"};
+    return ranges::contains(names, name);
 }
 
 class Java : public Runtime {
 public:
     std::string version() const override { return PEER_VERSION; }
-    std::vector<std::string> schedulers() const override {
-        return {"java-forkjoin", "java-async", "java-executor"};
-    }
+    Strings schedulers() const override { return {"java-forkjoin", "java-async", "java-executor"}; }
     double warm_up_ms() const override { return 600; }
 
     std::vector<const fw_workload *> offered() const override {
         std::vector<const fw_workload *> all = Runtime::offered();
-        all.erase(std::remove_if(all.begin(), all.end(),
-                                 [](const fw_workload *each) { return is_left_out(each->name); }),
-                  all.end());
+        std::erase_if(all, [](const fw_workload *each) { return is_left_out(each->name); });
         return all;
     }
 
@@ -48,9 +43,9 @@ public:
 };
 
 } // namespace
-} // namespace forkwise::cell
+} // namespace forkwise::runner
 
 int main(int argc, char **argv) {
-    forkwise::cell::Java runtime;
+    forkwise::runner::Java runtime;
     return serve_peer(argc, argv, runtime);
 }

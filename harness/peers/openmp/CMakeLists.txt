@@ -3,10 +3,10 @@
 function(openmp_peer name version library)
   if(NOT TARGET forkwise_workloads_openmp)
     forkwise_workloads(forkwise_workloads_openmp STAND_IN forkwise/stand_in/openmp.h
-      GROUPS fork_join loops)
+      GROUPS fork_join reductions loops)
     target_compile_options(forkwise_workloads_openmp PUBLIC -fopenmp)
   endif()
-  forkwise_cell_executable(forkwise-cell-${name} SOURCES main.cpp
+  forkwise_runner_executable(forkwise-cell-${name} SOURCES main.cpp
     USES forkwise_peer forkwise_workloads_openmp ${library})
   target_compile_definitions(forkwise-cell-${name} PRIVATE
     PEER_NAME="${name}" PEER_VERSION="${version}")

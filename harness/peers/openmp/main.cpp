@@ -5,13 +5,15 @@
 
 #include <cstdlib>
 
-namespace forkwise::cell {
+namespace forkwise::runner {
 namespace {
 
 class OpenMp : public Runtime {
 public:
     std::string version() const override { return PEER_VERSION; }
-    std::vector<std::string> schedulers() const override { return {PEER_NAME}; }
+    Strings schedulers() const override {
+        return {PEER_NAME, PEER_NAME "-dynamic", PEER_NAME "-guided"};
+    }
 
     // Both libraries have gcc's entry points, and those of the one in this executable are found
     // first.
@@ -24,8 +26,9 @@ public:
     // The library keeps its team between parallel regions, so the threads stay where they are put.
     void host(Trial &trial, Placement &placement, const std::function<void()> &body) override {
         refuse_executor_parameters(trial);
+        choose_schedule(trial);
         omp_set_dynamic(0);
-        omp_set_num_threads(static_cast<int>(trial.threads));
+        omp_set_num_threads(int(trial.threads));
         unsigned team = 0;
 #pragma omp parallel reduction(+ : team)
         {
@@ -38,11 +41,11 @@ public:
 };
 
 } // namespace
-} // namespace forkwise::cell
+} // namespace forkwise::runner
 
 int main(int argc, char **argv) {
     // libomp reads this at its first call; libgomp takes the threads' default.
-    setenv("OMP_STACKSIZE", (std::to_string(forkwise::cell::peer_stack_bytes) + "B").c_str(), 1);
-    forkwise::cell::OpenMp runtime;
+    setenv("OMP_STACKSIZE", (std::to_string(forkwise::runner::peer_stack_bytes) + "B").c_str(), 1);
+    forkwise::runner::OpenMp runtime;
     return serve_peer(argc, argv, runtime);
 }

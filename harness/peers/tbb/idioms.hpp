@@ -4,7 +4,7 @@
 #include <oneapi/tbb/task_arena.h>
 #include <oneapi/tbb/task_group.h>
 
-namespace forkwise::cell {
+namespace forkwise::runner {
 
 /// Where peer_execute enqueues, and the context of every fork. Set while a trial runs.
 inline tbb::task_arena *current_arena = nullptr;
@@ -15,4 +15,4 @@ inline tbb::task_group_context *current_context = nullptr;
 fw_status fib_by_invoke(fw_trial *trial);
 fw_status sum_by_invoke(fw_trial *trial);
 
-} // namespace forkwise::cell
+} // namespace forkwise::runner

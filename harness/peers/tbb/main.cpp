@@ -5,7 +5,7 @@
 #include <oneapi/tbb/task_scheduler_observer.h>
 #include <oneapi/tbb/version.h>
 
-namespace forkwise::cell {
+namespace forkwise::runner {
 namespace {
 
 /// Workers leave the arena whenever they sleep. One that returns to its old slot makes no system
@@ -31,13 +31,15 @@ private:
 class Tbb : public Runtime {
 public:
     std::string version() const override { return std::string("oneTBB ") + TBB_runtime_version(); }
-    std::vector<std::string> schedulers() const override { return {"tbb", "tbb-invoke"}; }
+    Strings schedulers() const override {
+        return {"tbb", "tbb-invoke", "tbb-static", "tbb-affinity"};
+    }
 
     Builds builds() const override { return {{"module", {"-include", "forkwise/stand_in/tbb.h"}}}; }
 
     fw_workload select(Request &request) override {
         fw_workload workload = Runtime::select(request);
-        if (request.scheduler == "tbb") return workload;
+        if (request.scheduler != "tbb-invoke") return workload;
         if (request.is_users_code || (request.workload != "fib" && request.workload != "sum"))
             throw unsupported("tbb-invoke has only fib and sum");
         workload.run = request.workload == "fib" ? fib_by_invoke : sum_by_invoke;
@@ -46,12 +48,13 @@ public:
 
     void host(Trial &trial, Placement &placement, const std::function<void()> &body) override {
         refuse_executor_parameters(trial);
+        choose_schedule(trial);
         unsigned caller_seats = trial.workload.style == FW_FORK_JOIN ? 1 : 0;
         unsigned workers = trial.threads - caller_seats;
         // The arena alone never gets more threads than there are cores.
         tbb::global_control limit(tbb::global_control::max_allowed_parallelism, workers + 1);
         tbb::global_control stack(tbb::global_control::thread_stack_size, peer_stack_bytes);
-        tbb::task_arena arena(static_cast<int>(trial.threads), caller_seats);
+        tbb::task_arena arena(int(trial.threads), caller_seats);
         Pinner pinner(arena, placement);
         tbb::task_group_context context(tbb::task_group_context::isolated);
         current_arena = &arena;
@@ -65,9 +68,9 @@ public:
 };
 
 } // namespace
-} // namespace forkwise::cell
+} // namespace forkwise::runner
 
 int main(int argc, char **argv) {
-    forkwise::cell::Tbb runtime;
+    forkwise::runner::Tbb runtime;
     return serve_peer(argc, argv, runtime);
 }

@@ -3,17 +3,19 @@
 #include "tbb/idioms.hpp"
 
 #include <forkwise/stand_in/executing_hooks.h>
+#include <forkwise/stand_in/schedule.h>
 #include <forkwise/stand_in/tbb_hooks.h>
 #include <oneapi/tbb/blocked_range.h>
 #include <oneapi/tbb/parallel_for.h>
 #include <oneapi/tbb/parallel_invoke.h>
 #include <oneapi/tbb/parallel_reduce.h>
 
+#include <atomic>
 #include <cstring>
 
 namespace inner = tbb::detail::d1;
-using forkwise::cell::current_arena;
-using forkwise::cell::current_context;
+using forkwise::runner::current_arena;
+using forkwise::runner::current_context;
 
 namespace {
 
@@ -45,6 +47,10 @@ inner::wait_context &counter_of(tbb_scope *scope) {
 }
 
 using Range = tbb::blocked_range<size_t>;
+
+/// It remembers which thread had which range, and serves one loop at a time.
+tbb::affinity_partitioner affinity;
+std::atomic_flag is_affinity_in_use;
 
 class Reduction {
 public:
@@ -106,10 +112,17 @@ fw_status tbb_for(fw_pool *, size_t begin, size_t end, size_t grain, fw_range_fu
                   void *context) {
     if (end < begin) return FW_BAD_RANGE;
     auto call = [=](const Range &range) { body(context, range.begin(), range.end()); };
-    if (grain == FW_AUTO_GRAIN)
-        tbb::parallel_for(Range(begin, end), call);
-    else
+    if (grain != FW_AUTO_GRAIN) {
         tbb::parallel_for(Range(begin, end, grain), call, tbb::simple_partitioner());
+    } else if (peer_schedule() == PEER_STATIC) {
+        tbb::parallel_for(Range(begin, end), call, tbb::static_partitioner());
+    } else if (peer_schedule() == PEER_AFFINITY && !is_affinity_in_use.test() &&
+               !is_affinity_in_use.test_and_set()) {
+        tbb::parallel_for(Range(begin, end), call, affinity);
+        is_affinity_in_use.clear(std::memory_order_release); // Pairs with test_and_set.
+    } else {
+        tbb::parallel_for(Range(begin, end), call);
+    }
     return FW_OK;
 }
 
@@ -138,12 +151,12 @@ void peer_execute(fw_function *function, void *argument) {
     current_arena->enqueue([=] { function(argument); });
 }
 
-fw_status forkwise::cell::fib_by_invoke(fw_trial *trial) {
-    trial->answer = fib(static_cast<int>(trial->size), static_cast<int>(trial->threshold));
+fw_status forkwise::runner::fib_by_invoke(fw_trial *trial) {
+    trial->answer = fib(int(trial->size), int(trial->threshold));
     return FW_OK;
 }
 
-fw_status forkwise::cell::sum_by_invoke(fw_trial *trial) {
+fw_status forkwise::runner::sum_by_invoke(fw_trial *trial) {
     trial->answer = sum(static_cast<const uint32_t *>(trial->state), trial->size, trial->threshold);
     return FW_OK;
 }

@@ -1,9 +1,5 @@
 #include "analysis/analysis.hpp"
 
-#include "stats/cells.hpp"
-
-#include <algorithm>
-
 namespace forkwise {
 namespace {
 
@@ -12,15 +8,15 @@ bool is_search(const Run &run) {
 }
 
 Result summarise(const Run &run, const Sweep &sweep, const Cell &cell, bool with_fresh_rounds) {
-    const stats::Series screened = stats::times(cell, Phase::screen);
+    const stats::Series screened = times_of(cell, Phase::screen);
     const stats::Series fresh =
-        with_fresh_rounds ? stats::times(cell, Phase::confirm) : stats::Series();
+        with_fresh_rounds ? times_of(cell, Phase::confirm) : stats::Series();
     // Times stand beside each other, so they come from the rounds that the cells have in common.
     const bool is_finalist = !fresh.empty() && (screened.empty() || is_search(run));
     const bool oversubscribed = run.oversubscribed(cell.key);
     return {&sweep,
             &cell,
-            stats::status_of(cell),
+            cell.status(),
             screened,
             fresh,
             stats::estimate_median(is_finalist ? fresh : screened),
@@ -30,15 +26,20 @@ Result summarise(const Run &run, const Sweep &sweep, const Cell &cell, bool with
 }
 
 stats::Estimate paired(Phase phase, const Result *candidate, const Result *baseline) {
-    if (candidate == nullptr || baseline == nullptr) return stats::estimate_ratio({}, {});
+    if (candidate == nullptr || baseline == nullptr) return {};
     const auto series = phase == Phase::confirm ? &Result::fresh : &Result::screened;
     return stats::estimate_ratio(candidate->*series, baseline->*series);
 }
 
 } // namespace
 
-stats::Estimate Result::counter(const std::string &name) const {
-    return stats::estimate_median(cell->counter(name));
+stats::Series times_of(const Cell &cell, Phase phase) {
+    stats::Series series;
+    if (cell.first_trouble()) return series;
+    series.reserve(cell.samples.size());
+    for (const Sample &sample : cell.samples)
+        if (sample.phase == phase) series.push_back({sample.round, sample.wall_ns});
+    return series;
 }
 
 Analysis::Analysis(const Run &run, bool with_fresh_rounds) : run_(run) {
@@ -49,9 +50,8 @@ Analysis::Analysis(const Run &run, bool with_fresh_rounds) : run_(run) {
     }
     std::map<Likeness, std::vector<stats::Estimate>> controls;
     for (const Result &control : results_) {
-        CellKey key = control.key();
-        if (key.arm != Arm::control) continue;
-        key.arm = run.kind == "compare" ? Arm::base : Arm::none;
+        if (control.key().arm != Arm::control) continue;
+        const CellKey key = control.key().with(run.kind == "compare" ? Arm::base : Arm::none);
         for (const Phase phase : {Phase::screen, Phase::confirm})
             controls[{control.sweep, key.workload, key.threads, phase}].push_back(
                 paired(phase, &control, find(*control.sweep, key)));
@@ -60,10 +60,9 @@ Analysis::Analysis(const Run &run, bool with_fresh_rounds) : run_(run) {
 }
 
 Results Analysis::results(const Sweep &sweep) const {
-    const Result *first = results_.data() + sweep_starts_[&sweep - run_.sweeps.data()];
     Results results;
-    for (const Result *result = first; result != first + sweep.cells.size(); ++result)
-        if (result->key().arm != Arm::control) results.push_back(result);
+    for (const Cell &cell : sweep.cells)
+        if (cell.key.arm != Arm::control) results.push_back(result_of(sweep, &cell));
     return results;
 }
 
@@ -79,8 +78,7 @@ const Result *Analysis::find(const Sweep &sweep, const CellKey &key) const {
 const Result *Analysis::on(const std::string &scheduler, const Result &result) const {
     const Sweep &sweep = *result.sweep;
     if (scheduler == serial_scheduler) return result_of(sweep, sweep.serial_for(result.key()));
-    CellKey key = result.key();
-    key.scheduler = scheduler;
+    CellKey key = result.key().with(&CellKey::scheduler, scheduler);
     if (scheduler == serial_recursive_scheduler) key.threads = 1;
     return find(sweep, key);
 }
@@ -120,24 +118,10 @@ Ratio Analysis::speedup(const Result &result) const {
     return ratio(on(serial_scheduler, result), &result);
 }
 
-WorkloadInfo Analysis::info(const Result &result) const {
-    const auto found = run_.workloads.find(result.key().workload);
-    return found == run_.workloads.end() ? WorkloadInfo{} : found->second;
-}
-
 double Analysis::task_ns(const Result &result) const {
-    if (info(result).threshold_is_duration()) return static_cast<double>(result.key().threshold);
+    if (info(result).threshold_is_duration()) return double(result.key().threshold);
     const Result *serial = on(serial_scheduler, result);
-    const double work = serial != nullptr ? serial->time.value : stats::median({});
-    return work / result.counter("leaves").value;
-}
-
-std::vector<std::string> counter_names(const Run &run) {
-    std::set<std::string> names;
-    for (const Sweep &sweep : run.sweeps)
-        for (const Cell &cell : sweep.cells)
-            for (const auto &[name, values] : cell.counters) names.insert(name);
-    return {names.begin(), names.end()};
+    return (serial ? serial->time.value : NAN) / result.counter("leaves").value;
 }
 
 } // namespace forkwise

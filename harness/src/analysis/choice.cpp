@@ -2,21 +2,18 @@
 
 #include "analysis/select.hpp"
 
-#include <algorithm>
-
 namespace forkwise {
 namespace {
 
 /// Walks away from the pick, and returns the last cell that is close to it.
-template <typename Iterator>
-const Result *last_good(const Analysis &analysis, Iterator begin, Iterator end, const Result *pick,
+const Result *last_good(const Analysis &analysis, const Results &line, const Result *pick,
                         std::vector<Ratio> &stated) {
     const Result *good = pick;
-    for (Iterator next = std::find(begin, end, pick) + 1; next != end; ++next) {
-        const Ratio ratio = analysis.ratio(*next, pick);
+    for (const Result *next : ranges::subrange(ranges::find(line, pick) + 1, line.end())) {
+        const Ratio ratio = analysis.ratio(next, pick);
         if (ratio.verdict == stats::Verdict::inconclusive) stated.push_back(ratio);
-        if (!(*next)->decisive() || !ratio.is_close()) break;
-        good = *next;
+        if (!next->decisive() || !ratio.is_close()) break;
+        good = next;
     }
     return good;
 }
@@ -33,14 +30,10 @@ void add_candidate(const Analysis &analysis, const Results &own, Choice &choice)
         if (ratio.keeps_up() && pick == best) pick = ratio.candidate;
     }
     const Results line = by(&CellKey::threads, own).at(pick->key().threads);
-    choice.candidates.push_back(
-        {best,
-         pick,
-         last_good(analysis, line.rbegin(), line.rend(), pick, choice.stated),
-         last_good(analysis, line.begin(), line.end(), pick, choice.stated),
-         analysis.speedup(*best),
-         {},
-         fewer});
+    const Result *finest =
+        last_good(analysis, to_vector(views::reverse(line)), pick, choice.stated);
+    const Result *coarsest = last_good(analysis, line, pick, choice.stated);
+    choice.candidates.push_back({best, pick, finest, coarsest, analysis.speedup(*best), {}, fewer});
 }
 
 } // namespace
@@ -48,14 +41,10 @@ void add_candidate(const Analysis &analysis, const Results &own, Choice &choice)
 Doubt doubt_about(const Results &cells) {
     const Results timed =
         filter(cells, [](const Result &one) { return one.time.known() && !one.oversubscribed; });
-    if (!filter(timed, [](const Result &one) { return one.unverified; }).empty())
-        return Doubt::unverified;
+    if (ranges::any_of(timed, &Result::unverified)) return Doubt::unverified;
     for (const auto &[threads, group] : by(&CellKey::threads, timed))
-        if (3 * filter(group, [](const Result &one) { return one.disturbed; }).size() >=
-            group.size())
-            return Doubt::busy;
-    const bool has_interval =
-        !filter(timed, [](const Result &one) { return one.time.bounded(); }).empty();
+        if (3 * filter(group, &Result::disturbed).size() >= group.size()) return Doubt::busy;
+    const bool has_interval = any(timed, [](const Result &one) { return one.time.bounded(); });
     return has_interval || timed.empty() ? Doubt::none : Doubt::too_few_rounds;
 }
 
@@ -79,13 +68,11 @@ Choice choose_setting(const Analysis &analysis, const Results &cells) {
     for (const auto &[scheduler, own] : by_scheduler(cells)) add_candidate(analysis, own, choice);
     if (candidates.empty()) return choice;
 
-    Results bests;
-    for (const Candidate &one : candidates) bests.push_back(one.best);
+    const Results bests = mapped(candidates, &Candidate::best);
     const auto position = [&](const Result *best) {
-        return std::size_t(std::find(bests.begin(), bests.end(), best) - bests.begin());
+        return std::size_t(ranges::find(bests, best) - bests.begin());
     };
-    const Results usual =
-        filter(bests, [](const Result &one) { return one.key().scheduler == default_scheduler; });
+    const Results usual = by_scheduler(bests)[default_scheduler];
     choice.recommended = choice.reference =
         position(fastest(analysis, usual.empty() ? bests : usual));
     for (Candidate &one : candidates) {

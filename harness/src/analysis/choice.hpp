@@ -34,7 +34,7 @@ struct Choice {
     std::vector<Ratio> stated = {}; ///< What the choice rests on.
 
     /// Whether there is plain code, and the recommended setting is not shown to beat it.
-    [[nodiscard]] bool stays_serial() const;
+    bool stays_serial() const;
 };
 
 /// The axes along which a workload's cells are ways to solve one problem.

@@ -3,8 +3,6 @@
 #include "analysis/findings.hpp"
 #include "analysis/select.hpp"
 
-#include <algorithm>
-
 namespace forkwise {
 namespace {
 
@@ -23,13 +21,15 @@ std::size_t likely_tie(const Analysis &analysis, const Results &rungs) {
 }
 
 Ladder climb(const Analysis &analysis, const Results &rungs, std::vector<Ratio> &stated) {
-    Ladder ladder{rungs, {}, {}, {}};
-    for (const Result *rung : rungs) {
-        ladder.executor.push_back(
-            analysis.ratio(analysis.on(ExecutorFinding::executor, *rung), rung));
-        ladder.async_mode.push_back(
-            analysis.ratio(analysis.on(ExecutorFinding::async_mode, *rung), rung));
-    }
+    const auto against_stealing = [&](const char *scheduler) {
+        return mapped(rungs, [&](const Result *rung) {
+            return analysis.ratio(analysis.on(scheduler, *rung), rung);
+        });
+    };
+    Ladder ladder{rungs,
+                  against_stealing(ExecutorFinding::executor),
+                  against_stealing(ExecutorFinding::async_mode),
+                  {}};
     const std::size_t likely = likely_tie(analysis, rungs), first = likely == 0 ? 0 : likely - 1;
     for (std::size_t rung = first; rung < rungs.size(); ++rung) {
         const Ratio &ratio = ladder.executor[rung];
@@ -48,10 +48,8 @@ void find_ties(const Analysis &analysis, const Results &cells, Findings &finding
     ExecutorFinding &finding = findings.executor;
     finding.cells = cells;
     const Results rungs = by_task_size(analysis, by_scheduler(cells)[ExecutorFinding::stealing]);
-    std::vector<Results> ladders = groups(rungs, axis::size | axis::threshold);
     // Recursive work is what the comparison is best known for, so it leads.
-    std::reverse(ladders.begin(), ladders.end());
-    for (const Results &own : ladders) {
+    for (const Results &own : views::reverse(groups(rungs, axis::size | axis::threshold))) {
         const bool is_widest = !own[0]->oversubscribed &&
                                own[0]->key().threads == at_most_threads(rungs)[0]->key().threads;
         std::vector<Ratio> unstated;

@@ -2,8 +2,6 @@
 
 #include "analysis/select.hpp"
 
-#include <algorithm>
-
 namespace forkwise {
 namespace {
 
@@ -11,9 +9,9 @@ namespace {
 /// reach the top: with too few tasks for the threads, efficiency falls again.
 const Result *smallest_efficient(const Analysis &analysis, const Results &rungs) {
     const Result *smallest = nullptr;
-    for (auto rung = rungs.rbegin(); rung != rungs.rend(); ++rung) {
-        if (analysis.speedup(**rung).value >= 0.5 * (*rung)->key().threads)
-            smallest = *rung;
+    for (const Result *rung : views::reverse(rungs)) {
+        if (analysis.speedup(*rung).value >= 0.5 * rung->key().threads)
+            smallest = rung;
         else if (smallest != nullptr)
             break;
     }
@@ -33,13 +31,12 @@ void find_efficiencies(const Analysis &analysis, const Results &cells, Findings 
 }
 
 void find_excesses(const Analysis &analysis, const Results &cells, Findings &findings) {
-    if (cells.empty()) return;
     for (const Results &problem :
          groups(cells, axis::scheduler | axis::threads | axis::threshold)) {
         const Result *alone = lowest(problem, [&](const Result &one) {
             return one.key().threads == 1 ? -analysis.speedup(one).value : NAN;
         });
-        const Ratio gain = alone ? analysis.speedup(*alone) : analysis.ratio(nullptr, nullptr);
+        const Ratio gain = alone ? analysis.speedup(*alone) : Ratio();
         for (const Result *cell : problem) {
             const Ratio speedup = analysis.speedup(*cell);
             const double threads =
@@ -62,14 +59,14 @@ void find_excesses(const Analysis &analysis, const Results &cells, Findings &fin
 Findings findings_of(const Analysis &analysis) {
     Findings findings{};
     std::map<std::string, Results> by_finding, by_topic;
-    std::vector<std::string> topics;
+    Strings topics;
     for (const Sweep &sweep : analysis.run().sweeps) {
         const Results cells = analysis.results(sweep);
         if (cells.empty()) continue;
         const bool is_topic = sweep.finding.empty() || analysis.run().kind == "compare";
         Results &pile = is_topic ? by_topic[cells[0]->topic()] : by_finding[sweep.finding];
         if (is_topic && pile.empty()) topics.push_back(cells[0]->topic());
-        pile.insert(pile.end(), cells.begin(), cells.end());
+        pile.append_range(cells);
         find_excesses(analysis, cells, findings);
     }
     find_ties(analysis, by_finding["executor"], findings);
@@ -78,6 +75,7 @@ Findings findings_of(const Analysis &analysis) {
     findings.starvation = scheduled(by_finding["starvation"]);
     findings.latency = scheduled(by_finding["latency"]);
     for (const std::string &topic : topics) add_topic(analysis, by_topic[topic], findings);
+    find_departures(analysis, findings);
     return findings;
 }
 
@@ -86,11 +84,8 @@ std::map<std::string, std::vector<CellKey>> cells_to_confirm(const Run &run) {
     std::set<const Result *> chosen;
     for (const Ratio &ratio : findings_of(screening).stated) {
         if (!ratio.known() || ratio.candidate == ratio.baseline) continue;
-        for (const Result *cell : {ratio.candidate, ratio.baseline}) {
-            CellKey control = cell->key();
-            control.arm = Arm::control;
-            chosen.insert({cell, screening.find(*cell->sweep, control)});
-        }
+        for (const Result *cell : {ratio.candidate, ratio.baseline})
+            chosen.insert({cell, screening.find(*cell->sweep, cell->key().with(Arm::control))});
     }
     std::map<std::string, std::vector<CellKey>> keys;
     for (const Result *cell : chosen)

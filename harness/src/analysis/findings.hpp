@@ -20,13 +20,13 @@ struct ExecutorFinding {
     std::vector<Ladder> widest; ///< Those with the most threads that the machine has CPUs for.
 };
 
+enum class Ruling { holds, fails, inconclusive };
+
 /// A claim of the published table, judged on one scheduler.
 struct Judgement {
-    enum class Outcome { holds, fails, inconclusive };
-
-    std::string scheduler;
-    Outcome outcome;
-    Ratio evidence; ///< Unknown if its cells are missing.
+    Ruling outcome = Ruling::inconclusive;
+    Ratio evidence = {}; ///< Unknown if its cells are missing.
+    std::string scheduler = {};
 };
 
 struct Claim {
@@ -45,15 +45,14 @@ struct Efficiency {
     const Result *smallest; ///< Null if none does.
 };
 
-/// A scheduler's time over another's, across the cases that both finished.
+/// One setting's time over another's, across the cases that both finished.
 struct Standing {
-    std::string scheduler;
+    std::string name;                ///< A scheduler, or a parameter's value such as "spin_us=0".
     std::vector<double> ratios = {}; ///< Rising.
     std::map<stats::Verdict, std::size_t> verdicts = {};
 
-    [[nodiscard]] std::size_t count(stats::Verdict verdict) const {
-        return verdicts.count(verdict) ? verdicts.at(verdict) : 0;
-    }
+    void add(const Ratio &ratio);
+    std::size_t count(stats::Verdict verdict) const { return value_or(verdicts, verdict); }
 };
 Standing standing_of(const Analysis &analysis, const Results &cases, const std::string &scheduler,
                      const std::string &baseline);
@@ -83,6 +82,8 @@ struct Findings {
     std::vector<std::vector<Efficiency>> efficiency; ///< By problem and threads.
     Results starvation, latency;
     std::vector<Topic> topics;
+    /// Each value of a parameter against the cells that leave it at its default.
+    std::vector<Standing> departures;
     std::vector<Excess> excesses;
     /// The ratios that the findings rest on, whose cells deserve fresh rounds.
     std::vector<Ratio> stated;
@@ -99,6 +100,7 @@ bool is_steady(const Results &cells, const std::string &counter);
 // Each fills in its part of the findings.
 void find_ties(const Analysis &analysis, const Results &cells, Findings &findings);
 void judge_claims(const Analysis &analysis, const Results &cells, Findings &findings);
+void find_departures(const Analysis &analysis, Findings &findings);
 void add_topic(const Analysis &analysis, const Results &all, Findings &findings);
 
 } // namespace forkwise

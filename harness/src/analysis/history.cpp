@@ -4,15 +4,13 @@
 #include "analysis/select.hpp"
 #include "analysis/verdict.hpp"
 
-#include <algorithm>
-
 namespace forkwise {
 namespace {
 
 constexpr std::size_t fewest_commits = 3, commits_remembered = 5;
 
 std::string base_of(const Run &run) {
-    return run.sides.count("base") ? run.sides.at("base").commit : "";
+    return value_or(run.sides, "base").commit;
 }
 
 bool has_a_place(const Run &run) {
@@ -39,8 +37,7 @@ public:
         const auto weight = [](const Change &change) {
             return std::pair(change.commit, std::abs(std::log(change.factor.value)));
         };
-        std::stable_sort(history_.changes.begin(), history_.changes.end(),
-                         [&](const Change &a, const Change &b) { return weight(a) > weight(b); });
+        ranges::stable_sort(history_.changes, std::greater(), weight);
         return history_;
     }
 
@@ -69,7 +66,7 @@ private:
             const auto schedulers = by_scheduler(analysis.results(sweep));
             if (schedulers.empty()) continue;
             const bool uses_default =
-                !schedulers.count(serial_scheduler) && schedulers.count(default_scheduler);
+                !schedulers.contains(serial_scheduler) && schedulers.contains(default_scheduler);
             const std::string reference =
                 uses_default ? default_scheduler : schedulers.begin()->first;
             for (const Result *cell : analysis.results(sweep)) {
@@ -90,7 +87,7 @@ private:
         const std::size_t base = places_.at(base_of(run)), head = places_.at(run.user_commit);
         for (const ComparedCell &compared : judge_comparison(run).cells) {
             const Result *cell =
-                analysis.find(run.sweeps[compared.sweep], with_arm(compared.key, Arm::head));
+                analysis.find(run.sweeps[compared.sweep], compared.key.with(Arm::head));
             if (cell == nullptr || !compared.ratio.known()) continue;
             std::vector<Track::Point> &points = track_of(analysis, *cell, "").points;
             if (const auto earlier = known_before(points, base); !points[base].level.known())
@@ -161,7 +158,7 @@ std::vector<const Analysis *> bases_first(const std::vector<const Analysis *> &a
     std::vector<const Analysis *> order;
     std::set<const Analysis *> placed;
     for (const Analysis *one : analyses) {
-        const auto end = static_cast<std::ptrdiff_t>(order.size());
+        const auto end = std::ptrdiff_t(order.size());
         for (; one != nullptr && placed.insert(one).second; one = reached[base_of(one->run())])
             order.insert(order.begin() + end, one);
     }
@@ -177,9 +174,7 @@ std::optional<History> history_of(const std::vector<Analysis> &analyses) {
             return std::nullopt;
         in_order.push_back(&analysis);
     }
-    std::stable_sort(in_order.begin(), in_order.end(), [](const Analysis *a, const Analysis *b) {
-        return a->run().started < b->run().started;
-    });
+    ranges::stable_sort(in_order, {}, [](const Analysis *one) { return one->run().started; });
     History history = Historian(bases_first(in_order)).history();
     if (history.commits.size() < fewest_commits || history.tracks.empty()) return std::nullopt;
     return history;

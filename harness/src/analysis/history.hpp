@@ -8,7 +8,7 @@ namespace forkwise {
 /// One cell's time over a reference's that ran beside it, so that the machine's speed cancels.
 struct Track {
     struct Point {
-        stats::Estimate level = {NAN, NAN, NAN, 0};
+        stats::Estimate level = {};
         const Run *run = nullptr;
         /// A comparison with the commit before has decided already whether there is a change.
         std::optional<bool> is_change = {};
@@ -29,7 +29,7 @@ struct Change {
 };
 
 struct History {
-    std::vector<std::string> commits; ///< In the order in which they were first measured.
+    Strings commits; ///< In the order in which they were first measured.
     std::vector<Track> tracks;
     std::vector<Change> changes; ///< The latest first, and then the largest.
     std::size_t gaps = 0;        ///< Comparisons whose base no earlier one reached.

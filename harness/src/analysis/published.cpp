@@ -6,7 +6,6 @@
 namespace forkwise {
 namespace {
 
-using Outcome = Judgement::Outcome;
 using stats::Verdict;
 
 /// "About ten times" is taken as within a factor of two.
@@ -14,27 +13,25 @@ Judgement judge_tiny_threshold(const Analysis &analysis, const Results &cells) {
     const Results tiny = at_most_threads(filter(cells, [](const Result &cell) {
         return cell.key().size == 1'000'000 && cell.key().threshold == 2 && cell.decisive();
     }));
-    if (tiny.empty()) return {"", Outcome::inconclusive, analysis.ratio(nullptr, nullptr)};
-    CellKey large = tiny[0]->key();
-    large.threshold = 10'000;
+    if (tiny.empty()) return {};
+    const CellKey large = tiny[0]->key().with(&CellKey::threshold, 10'000);
     const Ratio cost = analysis.ratio(tiny[0], analysis.find(*tiny[0]->sweep, large));
-    Outcome outcome = Outcome::inconclusive;
-    if (cost.low >= 5 && cost.high <= 20) outcome = Outcome::holds;
-    if (cost.high < 5 || cost.low > 20) outcome = Outcome::fails;
-    return {"", cost.known() && cost.baseline->decisive() ? outcome : Outcome::inconclusive, cost};
+    Ruling outcome = Ruling::inconclusive;
+    if (cost.low >= 5 && cost.high <= 20) outcome = Ruling::holds;
+    if (cost.high < 5 || cost.low > 20) outcome = Ruling::fails;
+    return {cost.known() && cost.baseline->decisive() ? outcome : Ruling::inconclusive, cost};
 }
 
 /// For a claim that the candidate is not faster.
 Judgement unless_faster(const Ratio &ratio) {
-    if (ratio.verdict == Verdict::inconclusive) return {"", Outcome::inconclusive, ratio};
-    return {"", ratio.verdict == Verdict::faster ? Outcome::fails : Outcome::holds, ratio};
+    if (ratio.verdict == Verdict::inconclusive) return {Ruling::inconclusive, ratio};
+    return {ratio.verdict == Verdict::faster ? Ruling::fails : Ruling::holds, ratio};
 }
 
 /// The claim holds if there is one step up in threads that brings no gain, so try the worst step.
 Judgement judge_more_threads(const Analysis &analysis, const Results &cells) {
     const auto with_half = [&](const Result &cell) {
-        CellKey half = cell.key();
-        half.threads /= 2;
+        const CellKey half = cell.key().with(&CellKey::threads, cell.key().threads / 2);
         return half.threads >= 2 && cell.decisive() ? analysis.find(*cell.sweep, half) : nullptr;
     };
     const Result *worst = lowest(cells, [&](const Result &cell) {
@@ -52,9 +49,8 @@ Judgement judge_loop_wins(const Analysis &analysis, const Results &cells) {
     });
     Judgement judgement =
         unless_faster(analysis.ratio(best, best ? analysis.on(serial_scheduler, *best) : nullptr));
-    if (judgement.outcome == Outcome::holds &&
-        !filter(parallel, [](const Result &cell) { return !cell.decisive(); }).empty())
-        judgement.outcome = Outcome::inconclusive;
+    if (judgement.outcome == Ruling::holds && !ranges::all_of(parallel, &Result::decisive))
+        judgement.outcome = Ruling::inconclusive;
     return judgement;
 }
 

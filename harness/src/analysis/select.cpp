@@ -2,8 +2,6 @@
 
 #include "results/schedulers.hpp"
 
-#include <algorithm>
-
 namespace forkwise {
 namespace {
 
@@ -34,21 +32,15 @@ std::vector<Results> groups(const Results &results, unsigned free) {
         if (free & axis::threads) key.threads = 0;
         split[std::move(key)].push_back(result);
     }
-    std::vector<Results> ordered;
-    ordered.reserve(split.size());
-    for (auto &[key, group] : split) ordered.push_back(std::move(group));
-    return ordered;
+    return to_vector(views::values(split) | views::as_rvalue);
 }
 
 std::map<std::string, Results, SchedulerOrder> by_scheduler(const Results &results) {
-    auto split = by(&CellKey::scheduler, results);
-    return {std::make_move_iterator(split.begin()), std::make_move_iterator(split.end())};
+    return {std::from_range, by(&CellKey::scheduler, results)};
 }
 
-std::vector<std::string> schedulers_of(const Results &results) {
-    std::vector<std::string> names;
-    for (const auto &[scheduler, own] : by_scheduler(results)) names.push_back(scheduler);
-    return names;
+Strings schedulers_of(const Results &results) {
+    return to_vector(views::keys(by_scheduler(results)));
 }
 
 Results at_most_threads(const Results &results) {
@@ -58,12 +50,8 @@ Results at_most_threads(const Results &results) {
     return chosen;
 }
 
-Results scheduled(const Results &results) {
-    return filter(results, [](const Result &result) { return result.scheduled(); });
-}
-
 const Result *fastest(const Analysis &analysis, const Results &results) {
-    const Results decisive = filter(results, [](const Result &one) { return one.decisive(); });
+    const Results decisive = filter(results, &Result::decisive);
     // Ratios to any one of them cancel the drift that plain times have.
     const Result *anchor = lowest(decisive, [](const Result &one) { return one.time.value; });
     return lowest(decisive,
@@ -83,9 +71,7 @@ Results by_task_size(const Analysis &analysis, const Results &results) {
     for (const Result *result : results)
         if (const double task_ns = analysis.task_ns(*result); std::isfinite(task_ns))
             ladder.emplace(task_ns, result);
-    Results ordered;
-    for (const auto &[task_ns, result] : ladder) ordered.push_back(result);
-    return ordered;
+    return to_vector(views::values(ladder));
 }
 
 } // namespace forkwise

@@ -3,9 +3,7 @@
 
 #include "analysis/analysis.hpp"
 
-#include <cmath>
-#include <map>
-#include <set>
+#include <functional>
 
 namespace forkwise {
 
@@ -27,21 +25,26 @@ std::vector<Results> groups(const Results &results, unsigned free);
 
 std::map<std::string, Results, SchedulerOrder> by_scheduler(const Results &results);
 
-std::vector<std::string> schedulers_of(const Results &results);
+Strings schedulers_of(const Results &results);
 
 /// Those with the most threads that the machine has CPUs for; failing that, with the fewest.
 Results at_most_threads(const Results &results);
 
-template <typename Predicate>
-Results filter(const Results &results, Predicate keep) {
-    Results kept;
-    for (const Result *result : results)
-        if (keep(*result)) kept.push_back(result);
+/// `keep` takes a Result, or is one of its members.
+Results filter(const Results &results, auto keep) {
+    Results kept = results;
+    std::erase_if(kept, [&](const Result *one) { return !std::invoke(keep, *one); });
     return kept;
 }
 
+bool any(const Results &results, auto condition) {
+    return !filter(results, condition).empty();
+}
+
 /// Without the serial references.
-Results scheduled(const Results &results);
+inline Results scheduled(const Results &results) {
+    return filter(results, &Result::scheduled);
+}
 
 /// Grouped by the value of one field of the key, such as &CellKey::threads.
 template <typename Field>
@@ -52,16 +55,12 @@ std::map<Field, Results> by(Field CellKey::*field, const Results &results) {
 }
 
 /// The result with the lowest score that is not NaN, or null.
-template <typename Score>
-const Result *lowest(const Results &results, Score score) {
+const Result *lowest(const Results &results, auto score) {
     const Result *best = nullptr;
     double best_score = INFINITY;
-    for (const Result *result : results) {
-        if (const double value = score(*result); value < best_score) {
-            best = result;
-            best_score = value;
-        }
-    }
+    for (const Result *result : results)
+        if (const double value = score(*result); value < best_score)
+            best = result, best_score = value;
     return best;
 }
 

@@ -1,24 +1,40 @@
-// Every scheduler of a topic against the default.
+// Every scheduler, and every value of a parameter, against the default.
 
 #include "analysis/findings.hpp"
 #include "analysis/select.hpp"
 
-#include <algorithm>
+#include <format>
 
 namespace forkwise {
+
+void Standing::add(const Ratio &ratio) {
+    if (!ratio.known()) return;
+    ratios.insert(ranges::upper_bound(ratios, ratio.value), ratio.value);
+    ++verdicts[ratio.verdict];
+}
 
 Standing standing_of(const Analysis &analysis, const Results &cases, const std::string &scheduler,
                      const std::string &baseline) {
     Standing standing{scheduler};
-    for (const Result *one : cases) {
-        const Ratio ratio =
-            analysis.ratio(analysis.on(scheduler, *one), analysis.on(baseline, *one));
-        if (!ratio.known()) continue;
-        standing.ratios.push_back(ratio.value);
-        ++standing.verdicts[ratio.verdict];
-    }
-    std::sort(standing.ratios.begin(), standing.ratios.end());
+    for (const Result *one : cases)
+        standing.add(analysis.ratio(analysis.on(scheduler, *one), analysis.on(baseline, *one)));
     return standing;
+}
+
+void find_departures(const Analysis &analysis, Findings &findings) {
+    if (analysis.run().kind != "run") return;
+    std::map<std::string, Standing> by_name;
+    for (const Result *cell : scheduled(analysis.all()))
+        for (const auto &[name, value] : cell->key().params) {
+            CellKey usual = cell->key();
+            usual.params.erase(name);
+            const Ratio ratio = analysis.ratio(cell, analysis.find(*cell->sweep, usual));
+            if (!ratio.known() || cell->oversubscribed || usual.arm == Arm::control) continue;
+            const std::string setting = std::format("{}={}", name, value);
+            by_name.try_emplace(setting, setting).first->second.add(ratio);
+            findings.stated.push_back(ratio);
+        }
+    findings.departures = to_vector(views::values(by_name));
 }
 
 void add_topic(const Analysis &analysis, const Results &all, Findings &findings) {
@@ -34,13 +50,13 @@ void add_topic(const Analysis &analysis, const Results &all, Findings &findings)
         topic.choice = choose_setting(analysis, filter(largest, [&](const Result &one) {
                                           return one.sweep == largest[0]->sweep;
                                       }));
-        findings.stated.insert(findings.stated.end(), topic.choice->stated.begin(),
-                               topic.choice->stated.end());
+        findings.stated.append_range(topic.choice->stated);
         return;
     }
     topic.cases = cases_of(at_most_threads(cells));
     const auto rivals = by_scheduler(cells);
-    topic.reference = rivals.count(default_scheduler) ? default_scheduler : rivals.begin()->first;
+    topic.reference =
+        rivals.contains(default_scheduler) ? default_scheduler : rivals.begin()->first;
     for (const std::string &scheduler : schedulers_of(all))
         if (Standing standing = standing_of(analysis, topic.cases, scheduler, topic.reference);
             scheduler != topic.reference && !standing.ratios.empty())

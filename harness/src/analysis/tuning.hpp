@@ -27,13 +27,15 @@ struct Tuning {
     /// Cells of the sizes sweep, or null.
     const Result *smallest_gain = nullptr, *largest_loss = nullptr, *unclear = nullptr;
 
-    [[nodiscard]] bool advises() const {
+    bool advises() const {
         return !choice.candidates.empty() && choice.doubt != Doubt::busy &&
                choice.doubt != Doubt::unverified;
     }
-    [[nodiscard]] const Result &pick() const {
-        return *choice.candidates.at(choice.recommended).pick;
+    Outcome outcome() const {
+        if (advises()) return Outcome::passed;
+        return choice.doubt == Doubt::busy ? Outcome::too_noisy : Outcome::failed;
     }
+    const Result &pick() const { return *choice.candidates.at(choice.recommended).pick; }
 };
 
 Tuning judge_search(const Analysis &analysis);

@@ -1,10 +1,6 @@
 #include "analysis/verdict.hpp"
 
-#include "stats/cells.hpp"
-
-#include <fmt/format.h>
-
-#include <algorithm>
+#include <format>
 
 namespace forkwise {
 namespace {
@@ -17,7 +13,7 @@ public:
         for (std::size_t i = 0; i < run_.sweeps.size(); ++i)
             for (const Cell &cell : run_.sweeps[i].cells) {
                 if (cell.key.arm == Arm::base)
-                    result_.cells.push_back({i, with_arm(cell.key, Arm::none)});
+                    result_.cells.push_back({i, cell.key.with(Arm::none)});
                 for (const Sample &sample : cell.samples)
                     if (sample.phase == Phase::confirm)
                         confirmed_ = std::max(confirmed_, sample.round);
@@ -27,7 +23,7 @@ public:
     Comparison judge() {
         screen();
         const double alpha = stats::corrected_alpha(
-            strict_alpha, looks.size() * std::max<std::size_t>(1, count(State::open)));
+            strict_alpha, looks.size() * std::max<std::size_t>(1, result_.count(State::open)));
         for (int look : looks) {
             if (look_ >= confirmed_) break;
             look_ = look;
@@ -40,21 +36,16 @@ public:
 private:
     const Cell &arm(const ComparedCell &cell, Arm which) const {
         static const Cell absent = {}; // Only from a run that was edited.
-        const Cell *found = run_.sweeps[cell.sweep].find(with_arm(cell.key, which));
+        const Cell *found = run_.sweeps[cell.sweep].find(cell.key.with(which));
         return found ? *found : absent;
     }
 
     stats::Estimate ratio(const ComparedCell &cell, Arm which, Phase phase,
                           double alpha = stats::default_alpha) const {
-        stats::Series times = stats::times(arm(cell, which), phase);
+        stats::Series times = times_of(arm(cell, which), phase);
         while (phase == Phase::confirm && !times.empty() && times.back().round > look_)
             times.pop_back();
-        return stats::estimate_ratio(times, stats::times(arm(cell, Arm::base), phase), alpha);
-    }
-
-    std::size_t count(State state) const {
-        return std::count_if(result_.cells.begin(), result_.cells.end(),
-                             [&](const ComparedCell &cell) { return cell.state == state; });
+        return stats::estimate_ratio(times, times_of(arm(cell, Arm::base), phase), alpha);
     }
 
     /// A cell passes without times only if neither side has them, for a reason that is no failure.
@@ -63,13 +54,12 @@ private:
             const Cell &measured = arm(cell, which);
             cell.unverified |= measured.unverified();
             cell.disturbed |= measured.disturbed();
-            const Status status = stats::status_of(measured);
+            const Status status = measured.status();
             if (status == Status::ok || cell.state == State::failed) continue;
-            const bool both =
-                stats::status_of(arm(cell, Arm::base)) == stats::status_of(arm(cell, Arm::head));
+            const bool both = arm(cell, Arm::base).status() == arm(cell, Arm::head).status();
             cell.state = both && !measured.failure() ? State::skipped : State::failed;
-            cell.trouble = fmt::format("{} {}: {}", which == Arm::head ? "head" : "base",
-                                       to_string(status), measured.samples.back().message);
+            cell.trouble = std::format("{} {}: {}", which == Arm::head ? "head" : "base",
+                                       to_string(status), measured.first_trouble()->message);
         }
     }
 
@@ -119,7 +109,6 @@ private:
     }
 
     void conclude() {
-        using Outcome = Comparison::Outcome;
         for (ComparedCell &cell : result_.cells) {
             if (cell.state != State::open) continue;
             cell.is_suspect = true;
@@ -127,10 +116,10 @@ private:
             result_.sensitivity = std::max(result_.sensitivity, possible);
             if (is_cleared(cell.ratio)) cell.state = State::not_slower;
         }
-        if (count(State::failed) > 0 || !run_.missing.empty() ||
-            count(State::skipped) == result_.cells.size())
+        if (result_.count(State::failed) > 0 || !run_.missing.empty() ||
+            result_.count(State::skipped) == result_.cells.size())
             result_.outcome = Outcome::failed;
-        else if (count(State::slower) > 0)
+        else if (result_.count(State::slower) > 0)
             result_.outcome = Outcome::regression;
         else if (result_.sensitivity > blind_limit)
             result_.outcome = Outcome::too_noisy;
@@ -143,11 +132,6 @@ private:
 };
 
 } // namespace
-
-CellKey with_arm(CellKey key, Arm arm) {
-    key.arm = arm;
-    return key;
-}
 
 Comparison judge_comparison(const Run &run) {
     return Judge(run).judge();

@@ -1,11 +1,9 @@
 // Decides whether a head is slower than its base. docs/compare.md explains the rules.
 #pragma once
 
-#include "results/run.hpp"
-#include "stats/stats.hpp"
+#include "analysis/analysis.hpp"
 
 #include <array>
-#include <cmath>
 
 namespace forkwise {
 
@@ -27,7 +25,7 @@ struct ComparedCell {
     std::size_t sweep; ///< Its position in the run.
     CellKey key;       ///< With Arm::none.
     State state = State::open;
-    stats::Estimate ratio = {NAN, NAN, NAN, 0}; ///< Head over base, at 95%, in its latest phase.
+    stats::Estimate ratio = {}; ///< Head over base, at 95%, in its latest phase.
     Phase phase = Phase::screen;
     std::string trouble = {};                   ///< Why it failed or was skipped.
     bool is_suspect = false;                    ///< Further rounds could still change its state.
@@ -35,16 +33,17 @@ struct ComparedCell {
 };
 
 struct Comparison {
-    enum class Outcome { passed, failed, regression, too_noisy };
 
     Outcome outcome = Outcome::passed;
     std::vector<ComparedCell> cells;
     /// The smallest slowdown that could not have gone unnoticed in any cell; infinite if some cell
     /// has too few rounds.
     double sensitivity = stats::minimum_margin;
-};
 
-CellKey with_arm(CellKey key, Arm arm);
+    std::size_t count(ComparedCell::State state) const {
+        return ranges::count(cells, state, &ComparedCell::state);
+    }
+};
 
 /// What the run's samples say so far. It replays each look, so a stored run gives the verdict that
 /// it gave when it was measured.

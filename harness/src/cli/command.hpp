@@ -18,13 +18,11 @@ struct Option {
 
 /// What the user typed, by option name.
 struct Arguments {
-    std::vector<std::string> words; ///< All the words after `forkwise`.
+    Strings words; ///< All the words after `forkwise`.
     Flags given;
 
-    bool has(const std::string &name) const { return given.count(name) != 0; }
-    std::vector<std::string> all(const std::string &name) const {
-        return has(name) ? given.at(name) : std::vector<std::string>{};
-    }
+    bool has(const std::string &name) const { return given.contains(name); }
+    Strings all(const std::string &name) const { return value_or(given, name); }
     std::optional<std::string> one(const std::string &name) const {
         return has(name) ? std::optional(given.at(name).back()) : std::nullopt;
     }

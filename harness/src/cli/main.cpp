@@ -7,23 +7,16 @@
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
-#include <fmt/format.h>
 
 #include <csignal>
 #include <cstring>
+#include <format>
 
 namespace forkwise {
 namespace {
 
-std::vector<Command> all_commands() {
-    return {
-        run_command(),     report_command(), tune_command(), profile_command(),
-        compare_command(), new_command(),    list_command(), machine_command(),
-    };
-}
-
 bool is_flag(const std::string &word) {
-    return word.rfind('-', 0) == 0;
+    return word.starts_with('-');
 }
 
 void declare(CLI::App &parser, const Option &option) {
@@ -44,12 +37,10 @@ void declare(CLI::App &parser, const Option &option) {
 }
 
 /// The shell splits `--threads 1, 2` into words that belong together.
-std::vector<std::string> with_lists_joined(const std::vector<std::string> &words) {
-    std::vector<std::string> joined;
+Strings with_lists_joined(const Strings &words) {
+    Strings joined;
     for (const std::string &word : words) {
-        const bool continues =
-            !joined.empty() && !joined.back().empty() && joined.back().back() == ',';
-        if (continues && !is_flag(word))
+        if (!joined.empty() && joined.back().ends_with(',') && !is_flag(word))
             joined.back() += word;
         else
             joined.push_back(word);
@@ -57,28 +48,30 @@ std::vector<std::string> with_lists_joined(const std::vector<std::string> &words
     return joined;
 }
 
-void refuse_extras(const Command &command, const std::vector<std::string> &extras) {
-    std::vector<std::string> flags = {"--help"};
+void refuse_extras(const Command &command, const Strings &extras) {
+    Strings flags = {"--help"};
     for (const Option &option : command.options)
         if (is_flag(option.name)) flags.push_back(option.name);
     for (const std::string &word : extras) {
         if (word == "--") continue;
         if (!is_flag(word))
-            throw InputError(fmt::format("{} was not expected; see `forkwise {} --help`",
+            throw InputError(std::format("{} was not expected; see `forkwise {} --help`",
                                          in_quotes(word), command.name));
         const std::string &meant = flags[choose("flag", word.substr(0, word.find('=')), flags)];
-        throw InputError(fmt::format("write {} as {}", in_quotes(word), meant));
+        throw InputError(std::format("write {} as {}", in_quotes(word), meant));
     }
 }
 
-Exit dispatch(std::vector<std::string> words) {
+Exit dispatch(Strings words) {
     CLI::App parser("Measures task schedulers on built-in workloads and on your own code.",
                     "forkwise");
     parser.set_version_flag(
-        "--version", std::string(trim(fmt::format("forkwise {} {}", own_version, own_commit))));
+        "--version", std::string(trim(std::format("forkwise {} {}", own_version, own_commit))));
     parser.require_subcommand(1);
-    const std::vector<Command> commands = all_commands();
-    std::vector<std::string> names;
+    const std::vector<Command> commands = {run_command(),     report_command(),  tune_command(),
+                                           profile_command(), compare_command(), new_command(),
+                                           list_command(),    machine_command()};
+    Strings names;
     for (const Command &command : commands) {
         CLI::App *subcommand = parser.add_subcommand(command.name, command.summary);
         subcommand->allow_extras();
@@ -90,8 +83,7 @@ Exit dispatch(std::vector<std::string> words) {
     if (!is_flag(words[0])) words[0] = names[choose("command", words[0], names)];
 
     try {
-        const std::vector<std::string> joined = with_lists_joined(words);
-        parser.parse(std::vector<std::string>(joined.rbegin(), joined.rend()));
+        parser.parse(to_vector(views::reverse(with_lists_joined(words))));
     } catch (const CLI::Success &help) {
         parser.exit(help);
         return Exit::done;
@@ -111,8 +103,8 @@ Exit dispatch(std::vector<std::string> words) {
 
 int fail(Exit status, const char *message) {
     std::fflush(stdout);
-    std::fprintf(stderr, "forkwise: %s\n", message);
-    return static_cast<int>(status);
+    std::fprintf(stderr, "forkwise: %s\n", message); // Unlike std::print, it cannot throw.
+    return int(status);
 }
 
 } // namespace
@@ -124,7 +116,7 @@ int main(int argc, char **argv) {
     try {
         const Exit status = dispatch({argv + 1, argv + argc});
         if (std::fflush(stdout) != 0) throw_file_error("write", "the output");
-        return static_cast<int>(status);
+        return int(status);
     } catch (const Interrupted &stop) {
         return 128 + stop.signal;
     } catch (const InputError &error) {

@@ -1,22 +1,19 @@
 // The flags of run, tune and profile, and their way into the settings.
 #include "analysis/choice.hpp"
 #include "cli/command.hpp"
-#include "driver/cell_runner.hpp"
+#include "driver/runners.hpp"
 #include "results/run_json.hpp"
 #include "support/process.hpp"
 
-#include <algorithm>
 #include <utility>
 
 namespace forkwise {
 namespace {
 
 bool chooses_cells(const Arguments &arguments) {
-    return std::any_of(arguments.given.begin(), arguments.given.end(), [](const auto &given) {
-        const std::string &name = given.first;
-        return name != "--resume" && name != "--out" && name != "--no-lock" && name != "--budget" &&
-               name != "--timeout";
-    });
+    const Strings others = {"--resume", "--out", "--no-lock", "--budget", "--timeout"};
+    return ranges::any_of(views::keys(arguments.given),
+                          [&](const std::string &name) { return !ranges::contains(others, name); });
 }
 
 /// In `--resume DIR` the folder stands where the experiment would.
@@ -68,11 +65,12 @@ Exit call_profile(const Arguments &arguments) {
 
 std::vector<Option> planning_options(const std::vector<Option> &more) {
     using Count = Option::Count;
-    std::vector<Option> options = {
+    const std::vector<Option> options = {
         {"--workload", "NAME|FILE.c", "Built-in workloads, or your own in C or C++", Count::any},
         {"--command", "[NAME=]WORDS", "Any program, with {threads}, {size}, {threshold} or {PARAM}",
          Count::any},
-        {"--google-benchmark", "EXECUTABLE", "Each of its benchmarks", Count::any},
+        {"--google-benchmark", "EXECUTABLE",
+         "A Google Benchmark program, each of whose benchmarks is measured", Count::any},
         {"--env", "NAME=VALUE", "A variable for the program, with placeholders too", Count::any},
         {"--shell", "", "Have the shell read each --command"},
         {"--expect", "TEXT", "What a command's output must contain"},
@@ -81,25 +79,24 @@ std::vector<Option> planning_options(const std::vector<Option> &more) {
         {"--sizes", "LIST", "Input sizes, such as 10000,1e6", Count::any},
         {"--thresholds", "LIST", "Sizes at which a task stops splitting, such as 2..64k:x4",
          Count::any},
-        {"--schedulers", "LIST", "Names from `forkwise list`", Count::any},
+        {"--schedulers", "LIST", "Such as serial,steal,tbb; `forkwise list` has all", Count::any},
         {"--threads", "LIST", "Thread counts, such as 1,2 or 1..cores:x2", Count::any},
-        {"--pin", "LIST", "Any of compact, spread and none", Count::any},
-        {"--param", "NAME=LIST", "A further axis", Count::any},
+        {"--pin", "LIST", "Where threads run: compact, spread or none (compact)", Count::any},
+        {"--param", "NAME=LIST", "Values for a parameter, such as input=random,sorted", Count::any},
         {"--source", "FILE", "A further source file of your workload", Count::any},
         {"--cflags", "FLAGS", "Compiler flags for your workload", Count::any},
         {"--libs", "FLAGS", "Linker flags for your workload, such as -lz", Count::any},
         {"--timeout", "SECONDS", "Kill a sample after this long (60)"},
-        {"--seed", "N", "Fix the order of cells and the workloads' inputs"},
+        {"--seed", "N", "Fix the order of the samples and the workloads' inputs"},
         {"--out", "DIR", "A new or empty folder for the results (results/DATE-NAME)"},
         {"--no-lock", "", "Do not wait for other runs on the same CPUs"},
     };
-    options.insert(options.end(), more.begin(), more.end());
-    return options;
+    return options + more;
 }
 
 Settings settings_from(const Arguments &arguments, Settings defaults, const std::string &fallback) {
     defaults.command = arguments.words;
-    defaults.cpus = cpus_of(CellRunner(Installation::own()).machine());
+    defaults.cpus = Runners(Installation::own()).machine().cpus();
     Flags flags = arguments.given;
     std::string experiment = arguments.one("experiment").value_or("");
     if (is_source_file(experiment)) flags["--workload"].push_back(std::exchange(experiment, ""));
@@ -110,21 +107,22 @@ Settings settings_from(const Arguments &arguments, Settings defaults, const std:
 }
 
 Command run_command() {
-    return {"run", "Measure an experiment and write its report",
-            planning_options({
-                {"experiment", "NAME|FILE", "The experiment, or a workload in C or C++ (bench)"},
-                {"--sweep", "LIST", "Only these sweeps of the experiment", Option::Count::any},
-                {"--rounds", "N", "Samples for each cell (10)"},
-                {"--confirm-rounds", "N", "Fresh rounds for the headlines"},
-                {"--sample-ms", "MS", "The least time that a sample measures (20)"},
-                {"--budget", "SECONDS", "Start no round that would end later than this"},
-                {"--peer", "NAME=EXECUTABLE[:SCHEDULER]",
-                 "Add a scheduler from another cell executable", Option::Count::any},
-                {"--shard", "I/N", "Only part I, from 1, of N"},
-                {"--resume", "", "Continue the run in a folder: --resume DIR"},
-                {"--dry-run", "", "Show the plan and its time, and measure nothing"},
-            }),
-            call_run};
+    return {
+        "run", "Measure an experiment and write its report",
+        planning_options({
+            {"experiment", "NAME|FILE", "The experiment, or a workload in C or C++ (bench)"},
+            {"--sweep", "LIST", "Only these sweeps of the experiment", Option::Count::any},
+            {"--rounds", "N", "Samples for each cell, which is one combination of settings (10)"},
+            {"--confirm-rounds", "N", "Further samples of the cells that the findings rest on (0)"},
+            {"--sample-ms", "MS", "The least time that a sample measures (20)"},
+            {"--budget", "SECONDS", "Take fewer rounds if all would last longer than this"},
+            {"--peer", "NAME=EXECUTABLE[:SCHEDULER]",
+             "Add a scheduler that a runner of your own serves", Option::Count::any},
+            {"--shard", "I/N", "Split the plan into N parts and run the I-th, such as 2/8"},
+            {"--resume", "", "Continue the run in a folder: --resume DIR"},
+            {"--dry-run", "", "Show the plan and its time, and measure nothing"},
+        }),
+        call_run};
 }
 
 Command tune_command() {

@@ -3,10 +3,8 @@
 #include "support/files.hpp"
 #include "support/text.hpp"
 
-#include <fmt/format.h>
-
-#include <algorithm>
 #include <cctype>
+#include <print>
 
 namespace forkwise {
 namespace {
@@ -15,10 +13,9 @@ namespace {
 std::string workload_name(const fs::path &file) {
     std::string name = file.stem();
     auto is_unsafe = [](unsigned char letter) {
-        return std::iscntrl(letter) ||
-               std::string_view("\"\\*?").find(char(letter)) != std::string_view::npos;
+        return std::iscntrl(letter) || std::string_view("\"\\*?").contains(char(letter));
     };
-    std::replace_if(name.begin(), name.end(), is_unsafe, '_');
+    ranges::replace_if(name, is_unsafe, '_');
     return name;
 }
 
@@ -30,17 +27,12 @@ Exit create_workload(const Arguments &arguments) {
     if (fs::exists(fs::symlink_status(file)))
         throw InputError(file.string() + " already exists; choose another name");
 
-    const std::string placeholder = "@NAME@", name = workload_name(file);
-    std::string text =
+    const std::string text =
         read_file(Installation::own().data() /
                   (is_cpp_file(file) ? "templates/workload.cpp" : "templates/workload.c"));
-    for (std::size_t at = 0; (at = text.find(placeholder, at)) != std::string::npos;
-         at += name.size())
-        text.replace(at, placeholder.size(), name);
-    write_file(file, text);
-    fmt::print("Wrote {0}. Put your code in it, then:\n  forkwise run --workload {1}\n  forkwise "
-               "tune --workload {1}\n",
-               file.string(), shell_command({file}));
+    write_file(file, replaced(text, "@NAME@", workload_name(file)));
+    std::println("Wrote {0}. Put your code in it, then:\n  forkwise run {1}\n  forkwise tune {1}",
+                 file.string(), shell_command({file}));
     return Exit::done;
 }
 

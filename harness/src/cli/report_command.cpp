@@ -4,7 +4,8 @@
 #include "support/error.hpp"
 #include "support/text.hpp"
 
-#include <fmt/format.h>
+#include <format>
+#include <print>
 
 namespace forkwise {
 namespace {
@@ -17,32 +18,24 @@ fs::path output_folder(const Arguments &arguments, const std::vector<fs::path> &
     if (out->empty()) throw InputError("--out: the folder's name is empty");
     if (fs::exists(fs::path(*out) / "run.json") &&
         !(inputs.size() == 1 && fs::equivalent(*out, inputs[0])))
-        throw InputError(fmt::format("--out {} holds a run, whose own report would be overwritten; "
+        throw InputError(std::format("--out {} holds a run, whose own report would be overwritten; "
                                      "choose another folder",
                                      in_quotes(*out)));
     return *out;
 }
 
-std::vector<std::string> formats_asked(const Arguments &arguments) {
-    const std::vector<std::string> known = report::export_formats();
-    std::vector<std::string> formats;
-    for (const std::string &list : arguments.all("--export"))
-        for (const std::string &name : split(list, ','))
-            formats.push_back(known[choose("format", name, known)]);
-    return formats;
-}
-
 Exit make_report(const Arguments &arguments) {
-    const std::vector<std::string> formats = formats_asked(arguments);
-    const std::vector<std::string> names = arguments.all("folders");
-    const std::vector<fs::path> inputs(names.begin(), names.end());
+    const Strings asked =
+        arguments.has("--export") ? split(join(arguments.all("--export")), ',') : Strings();
+    const Strings formats = choose_each(asked, "format", report::export_formats());
+    const std::vector<fs::path> inputs(std::from_range, arguments.all("folders"));
     const std::vector<Run> runs = load_runs(inputs);
     const fs::path folder = output_folder(arguments, inputs);
 
-    fmt::print("{}\nReport: {}\n", report::write_report(runs, folder).with_tables,
-               (folder / "report.html").string());
+    std::println("{}\nReport: {}", report::write_report(runs, folder).with_tables,
+                 (folder / "report.html").string());
     for (const std::string &format : formats)
-        fmt::print("Export: {}\n", report::write_export(format, runs, folder).string());
+        std::println("Export: {}", report::write_export(format, runs, folder).string());
     return Exit::done;
 }
 

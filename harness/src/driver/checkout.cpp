@@ -4,31 +4,26 @@
 #include "support/process.hpp"
 #include "support/text.hpp"
 
-#include <fmt/format.h>
+#include <format>
 
 namespace forkwise {
 namespace {
 
-using Words = std::vector<std::string>;
-
-Invocation git(Words words, const fs::path &folder = {}) {
-    words.insert(words.begin(), "git");
-    Invocation invocation = {words, folder};
-    invocation.output_is_reply = true;
-    return invocation;
+Invocation git(const Strings &words, const fs::path &folder = {}) {
+    return {.arguments = Strings{"git"} + words, .folder = folder, .output_is_reply = true};
 }
 
 /// The first line that git prints, or nothing if it fails.
-std::optional<std::string> git_says(const Words &words, const fs::path &folder = {}) {
+std::optional<std::string> git_says(const Strings &words, const fs::path &folder = {}) {
     const Completion done = run_process(git(words, folder));
     if (!done.succeeded()) return std::nullopt;
     return done.reply.substr(0, done.reply.find('\n'));
 }
 
 /// What a command with -z prints.
-Words records_of(const Invocation &invocation) {
+Strings records_of(const Invocation &invocation) {
     const std::string text = run_tool(invocation).reply;
-    Words records;
+    Strings records;
     for (std::size_t at = 0, end; (end = text.find('\0', at)) != std::string::npos; at = end + 1)
         records.push_back(text.substr(at, end - at));
     return records;
@@ -43,9 +38,9 @@ std::string resolve(const std::string &ref) {
     std::string message = in_quotes(ref) + " is not a folder, a source file or a git ref here";
     if (const Completion asked = run_process(git({"rev-parse", "--is-shallow-repository"}));
         !asked.succeeded())
-        message += fmt::format("; git {} {}", asked.ending(), trim(asked.output));
+        message += std::format("; git {} {}", asked.ending(), trim(asked.output));
     else if (commit_of("origin/" + ref))
-        message += fmt::format("; did you mean {}?", in_quotes("origin/" + ref));
+        message += std::format("; did you mean {}?", in_quotes("origin/" + ref));
     else if (trim(asked.reply) == "true")
         message += "; the clone is shallow, so first run `git fetch --unshallow origin "
                    "'+refs/heads/*:refs/remotes/origin/*'`";
@@ -105,10 +100,11 @@ void Checkout::copy_working_tree() const {
 void Checkout::extract(const fs::path &git_folder, const std::string &commit,
                        const fs::path &relative) {
     const fs::path into = tree() / relative, index = scratch_.path() / "index";
-    auto in_tree = [&](Words words) {
-        words.insert(words.begin(), {"-c", "core.splitIndex=false", "-c", "core.fsmonitor=", "-c",
-                                     "core.sparseCheckout=false"});
-        Invocation invocation = git(words, into);
+    auto in_tree = [&](const Strings &words) {
+        Invocation invocation = git(Strings{"-c", "core.splitIndex=false", "-c",
+                                            "core.fsmonitor=", "-c", "core.sparseCheckout=false"} +
+                                        words,
+                                    into);
         invocation.environment = {
             {"GIT_DIR", git_folder}, {"GIT_WORK_TREE", into}, {"GIT_INDEX_FILE", index}};
         return invocation;
@@ -119,7 +115,7 @@ void Checkout::extract(const fs::path &git_folder, const std::string &commit,
     run_tool(in_tree({"checkout-index", "--all", "--force"}));
     constexpr std::string_view submodule_mode = "160000 ";
     for (const std::string &entry : records_of(in_tree({"ls-files", "--stage", "-z"})))
-        if (entry.rfind(submodule_mode, 0) == 0) // MODE COMMIT STAGE\tPATH
+        if (entry.starts_with(submodule_mode)) // MODE COMMIT STAGE\tPATH
             extract_submodule(git_folder, split(entry, ' ')[1], relative,
                               entry.substr(entry.find('\t') + 1));
 }
@@ -137,7 +133,7 @@ void Checkout::extract_submodule(const fs::path &parent_git_folder, const std::s
             return extract(*git_folder, commit, relative);
     }
     if (is_cloned)
-        throw InputError(fmt::format(
+        throw InputError(std::format(
             "{} needs a commit of the submodule {} that this clone lacks; first run `{}`",
             in_quotes(ref_), relative.string(),
             shell_command({"git", "-C", repository_ / relative, "fetch", "origin", commit})));
@@ -163,7 +159,7 @@ fs::path Checkout::counterpart(const fs::path &path) const {
 fs::path Checkout::renamed_counterpart(const fs::path &file) const {
     const auto relative = within_repository(file);
     if (relative && !fs::exists(tree() / *relative)) {
-        const Words renames = records_of(git( // STATUS, OLD, NEW
+        const Strings renames = records_of(git( // STATUS, OLD, NEW
             {"diff", "--find-renames", "--diff-filter=R", "--name-status", "-z", commit_, "--"},
             repository_));
         for (std::size_t i = 0; i + 2 < renames.size(); i += 3)
@@ -173,12 +169,10 @@ fs::path Checkout::renamed_counterpart(const fs::path &file) const {
 }
 
 std::vector<fs::path> Checkout::deleted_since() const {
-    std::vector<fs::path> files;
-    for (const std::string &name : records_of(
-             git({"diff", "--no-renames", "--diff-filter=D", "--name-only", "-z", commit_, "--"},
-                 repository_)))
-        files.push_back(tree() / name);
-    return files;
+    const Invocation diff =
+        git({"diff", "--no-renames", "--diff-filter=D", "--name-only", "-z", commit_, "--"},
+            repository_);
+    return mapped(records_of(diff), [&](const std::string &name) { return tree() / name; });
 }
 
 bool Checkout::is_in_working_tree(const fs::path &path) const {

@@ -1,10 +1,10 @@
 #pragma once
 
+#include "support/collections.hpp"
 #include "support/files.hpp"
 
 #include <map>
 #include <optional>
-#include <vector>
 
 namespace forkwise {
 
@@ -42,7 +42,7 @@ public:
     bool is_untracked(const fs::path &path) const;
     bool is_ignored(const fs::path &path) const;
     /// Submodules of the ref that this clone has never fetched, so they are empty here too.
-    const std::vector<std::string> &absent_submodules() const { return absent_submodules_; }
+    const Strings &absent_submodules() const { return absent_submodules_; }
 
 private:
     void extract(const fs::path &git_folder, const std::string &commit, const fs::path &relative);
@@ -54,7 +54,7 @@ private:
     std::string ref_, commit_;
     fs::path repository_;
     ScratchFolder scratch_;
-    std::vector<std::string> absent_submodules_;
+    Strings absent_submodules_;
 };
 
 } // namespace forkwise

@@ -3,10 +3,10 @@
 #include "support/process.hpp"
 #include "support/text.hpp"
 
-#include <fmt/format.h>
-
 #include <cerrno>
 #include <fcntl.h>
+#include <format>
+#include <print>
 #include <sched.h>
 #include <unistd.h>
 
@@ -28,7 +28,7 @@ bool take(const Descriptor &file, int cpu) {
 
 Descriptor lock_cpus() {
     const fs::path path = fs::temp_directory_path() /
-                          fmt::format("forkwise-{}-{}.lock", getuid(), digest(host_name()));
+                          std::format("forkwise-{}-{}.lock", getuid(), digest(host_name()));
     Descriptor file(open(path.c_str(), O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0600));
     if (!file) throw_file_error("open the lock", path);
 
@@ -40,8 +40,8 @@ Descriptor lock_cpus() {
         if (mask_fits && !CPU_ISSET(cpu, &usable)) continue;
         while (!take(file, cpu)) {
             if (!announced)
-                fmt::print(stderr, "Waiting: another forkwise run holds the lock on these CPUs. "
-                                   "--no-lock starts at once, and disturbs both.\n");
+                std::println(stderr, "Waiting: another forkwise run holds the lock on these CPUs. "
+                                     "--no-lock starts at once, and disturbs both.");
             announced = true;
             pause_for(retry_s);
         }

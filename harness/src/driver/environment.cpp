@@ -2,9 +2,7 @@
 
 #include "support/text.hpp"
 
-#include <fmt/format.h>
-
-#include <algorithm>
+#include <format>
 #include <unistd.h>
 
 namespace forkwise {
@@ -23,8 +21,8 @@ const Prefixes tuning = {
     "_JAVA_OPTIONS", "LD_PRELOAD", "LD_BIND_NOW",    "LD_LIBRARY_PATH"};
 
 bool is_among(const std::string &name, Prefixes prefixes) {
-    return std::any_of(prefixes.begin(), prefixes.end(),
-                       [&](std::string_view prefix) { return name.rfind(prefix, 0) == 0; });
+    return ranges::any_of(prefixes,
+                          [&](std::string_view prefix) { return name.starts_with(prefix); });
 }
 
 std::map<std::string, std::string> variables_among(Prefixes prefixes) {
@@ -47,8 +45,8 @@ Environment cell_environment() {
 }
 
 void note_environment(Machine &machine) {
-    std::vector<std::string> unset, passed;
-    for (const auto &variable : cell_environment()) unset.push_back(variable.first);
+    const Strings unset = to_vector(views::keys(variables_among(overruling)));
+    Strings passed;
     for (const auto &[name, value] : variables_among(tuning)) {
         if (is_among(name, overruling)) continue;
         machine.environment[name] = value;
@@ -56,11 +54,11 @@ void note_environment(Machine &machine) {
         if (!is_everyday) passed.push_back(name + "=" + in_quotes(value));
     }
     if (!unset.empty())
-        machine.warnings.push_back(
-            fmt::format("Cells run without {}, which would overrule the experiment.", join(unset)));
+        machine.warnings.push_back(std::format(
+            "Samples are taken without {}, which would overrule the experiment.", join(unset)));
     if (!passed.empty())
         machine.warnings.push_back(
-            fmt::format("Cells run with {}, which can change their speed.", join(passed)));
+            std::format("Samples are taken with {}, which can change their speed.", join(passed)));
 }
 
 } // namespace forkwise

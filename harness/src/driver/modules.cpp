@@ -3,52 +3,43 @@
 #include "support/process.hpp"
 #include "support/text.hpp"
 
-#include <fmt/format.h>
-
-#include <algorithm>
 #include <cstdlib>
+#include <format>
+#include <print>
 #include <utility>
 
 namespace forkwise {
 namespace {
 
-using Words = std::vector<std::string>;
-
 constexpr const char *unused_flags_are_fine = "-Wno-unused-command-line-argument";
 
-Words operator+(Words words, const Words &more) {
-    words.insert(words.end(), more.begin(), more.end());
-    return words;
-}
-
-Words compiler_words(bool is_cpp) {
+Strings compiler_words(bool is_cpp) {
     const char *chosen = std::getenv(is_cpp ? "CXX" : "CC");
     if (chosen && fs::is_regular_file(chosen)) return {fs::absolute(chosen)};
-    const Words words = split_words(chosen ? chosen : "");
-    return words.empty() ? Words{is_cpp ? "c++" : "cc"} : words;
+    const Strings words = split_words(chosen ? chosen : "");
+    return words.empty() ? Strings{is_cpp ? "c++" : "cc"} : words;
 }
 
 /// A compiler refuses the other language's standard, whether a cell or the user names it.
-Words for_language(bool is_cpp, Words flags) {
-    auto is_foreign = [&](const std::string &flag) {
-        return flag.rfind("-std=", 0) == 0 && (flag.find("++") != std::string::npos) != is_cpp;
-    };
-    flags.erase(std::remove_if(flags.begin(), flags.end(), is_foreign), flags.end());
-    return (is_cpp ? Words{"-std=gnu++17"} : Words{}) + flags;
+Strings for_language(bool is_cpp, Strings flags) {
+    std::erase_if(flags, [&](const std::string &flag) {
+        return flag.starts_with("-std=") && flag.contains("++") != is_cpp;
+    });
+    return (is_cpp ? Strings{"-std=gnu++23"} : Strings{}) + flags;
 }
 
-Words files_of(const ModuleSource &source) {
-    return Words{source.file} + Words(source.options.sources.begin(), source.options.sources.end());
+Strings files_of(const ModuleSource &source) {
+    return Strings{source.file} +
+           Strings(source.options.sources.begin(), source.options.sources.end());
 }
 
 bool has_cpp(const ModuleSource &source) {
-    const Words files = files_of(source);
-    return std::any_of(files.begin(), files.end(), is_cpp_file);
+    return ranges::any_of(files_of(source), is_cpp_file);
 }
 
 /// The files in the rules that `cc -M` prints.
-Words prerequisites_in(const std::string &rules) {
-    Words files(1);
+Strings prerequisites_in(const std::string &rules) {
+    Strings files(1);
     for (std::size_t i = 0; i < rules.size(); ++i) {
         const std::string_view pair = std::string_view(rules).substr(i, 2);
         if (pair == "\\ " || pair == "\\#" || pair == "$$")
@@ -64,76 +55,77 @@ Words prerequisites_in(const std::string &rules) {
 } // namespace
 
 /// Returns what the compiler said.
-std::string ModuleCompiler::run(const ModuleSource &source, bool is_cpp, const Words &flags,
-                                const Words &rest) const {
-    const Words all_flags =
-        flags + Words{"-I" + headers_.string()} + split_words(source.options.cflags);
+std::string ModuleCompiler::run(const ModuleSource &source, bool is_cpp, const Strings &flags,
+                                const Strings &rest) const {
+    const Strings all_flags =
+        flags + Strings{"-I" + headers_.string()} + split_words(source.options.cflags);
     Invocation invocation = {compiler_words(is_cpp) + for_language(is_cpp, all_flags) + rest,
                              source.folder};
     invocation.environment["TMPDIR"] = scratch_; // A killed compiler leaves its files.
     const Completion compiler = run_process(invocation);
     const char *language = is_cpp ? "C++" : "C";
     if (compiler.end == Completion::End::not_started)
-        throw RunError(fmt::format("the {} compiler {} {}; install gcc or clang, or name one in {}",
+        throw RunError(std::format("the {} compiler {} {}; install gcc or clang, or name one in {}",
                                    language, in_quotes(invocation.arguments[0]), compiler.ending(),
                                    is_cpp ? "CXX" : "CC"));
     if (compiler.end != Completion::End::exited)
-        throw RunError(fmt::format("the {} compiler stopped: {}", language, compiler.ending()));
+        throw RunError(std::format("the {} compiler stopped: {}", language, compiler.ending()));
     if (!compiler.succeeded())
         throw InputError(
-            fmt::format("{} does not compile:\n{}", source.file.string(), trim(compiler.output)));
+            std::format("{} does not compile:\n{}", source.file.string(), trim(compiler.output)));
     return compiler.output;
 }
 
 /// A C++ compiler would read C files as C++, so among C++ files they are compiled first.
-std::string ModuleCompiler::link(const ModuleSource &source, const Words &flags,
-                                 const Words &output) const {
+std::string ModuleCompiler::link(const ModuleSource &source, const Strings &flags,
+                                 const Strings &output) const {
     const bool is_cpp = has_cpp(source);
-    Words files = files_of(source);
+    Strings files = files_of(source);
     std::string said;
     for (std::size_t i = 0; i < files.size(); ++i) {
         if (!fs::is_regular_file(files[i])) throw InputError("there is no file " + files[i]);
         if (!is_cpp || fs::path(files[i]).extension() != ".c") continue;
-        const std::string object = scratch_ / fmt::format("{}.o", i);
+        const std::string object = scratch_ / std::format("{}.o", i);
         said += run(source, false, flags,
                     {unused_flags_are_fine, "-c", std::exchange(files[i], object), "-o", object});
     }
     return said + run(source, is_cpp, flags,
-                      files + split_words(source.options.libs) + Words{"-lm"} + output);
+                      files + split_words(source.options.libs) + Strings{"-lm"} + output);
 }
 
 Module ModuleCompiler::compile(const ModuleSource &source, const ModuleFlags &flags) {
     const fs::path folder = scratch_ / std::to_string(compiled_++);
     make_folder(folder);
     // Without where the headers are, two builds of the same code are the same bytes.
-    const Words common =
-        flags.at("common") + Words{"-ffile-prefix-map=" + headers_.string() + "=include"};
+    const Strings common =
+        flags.at("common") + Strings{"-ffile-prefix-map=" + headers_.string() + "=include"};
     Module module;
     for (const auto &[field, own_flags] : flags) {
         if (field == "common") continue;
         module[field] = folder / (field + ".so");
         const std::string warnings = link(source, common + own_flags, {"-o", module[field]});
-        if (own_flags.empty()) fmt::print(stderr, "{}", warnings);
+        if (own_flags.empty()) std::print(stderr, "{}", warnings);
     }
     return module;
 }
 
 std::vector<fs::path> ModuleCompiler::inputs_of(const ModuleSource &source,
                                                 const ModuleFlags &flags) const {
-    const Words quietly = flags.at("common") + Words{"-w", unused_flags_are_fine};
-    Words names =
+    const Strings quietly = flags.at("common") + Strings{"-w", unused_flags_are_fine};
+    Strings names =
         split(link(source, quietly, {"-O0", "-Wl,--trace", "-o", scratch_ / "traced.so"}), '\n');
     for (const std::string &file : files_of(source))
-        names = names + prerequisites_in(run(source, is_cpp_file(file), quietly,
-                                             Words{"-M", file} + split_words(source.options.libs)));
+        names =
+            names + prerequisites_in(run(source, is_cpp_file(file), quietly,
+                                         Strings{"-M", file} + split_words(source.options.libs)));
     std::vector<fs::path> inputs;
     for (const std::string &name : names) {
         std::error_code not_a_path;
-        const fs::path file = source.folder / name.substr(0, name.find(".a(") == std::string::npos
-                                                                 ? name.size()
-                                                                 : name.find(".a(") + 2);
-        if (name.rfind(headers_.string() + "/", 0) != 0 &&
-            name.rfind(scratch_.string() + "/", 0) != 0 && fs::is_regular_file(file, not_a_path))
+        const std::size_t member = name.find(".a("); // Of an archive.
+        const fs::path file =
+            source.folder / (member == std::string::npos ? name : name.substr(0, member + 2));
+        if (!name.starts_with(headers_.string() + "/") &&
+            !name.starts_with(scratch_.string() + "/") && fs::is_regular_file(file, not_a_path))
             inputs.push_back(file);
     }
     return inputs;
@@ -143,7 +135,7 @@ void ModuleCompiler::describe(const ModuleSource &source, const ModuleFlags &fla
                               WorkloadInfo &info) {
     const bool is_cpp = has_cpp(source);
     info.compiler =
-        split(run_process({compiler_words(is_cpp) + Words{"--version"}}).output, '\n')[0];
+        split(run_process({compiler_words(is_cpp) + Strings{"--version"}}).output, '\n')[0];
     info.flags = shell_command(
         for_language(is_cpp, flags.at("common") + split_words(source.options.cflags)) +
         split_words(source.options.libs));

@@ -12,7 +12,7 @@ using Module = std::map<std::string, fs::path>;
 
 /// The compiler flags that a cell asks for: "common" ones, and further ones for each shared object.
 /// Those for the language come on top.
-using ModuleFlags = std::map<std::string, std::vector<std::string>>;
+using ModuleFlags = std::map<std::string, Strings>;
 
 struct ModuleSource {
     fs::path file;
@@ -37,11 +37,9 @@ public:
     static void describe(const ModuleSource &source, const ModuleFlags &flags, WorkloadInfo &info);
 
 private:
-    using Words = std::vector<std::string>;
-
-    std::string run(const ModuleSource &source, bool is_cpp, const Words &flags,
-                    const Words &rest) const;
-    std::string link(const ModuleSource &source, const Words &flags, const Words &output) const;
+    std::string run(const ModuleSource &source, bool is_cpp, const Strings &flags,
+                    const Strings &rest) const;
+    std::string link(const ModuleSource &source, const Strings &flags, const Strings &output) const;
 
     fs::path headers_, scratch_;
     int compiled_ = 0;

@@ -10,21 +10,18 @@ namespace {
 using Group = std::vector<Slot>;
 
 /// Gathers the slots that have the same label, and shuffles the groups.
-template <typename Label>
-std::vector<Group> shuffled_groups(const Group &slots, std::mt19937_64 &random, Label label) {
+std::vector<Group> shuffled_groups(const Group &slots, std::mt19937_64 &random, auto label) {
     std::map<decltype(label(slots[0])), Group> by_label;
     for (const Slot &slot : slots) by_label[label(slot)].push_back(slot);
-    std::vector<Group> groups;
-    groups.reserve(by_label.size());
-    for (auto &entry : by_label) groups.push_back(std::move(entry.second));
-    std::shuffle(groups.begin(), groups.end(), random);
+    std::vector<Group> groups = to_vector(views::values(by_label));
+    ranges::shuffle(groups, random);
     return groups;
 }
 
 /// After each full turn the direction changes, so that no arm always follows the same other.
 void rotate_arms(Group &arms, int round) {
-    const auto count = static_cast<int>(arms.size());
-    if (count > 2 && round / count % 2 == 1) std::reverse(arms.begin(), arms.end());
+    const auto count = int(arms.size());
+    if (count > 2 && round / count % 2 == 1) ranges::reverse(arms);
     std::rotate(arms.begin(), arms.begin() + round % count, arms.end());
 }
 
@@ -44,7 +41,7 @@ std::vector<Slot> order_round(const std::vector<Slot> &slots, std::uint64_t seed
     for (const Group &block : shuffled_groups(slots, random, job))
         for (Group &arms : shuffled_groups(block, random, comparison)) {
             rotate_arms(arms, round - 1);
-            order.insert(order.end(), arms.begin(), arms.end());
+            order.append_range(arms);
         }
     return order;
 }

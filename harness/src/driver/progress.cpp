@@ -2,9 +2,8 @@
 
 #include "support/text.hpp"
 
-#include <fmt/format.h>
-
-#include <algorithm>
+#include <format>
+#include <print>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
@@ -33,19 +32,19 @@ void Progress::show(const State &state) {
     if (state.spent_s < next_update_s_) return;
     next_update_s_ = state.spent_s + (on_terminal_ ? bar_interval_s : log_interval_s);
     const double done = state.spent_s / std::max(state.spent_s + state.left_s, 1e-9);
-    const std::string text = fmt::format("round {} of {}, {:.0f}%, about {} left", state.round,
+    const std::string text = std::format("round {} of {}, {:.0f}%, about {} left", state.round,
                                          state.rounds, 100 * done, format_seconds(state.left_s));
     if (!on_terminal_) return note(stage_ + ": " + text);
 
-    const std::string filled(static_cast<std::size_t>(done * bar_width), '#');
-    const std::string line = fmt::format("{} [{:<{}}] {}", stage_, filled, bar_width, text);
-    fmt::print(stderr, "\r{}\033[K", line.substr(0, terminal_width() - 1));
+    const std::string filled(std::size_t(done * bar_width), '#');
+    const std::string line = std::format("{} [{:<{}}] {}", stage_, filled, bar_width, text);
+    std::print(stderr, "\r{}\033[K", line.substr(0, terminal_width() - 1));
     bar_shown_ = true;
 }
 
 void Progress::note(const std::string &line) {
     erase_bar();
-    fmt::print(stderr, "{}\n", line);
+    std::println(stderr, "{}", line);
 }
 
 void Progress::erase_bar() {

@@ -4,10 +4,9 @@
 #include "support/process.hpp"
 #include "support/text.hpp"
 
-#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
-#include <algorithm>
+#include <format>
 
 namespace forkwise {
 namespace {
@@ -35,7 +34,7 @@ std::string tail(std::string_view text) {
         while (!text.empty() && inside_character(text[0])) text.remove_prefix(1);
     }
     std::string line(text);
-    std::replace_if(line.begin(), line.end(), [](unsigned char byte) { return byte < ' '; }, ' ');
+    ranges::replace_if(line, [](unsigned char byte) { return byte < ' '; }, ' ');
     return Json::parse(dump(line)); // Replaces what is not UTF-8.
 }
 
@@ -44,19 +43,18 @@ std::string explain(const std::string &cause, const Completion &child) {
     return output.empty() ? cause : cause + ": " + output;
 }
 
-template <typename Parser>
-auto question(const fs::path &executable, const Json &request, const Files &files, Parser parser) {
+auto question(const fs::path &executable, const Json &request, const Files &files, auto parser) {
     const Completion child = send(executable, request, files, question_timeout_s);
     const Json reply = Json::parse(child.reply, nullptr, false);
-    std::string cause = child.succeeded() ? "did not answer as a cell" : child.ending();
+    std::string cause = child.succeeded() ? "did not answer as a runner" : child.ending();
     try {
         if (reply.is_object() && reply.value("status", "ok") != "ok")
             throw RunError(reply.value("message", executable.string() + " refused"));
         if (reply.is_object() && child.succeeded()) return parser(reply);
     } catch (const InputError &error) {
-        cause += fmt::format(" ({})", error.what());
+        cause += std::format(" ({})", error.what());
     } catch (const Json::exception &error) {
-        cause += fmt::format(" ({})", error.what());
+        cause += std::format(" ({})", error.what());
     }
     throw RunError(explain(executable.string() + " " + cause, child));
 }
@@ -73,7 +71,7 @@ std::vector<Parameter> parameters_in(const Json &owner) {
         const auto kind = choose("kind of parameter", json.value("kind", "integer"),
                                  {"integer", "real", "text", "file"});
         parameters.push_back({json.at("name"), json.value("summary", ""), json.value("default", ""),
-                              json.value("choices", std::vector<std::string>()), range_in(json, ""),
+                              json.value("choices", Strings()), range_in(json, ""),
                               static_cast<Parameter::Kind>(kind)});
     }
     return parameters;
@@ -88,7 +86,6 @@ Workload workload_in(const Json &json) {
     workload.info.arguments = {"--workload", workload.name};
     workload.size = range_in(json, "_size");
     workload.threshold = range_in(json, "_threshold");
-    workload.threshold_is_work = workload.info.threshold_is_duration();
     workload.only_forks = json.value("style", "") == "fork-join";
     workload.parameters = parameters_in(json);
     return workload;
@@ -97,9 +94,7 @@ Workload workload_in(const Json &json) {
 std::string fact_text(const Json &json) {
     if (json.is_string()) return json;
     if (!json.is_array()) return json.is_null() ? "" : dump(json);
-    std::vector<std::string> items;
-    for (const Json &item : json) items.push_back(fact_text(item));
-    return join(items);
+    return join(mapped(json, fact_text));
 }
 
 /// Reads a field that may be absent. Throws InputError with its name if it is of the wrong kind.
@@ -108,7 +103,7 @@ Value field_of(const Json &reply, const char *name, const Value &usual, const ch
     try {
         return reply.value(name, Json()).is_null() ? usual : reply.at(name).get<Value>();
     } catch (const Json::exception &) {
-        throw InputError(fmt::format("the field '{}' is {}, which is not {}", name,
+        throw InputError(std::format("the field '{}' is {}, which is not {}", name,
                                      in_quotes(dump(reply.at(name))), wanted));
     }
 }
@@ -117,13 +112,13 @@ double time_in(const Json &reply, const char *name, double usual, double least =
     const double time = field_of(reply, name, usual, "a number");
     if (time < least || time > longest_ns)
         throw InputError(
-            fmt::format("the field '{}' is {}, which is not a possible time", name, time));
+            std::format("the field '{}' is {}, which is not a possible time", name, time));
     return time < shortest_ns ? 0 : time;
 }
 
 void require_field(const Json &reply, const char *name) {
     if (reply.value(name, Json()).is_null())
-        throw InputError(fmt::format("the field '{}' is missing", name));
+        throw InputError(std::format("the field '{}' is missing", name));
 }
 
 Json object_in(const std::string &text) {
@@ -160,7 +155,7 @@ Reply reply_in(const Completion &child, bool timed) {
 
 Reply interpret(const Completion &child, const Request &request) {
     if (child.end == Completion::End::timed_out)
-        return failed(Status::timeout, fmt::format("no answer within {} s", request.timeout_s),
+        return failed(Status::timeout, std::format("no answer within {} s", request.timeout_s),
                       child);
     if (child.end != Completion::End::exited) return failed(Status::crashed, child.ending(), child);
     try {
@@ -169,7 +164,7 @@ Reply interpret(const Completion &child, const Request &request) {
         return failed(Status::crashed, child.ending(), child);
     } catch (const InputError &error) {
         return failed(Status::crashed,
-                      fmt::format("{} without a valid reply ({})", child.ending(), error.what()),
+                      std::format("{} without a valid reply ({})", child.ending(), error.what()),
                       child);
     }
 }
@@ -198,8 +193,7 @@ Description ask_description(const fs::path &executable, const Files &files) {
             field_of(json, "schedulers", description.schedulers, "a list of names");
         description.build = {json.value("version", ""), json.value("compiler", ""),
                              json.value("flags", ""), ""};
-        for (const Json &workload : json.at("workloads"))
-            description.workloads.push_back(workload_in(workload));
+        description.workloads = mapped(json.at("workloads"), workload_in);
         description.common_parameters = parameters_in(json);
         description.module_flags = json.value("module_flags", ModuleFlags());
         description.libraries = json.value("libraries", description.libraries);
@@ -212,7 +206,7 @@ Machine ask_machine(const fs::path &executable, const Files &files) {
         Machine machine;
         machine.cpu_model = json.value("cpu_model", "");
         machine.usable_cpus = std::max(1, json.at("usable_cpus").get<int>());
-        machine.warnings = json.value("warnings", std::vector<std::string>());
+        machine.warnings = json.value("warnings", Strings());
         for (const auto &fact : json.items())
             if (fact.key() != "warnings" && fact.key() != "status")
                 machine.facts[fact.key()] = fact_text(fact.value());

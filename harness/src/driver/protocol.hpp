@@ -13,12 +13,12 @@ namespace forkwise {
 using Files = std::map<std::string, fs::path>;
 
 struct Description {
-    std::vector<std::string> schedulers;
+    Strings schedulers;
     SchedulerInfo build;
     std::vector<Workload> workloads;
     std::vector<Parameter> common_parameters;
     ModuleFlags module_flags;
-    std::vector<std::string> libraries; ///< The shared objects that it has loaded.
+    Strings libraries; ///< The shared objects that it has loaded.
 };
 
 /// Throws RunError if the executable gives no answer.
@@ -35,7 +35,7 @@ struct Request {
     std::uint64_t seed = 0;
     double sample_ms = 20;
     double timeout_s = 60;
-    fs::path trace; ///< Where a profile writes its timeline.
+    fs::path trace = {}; ///< Where a profile writes its timeline.
 };
 
 struct Reply {
@@ -45,7 +45,7 @@ struct Reply {
 };
 
 /// A reply whose message is the cause, and the end of what the child printed.
-Reply failed(Status status, const std::string &cause, const Completion &child);
+Reply failed(Status status, const std::string &cause, const Completion &child = {});
 
 /// A crash, a hang or an answer that makes no sense becomes the reply's status. The caller
 /// measures the sample's elapsed_s.

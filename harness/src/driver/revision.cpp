@@ -4,15 +4,15 @@
 #include "support/process.hpp"
 #include "support/text.hpp"
 
-#include <fmt/format.h>
-
+#include <format>
+#include <print>
 #include <thread>
 
 namespace forkwise {
 namespace {
 
-bool has_cells(const Installation &installation) {
-    return fs::exists(installation.cells() / "forkwise-cell");
+bool has_runners(const Installation &installation) {
+    return fs::exists(installation.runners() / "forkwise-cell");
 }
 
 /// Any word may be asked about, so one that is too long for a path is no error.
@@ -45,7 +45,7 @@ Revision::Revision(std::string name, std::string build_command)
     }
     const fs::path prefix = fs::is_regular_file(path) ? path.parent_path().parent_path() : path;
     for (const Installation &candidate : {Installation{prefix}, Installation{prefix / "build"}})
-        if (has_cells(candidate)) {
+        if (has_runners(candidate)) {
             installation_ = candidate;
             is_build_ = true;
             if (fs::is_directory(path)) folder_ = path;
@@ -59,7 +59,7 @@ Revision::Revision(std::string name, std::string build_command)
 
 std::string Revision::label() const {
     if (name_.empty()) return checkout_ ? "the working tree" : "this build";
-    return checkout_ ? fmt::format("{} ({:.12})", name_, commit()) : name_;
+    return checkout_ ? std::format("{} ({:.12})", name_, commit()) : name_;
 }
 
 bool Revision::is_forkwise_tree() const {
@@ -77,13 +77,13 @@ void Revision::run_build_command() const {
         run_process({{"/bin/sh", "-c", build_command_}, checkout_->folder(), longest_build_s});
     if (built.succeeded()) return;
     const std::string_view output = trim(built.output);
-    throw RunError(fmt::format("--build {} for {}:\n{}\n{}", built.ending(), label(),
+    throw RunError(std::format("--build {} for {}:\n{}\n{}", built.ending(), label(),
                                output.substr(output.size() - std::min(output.size(), shown_bytes)),
                                build_hint()));
 }
 
 Installation Revision::build() const {
-    if (!build_command_.empty() || is_forkwise_tree()) fmt::print(stderr, "Building {}\n", label());
+    if (!build_command_.empty() || is_forkwise_tree()) std::println(stderr, "Building {}", label());
     if (!build_command_.empty()) run_build_command();
     if (!is_forkwise_tree()) return installation_;
     const fs::path folder = checkout_->build_folder();
@@ -98,8 +98,7 @@ fs::path Revision::locate(const fs::path &file) const {
     return checkout_ ? checkout_->renamed_counterpart(file) : file;
 }
 
-fs::path Revision::workload_in(const fs::path &file, const Revision &other,
-                               std::vector<std::string> &notes) const {
+fs::path Revision::workload_in(const fs::path &file, const Revision &other, Strings &notes) const {
     fs::path own = workload_file_.value_or(locate(file));
     const fs::path theirs = fs::exists(other.locate(file)) ? other.locate(file) : file;
     if (!checkout_ || fs::exists(own)) return own;
@@ -109,7 +108,7 @@ fs::path Revision::workload_in(const fs::path &file, const Revision &other,
         for (const fs::path &gone : checkout_->deleted_since())
             if (is_source_file(gone) && workload_name_in(gone) == name) return gone;
 
-    notes.push_back(fmt::format("{} has no {}, so it runs the newer file with its own headers and "
+    notes.push_back(std::format("{} has no {}, so it runs the newer file with its own headers and "
                                 "sources. A change inside that file is not measured.",
                                 subject(), shown(file)));
     make_folder(own.parent_path());
@@ -118,7 +117,7 @@ fs::path Revision::workload_in(const fs::path &file, const Revision &other,
 }
 
 void Revision::refuse_untracked(const fs::path &path) const {
-    throw InputError(fmt::format(
+    throw InputError(std::format(
         "{} is not in {}, so that side would measure the working tree's; make it with --build, "
         "give its sources with --source, or move it out of the repository if both sides share it",
         shown(fs::absolute(path).lexically_normal()), subject()));
@@ -162,7 +161,7 @@ void Revision::require_tracked_libraries(const std::string &flags) const {
 }
 
 ModuleSource Revision::version_of(const ModuleSource &source, const Revision &other,
-                                  std::vector<std::string> &notes) const {
+                                  Strings &notes) const {
     ModuleSource own = source;
     own.file = workload_in(source.file, other, notes);
     own.options.sources.clear();
@@ -174,7 +173,7 @@ ModuleSource Revision::version_of(const ModuleSource &source, const Revision &ot
             refuse_untracked(file);
         else if (they_have_it)
             notes.push_back(
-                fmt::format("{} has no {}, and is built without it.", subject(), shown(file)));
+                std::format("{} has no {}, and is built without it.", subject(), shown(file)));
         else
             throw InputError("there is no file " + file.string());
     }
@@ -186,7 +185,7 @@ ModuleSource Revision::version_of(const ModuleSource &source, const Revision &ot
     // Without where its sources were, the same code compiles to the same bytes.
     own.options.cflags =
         translate(source.options.cflags) + " " +
-        shell_command({fmt::format("-ffile-prefix-map={}={}", checkout_->tree().string(),
+        shell_command({std::format("-ffile-prefix-map={}={}", checkout_->tree().string(),
                                    checkout_->repository().string())});
     return own;
 }
@@ -194,23 +193,23 @@ ModuleSource Revision::version_of(const ModuleSource &source, const Revision &ot
 void Revision::require_own(const fs::path &input) const {
     if (checkout_ && checkout_->is_in_working_tree(input))
         throw InputError(
-            fmt::format("it would use {} from the working tree; name it by a relative path, not "
+            std::format("it would use {} from the working tree; name it by a relative path, not "
                         "through the environment, a link or an absolute #include",
                         shown(fs::canonical(input))));
 }
 
 bool Revision::holds(const fs::path &path) const {
-    return checkout_ && path.string().rfind(checkout_->tree().string(), 0) == 0;
+    return checkout_ && path.string().starts_with(checkout_->tree().string());
 }
 
 std::string Revision::build_hint() const {
     if (!checkout_) return "";
     if (!checkout_->absent_submodules().empty())
-        return fmt::format("This clone lacks the submodule {}; run `git submodule update --init "
+        return std::format("This clone lacks the submodule {}; run `git submodule update --init "
                            "--recursive`.",
                            join(checkout_->absent_submodules()));
     if (!build_command_.empty()) return "A checkout has only the files that git tracks.";
-    return fmt::format(
+    return std::format(
         "A checkout has only the files that git tracks. If one was renamed, `git add` it; "
         "if one is generated, make it with --build; and if the workload needs code "
         "that is newer than {}, leave it out of this comparison.",

@@ -23,7 +23,7 @@ public:
     /// This side's version of a workload file, its further sources and the paths in its flags.
     /// Where it has to make do, as for a file that only `other` has, it adds a sentence to `notes`.
     ModuleSource version_of(const ModuleSource &source, const Revision &other,
-                            std::vector<std::string> &notes) const;
+                            Strings &notes) const;
 
     /// Where this side's programs run, and its own version of each path in their words.
     Site site() const;
@@ -53,8 +53,7 @@ private:
     bool is_forkwise_tree() const;
     void run_build_command() const;
     fs::path locate(const fs::path &file) const;
-    fs::path workload_in(const fs::path &file, const Revision &other,
-                         std::vector<std::string> &notes) const;
+    fs::path workload_in(const fs::path &file, const Revision &other, Strings &notes) const;
     std::string own_path(const std::string &word) const;
     std::string translate(const std::string &flags) const;
     void require_tracked_libraries(const std::string &flags) const;

@@ -2,9 +2,7 @@
 
 #include "driver/progress.hpp"
 
-#include <fmt/format.h>
-
-#include <algorithm>
+#include <format>
 #include <set>
 
 namespace forkwise {
@@ -22,9 +20,8 @@ bool is_still_disturbed(const Cell &cell) {
 bool can_run(const Cell &cell) {
     // Nothing follows a sample that is not ok, so it is the last of its phase.
     for (Phase phase : {Phase::screen, Phase::confirm, Phase::count}) {
-        auto end =
-            std::partition_point(cell.samples.begin(), cell.samples.end(),
-                                 [&](const Sample &sample) { return sample.phase <= phase; });
+        auto end = ranges::partition_point(
+            cell.samples, [&](const Sample &sample) { return sample.phase <= phase; });
         if (end != cell.samples.begin() && std::prev(end)->status != Status::ok) return false;
     }
     return true;
@@ -41,7 +38,7 @@ Round plan_round(const Stage &stage, int number) {
     Round round;
     for (const Batch &batch : stage.batches) {
         if (number > batch.last_round) continue;
-        for (const CellKey &key : std::set(batch.keys.begin(), batch.keys.end())) {
+        for (const CellKey &key : std::set(std::from_range, batch.keys)) {
             Cell *cell = batch.sweep->find(key);
             if (cell->has(stage.phase, number)) {
                 round.begun = true;
@@ -59,22 +56,14 @@ Round plan_round(const Stage &stage, int number) {
 double guess_sample_s(const Sweep &sweep, const CellKey &key) {
     constexpr double start_s = 0.02, jvm_start_s = 1;
     constexpr double calibration = 1.6; // The first run and the warm-up come on top.
-    const bool is_java = key.scheduler.rfind("java", 0) == 0;
+    const bool is_java = key.scheduler.starts_with("java");
     return (is_java ? jvm_start_s : start_s) + calibration * sweep.sample_ms / 1000;
-}
-
-std::vector<CellKey> keys_of(const Sweep &sweep) {
-    std::vector<CellKey> keys;
-    keys.reserve(sweep.cells.size());
-    for (const Cell &cell : sweep.cells) keys.push_back(cell.key);
-    return keys;
 }
 
 Session::Session(Run &run, FolderLock lock, Sampler sampler)
     : run_(run), writer_(std::move(lock), run), sampler_(std::move(sampler)) {
-    for (const Sweep &sweep : run.sweeps)
-        for (const Cell &cell : sweep.cells)
-            for (const Sample &sample : cell.samples) spent_s_ += sample.elapsed_s;
+    for (const Cell &cell : run.cells())
+        for (const Sample &sample : cell.samples) spent_s_ += sample.elapsed_s;
 }
 
 double Session::budget_mark(double share) const {
@@ -97,10 +86,11 @@ double Session::expected_s(const Slot &slot, Phase phase) const {
     constexpr std::size_t recent = 5;
     double total_s = 0;
     std::size_t count = 0;
-    const std::vector<Sample> &samples = slot.cell->samples;
-    for (auto sample = samples.rbegin(); sample != samples.rend() && count < recent; ++sample)
-        if ((sample->phase == Phase::count) == (phase == Phase::count))
-            total_s += sample->elapsed_s / (1 + sample->retakes), ++count;
+    for (const Sample &sample : views::reverse(slot.cell->samples)) {
+        if ((sample.phase == Phase::count) != (phase == Phase::count)) continue;
+        total_s += sample.elapsed_s / (1 + sample.retakes);
+        if (++count == recent) break;
+    }
     if (count > 0) return total_s / double(count);
     return guess_sample_s(*slot.sweep, slot.cell->key) *
            (guessed_s_ > 0 ? sampled_s_ / guessed_s_ : 1);
@@ -129,17 +119,15 @@ void Session::take_sample(const Slot &slot, Phase phase, int round, double spare
     const CellKey &key = slot.cell->key;
     const bool counts = phase == Phase::count;
     Reply reply = ask_until_undisturbed(
-        {counts ? "count" : "run", key, run_.seed, slot.sweep->sample_ms, run_.timeout_s, {}},
+        {counts ? "count" : "run", key, run_.seed, slot.sweep->sample_ms, run_.timeout_s},
         *slot.cell, spare_s);
     Sample &sample = reply.sample;
     spent_s_ += sample.elapsed_s;
     if (counts && sample.status == Status::unsupported) return; // It can still be timed.
     if (counts)
-        for (auto counter = reply.counters.begin(); counter != reply.counters.end();) {
-            const bool kept =
-                counter->first == "forks_written" || counter->first == "tasks_recorded";
-            counter = kept ? std::next(counter) : reply.counters.erase(counter);
-        }
+        std::erase_if(reply.counters, [](const auto &counter) {
+            return counter.first != "forks_written" && counter.first != "tasks_recorded";
+        });
     if (!counts && sample.status == Status::ok)
         sampled_s_ += sample.elapsed_s, guessed_s_ += guess_sample_s(*slot.sweep, key);
     sample.phase = phase;
@@ -147,7 +135,7 @@ void Session::take_sample(const Slot &slot, Phase phase, int round, double spare
     writer_.record(*slot.sweep, *slot.cell, sample, reply.counters);
     if (sample.status != Status::ok && slot.cell->failure())
         progress.note(
-            fmt::format("{}: {}: {}", to_string(key), to_string(sample.status), sample.message));
+            std::format("{}: {}: {}", to_string(key), to_string(sample.status), sample.message));
 }
 
 int Session::measure(const Stage &stage) {

@@ -22,9 +22,9 @@ struct Batch {
 };
 
 struct Stage {
-    std::string name; ///< Labels the progress; a stage without one shows none.
+    std::string name = {}; ///< Labels the progress; a stage without one shows none.
     Phase phase = Phase::screen;
-    std::vector<Batch> batches;
+    std::vector<Batch> batches = {};
     int first_round = 1;
     double deadline_s = HUGE_VAL; ///< On the session's clock.
     bool needs_a_round = false;   ///< The first round runs even if it does not fit.
@@ -65,7 +65,5 @@ private:
 
 /// How long a sample will take, for want of any measurement of that cell.
 double guess_sample_s(const Sweep &sweep, const CellKey &key);
-
-std::vector<CellKey> keys_of(const Sweep &sweep);
 
 } // namespace forkwise

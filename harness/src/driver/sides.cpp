@@ -3,30 +3,21 @@
 #include "plan/expand.hpp"
 #include "support/text.hpp"
 
-#include <fmt/format.h>
-
-#include <algorithm>
-#include <set>
+#include <format>
 
 namespace forkwise {
 namespace {
 
-std::set<std::string> workloads_of(const CellRunner &runner) {
-    std::set<std::string> names;
-    for (const Workload &workload : runner.catalog().workloads) names.insert(workload.name);
-    return names;
-}
-
 /// The folders in a variable such as PATH.
-std::vector<std::string> folders_in(const char *variable) {
+Strings folders_in(const char *variable) {
     const char *value = std::getenv(variable);
-    return value ? split(value, ':') : std::vector<std::string>();
+    return value ? split(value, ':') : Strings();
 }
 
 } // namespace
 
 Sides::Sides(const Revision &base, const Revision &head, const Settings &settings)
-    : base_{base, CellRunner(base.build())}, head_{head, CellRunner(head.build())} {
+    : base_{base, Runners(base.build())}, head_{head, Runners(head.build())} {
     if (settings.programs.any())
         for (Built *side : {&base_, &head_})
             at_place(side->revision.label(), [&] { add_programs(*side, settings); });
@@ -38,13 +29,13 @@ Sides::Sides(const Revision &base, const Revision &head, const Settings &setting
 
 void Sides::add_programs(Built &side, const Settings &settings) {
     const Revision &revision = side.revision;
-    side.runner.use_programs(settings, revision.site());
+    side.runners.use_programs(settings, revision.site());
     if (!revision.has_checkout()) return;
     for (const std::string &folder : folders_in("LD_LIBRARY_PATH"))
         if (fs::path(folder).is_absolute() && fs::exists(folder)) revision.require_own(folder);
     const fs::path folder = revision.site().folder;
     bool names_own_file = false;
-    for (const std::string &word : side.runner.words_of_programs()) {
+    for (const std::string &word : side.runners.words_of_programs()) {
         std::error_code no_file;
         const bool is_here = fs::exists(folder / word, no_file);
         if (is_here) revision.require_own(folder / word);
@@ -64,40 +55,38 @@ std::string Sides::add_workload(Built &side, const Built &other, const ModuleSou
                                 const std::string &name) {
     const Revision &revision = side.revision;
     const ModuleSource version = revision.version_of(source, other.revision, notes_);
-    if (!revision.has_checkout()) return side.runner.add_workload(source, version, name).name;
+    if (!revision.has_checkout()) return side.runners.add_workload(source, name, version).name;
 
     return at_place(revision.label(), [&] {
         std::string added;
         try {
-            added = side.runner.add_workload(source, version, name).name;
+            added = side.runners.add_workload(source, name, version).name;
         } catch (const InputError &error) {
-            throw InputError(fmt::format("{}\n{}", error.what(), revision.build_hint()));
+            throw InputError(std::format("{}\n{}", error.what(), revision.build_hint()));
         }
-        for (const fs::path &input : side.runner.inputs_of(added)) revision.require_own(input);
+        for (const fs::path &input : side.runners.inputs_of(added)) revision.require_own(input);
         return added;
     });
 }
 
 Reply Sides::ask(const Request &request) {
-    return (request.key.arm == Arm::head ? head_ : base_).runner.ask(request);
+    return (request.key.arm == Arm::head ? head_ : base_).runners.ask(request);
 }
 
 void Sides::complete(Run &run) const {
-    const std::set<std::string> old = workloads_of(base_.runner);
-    std::vector<std::string> added;
-    for (const auto &workload : run.workloads)
-        if (old.count(workload.first) == 0) added.push_back(workload.first);
+    const Strings old = mapped(base_.runners.catalog().workloads, &Workload::name);
+    const auto is_new = [&](const std::string &name) { return !ranges::contains(old, name); };
+    const Strings added = to_vector(views::keys(run.workloads) | views::filter(is_new));
     if (added.size() == run.workloads.size())
         throw InputError("the base has none of these: " + join(added));
-    remove_cells(run.sweeps, [&](const Cell &cell) { return old.count(cell.key.workload) == 0; });
+    remove_cells(run.sweeps, [&](const Cell &cell) { return is_new(cell.key.workload); });
     if (!added.empty())
         run.notes.push_back("New in the head, and so not compared: " + join(added) + ".");
 
     for (const auto &[name, side] : {std::pair("base", &base_), std::pair("head", &head_)})
-        run.sides[name] = {side->revision.label(), side->revision.commit(), side->runner.digest()};
+        run.sides[name] = {side->revision.label(), side->revision.commit(), side->runners.digest()};
     if (!head_.revision.commit().empty()) run.user_commit = head_.revision.commit();
-    for (const std::string &note : notes_)
-        if (std::count(run.notes.begin(), run.notes.end(), note) == 0) run.notes.push_back(note);
+    for (const std::string &note : notes_) add_once(run.notes, note);
 }
 
 } // namespace forkwise

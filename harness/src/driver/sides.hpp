@@ -1,7 +1,7 @@
 #pragma once
 
-#include "driver/cell_runner.hpp"
 #include "driver/revision.hpp"
+#include "driver/runners.hpp"
 
 namespace forkwise {
 
@@ -11,7 +11,7 @@ public:
     /// Throws InputError if a side cannot be built from nothing but its own version.
     Sides(const Revision &base, const Revision &head, const Settings &settings);
 
-    CellRunner &head() { return head_.runner; }
+    Runners &head() { return head_.runners; }
 
     /// Takes a sample of the head, or for any other arm of the base.
     Reply ask(const Request &request);
@@ -22,7 +22,7 @@ public:
 private:
     struct Built {
         const Revision &revision;
-        CellRunner runner;
+        Runners runners;
     };
 
     std::string add_workload(Built &side, const Built &other, const ModuleSource &source,
@@ -31,7 +31,7 @@ private:
     void add_programs(Built &side, const Settings &settings);
 
     Built base_, head_;
-    std::vector<std::string> notes_;
+    Strings notes_;
 };
 
 } // namespace forkwise

@@ -3,8 +3,6 @@
 #include "results/run.hpp"
 
 #include <cstdint>
-#include <string>
-#include <vector>
 
 namespace forkwise {
 
@@ -15,7 +13,7 @@ struct IntegerRange {
 struct Parameter {
     std::string name, summary;
     std::string usual;
-    std::vector<std::string> choices; ///< Empty for an integer.
+    Strings choices; ///< Empty unless it takes one of some words.
     IntegerRange range;
     enum class Kind { integer, real, text, file };
     Kind kind = Kind::integer; ///< If it has no choices.
@@ -26,21 +24,16 @@ struct Workload {
     fs::path file; ///< Empty if it is built in.
     WorkloadInfo info;
     IntegerRange size, threshold;
-    /// The threshold sets how much work there is, as a task's length does, not how it is split.
-    bool threshold_is_work = false;
     bool only_forks = false; ///< It submits nothing, so `fifo` runs it just as `steal` does.
     std::vector<Parameter> parameters;
-
-    bool has_threshold() const { return !info.threshold_unit.empty(); }
 };
 
 /// What an experiment can choose from.
 struct Catalog {
-    int cores = 1;
     std::vector<Workload> workloads;
     std::vector<Parameter> common_parameters;
-    std::vector<std::string> own_schedulers;  ///< The library's, serial and serial-recursive.
-    std::vector<std::string> peer_schedulers; ///< Installed or not.
+    Strings own_schedulers;  ///< The library's, serial and serial-recursive.
+    Strings peer_schedulers; ///< Installed or not.
 
     const Workload &workload(const std::string &name) const;
 };

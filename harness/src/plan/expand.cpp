@@ -2,35 +2,17 @@
 
 #include "support/text.hpp"
 
-#include <fmt/format.h>
-
-#include <algorithm>
-#include <charconv>
+#include <format>
 #include <set>
 
 namespace forkwise {
 namespace {
 
-using Names = std::vector<std::string>;
 using Integers = std::vector<std::int64_t>;
 using ParamSet = std::map<std::string, std::string>;
 
-template <typename Item>
-Names names_of(const std::vector<Item> &items) {
-    Names names;
-    names.reserve(items.size());
-    for (const Item &item : items) names.push_back(item.name);
-    return names;
-}
-
-Names choose_each(const List<std::string> &list, std::string_view kind, const Names &choices) {
-    Names chosen;
-    for (const std::string &name : list.values) {
-        const std::string &choice =
-            choices[at_place(list.place, [&] { return choose(kind, name, choices); })];
-        if (std::count(chosen.begin(), chosen.end(), choice) == 0) chosen.push_back(choice);
-    }
-    return chosen;
+Strings chosen(const List<std::string> &list, std::string_view kind, const Strings &choices) {
+    return at_place(list.place, [&] { return choose_each(list.values, kind, choices); });
 }
 
 /// The list's values, which must lie in the range, or else the range's usual one.
@@ -42,21 +24,17 @@ Integers within(const List<std::int64_t> &list, IntegerRange range, const std::s
 }
 
 /// Text that is a range of integers, such as 1..8:x2, stands for those.
-Names parse_values(Parameter::Kind kind, const Names &items, Cpus cpus) {
-    Names values;
+Strings parse_values(Parameter::Kind kind, const Strings &items, Cpus cpus) {
+    Strings values;
     for (const std::string &item : items) {
-        double number = 0;
-        const char *end = item.data() + item.size();
-        const auto parsed = std::from_chars(item.data(), end, number);
         std::error_code no_file;
         if (kind == Parameter::Kind::file && !fs::exists(item, no_file))
             throw InputError("there is no file " + in_quotes(item));
         if (kind != Parameter::Kind::file && std::isdigit(static_cast<unsigned char>(item[0])) &&
-            item.find("..") != std::string::npos && item.find('/') == std::string::npos) {
+            item.contains("..") && !item.contains('/')) {
             for (std::int64_t value : parse_integers(item, cpus))
                 values.push_back(std::to_string(value));
-        } else if (kind != Parameter::Kind::real ||
-                   (parsed.ec == std::errc() && parsed.ptr == end && std::isfinite(number))) {
+        } else if (kind != Parameter::Kind::real || parse_number<double>(item)) {
             values.push_back(item);
         } else {
             throw InputError(in_quotes(item) + " is not a number");
@@ -67,7 +45,7 @@ Names parse_values(Parameter::Kind kind, const Names &items, Cpus cpus) {
 
 void require_cells_within_limit(double cells) {
     if (cells > most_cells)
-        throw InputError(fmt::format("the plan has more than the limit of {} cells; shorten a list "
+        throw InputError(std::format("the plan has more than the limit of {} cells; shorten a list "
                                      "or split the experiment",
                                      most_cells));
 }
@@ -75,9 +53,10 @@ void require_cells_within_limit(double cells) {
 /// What the workloads that a setting reaches have to offer. One that is set for all sweeps needs to
 /// suit only one of them.
 struct Offers {
-    std::map<std::pair<std::string, std::string>, std::set<std::string>>
-        params;                             ///< By place, name.
-    std::map<std::string, bool> thresholds; ///< By place.
+    /// The names of their parameters, by the setting's place and name.
+    std::map<std::pair<std::string, std::string>, std::set<std::string>> params;
+    /// Whether any has a use for it, by the complaint to make otherwise.
+    std::map<std::string, bool> uses;
 };
 
 class SweepExpander {
@@ -86,32 +65,29 @@ public:
         : settings_(settings), catalog_(catalog), cpus_(cpus), offers_(offers) {}
 
     Sweep expand() {
-        Sweep sweep;
-        sweep.name = settings_.name.values.at(0);
-        sweep.finding = settings_.finding;
-        sweep.rounds = settings_.rounds;
-        sweep.confirm_rounds = settings_.confirm_rounds;
-        sweep.count_forks = settings_.count_forks;
-        sweep.sample_ms = settings_.sample_ms;
+        Sweep sweep = {settings_.name.values.at(0),
+                       settings_.finding,
+                       settings_.rounds,
+                       settings_.confirm_rounds,
+                       settings_.count_forks,
+                       settings_.sample_ms,
+                       {}};
         if (settings_.workloads.empty())
             throw InputError(settings_.name.place + ": the sweep has no workloads; choose from " +
-                             join(names_of(catalog_.workloads)));
+                             join(mapped(catalog_.workloads, &Workload::name)));
 
-        std::vector<const Workload *> workloads;
+        std::set<const Workload *> added;
         for (const WorkloadChoice &choice : settings_.workloads)
-            workloads.push_back(&resolve(choice));
-        for (const Workload *workload : std::set(workloads.begin(), workloads.end()))
-            add(*workload);
+            if (const Workload &workload = resolve(choice); added.insert(&workload).second)
+                add(workload);
         add_controls();
         for (const CellKey &key : keys_) sweep.cells.push_back({key, settings_.may_starve});
         return sweep;
     }
 
 private:
-    Names schedulers(const List<std::string> &list) const {
-        Names all = catalog_.own_schedulers;
-        all.insert(all.end(), catalog_.peer_schedulers.begin(), catalog_.peer_schedulers.end());
-        return choose_each(list, "scheduler", all);
+    Strings schedulers(const List<std::string> &list) const {
+        return chosen(list, "scheduler", catalog_.own_schedulers + catalog_.peer_schedulers);
     }
 
     const Workload &resolve(const WorkloadChoice &choice) const {
@@ -122,42 +98,45 @@ private:
 
     /// A workload's own parameter hides a common one of the same name.
     std::vector<Parameter> parameters_of(const Workload &workload) const {
-        std::vector<Parameter> all = workload.parameters;
-        all.insert(all.end(), catalog_.common_parameters.begin(), catalog_.common_parameters.end());
-        return all;
+        return workload.parameters + catalog_.common_parameters;
     }
 
     void note_offers(const Workload &workload) const {
-        for (const auto &[name, list] : settings_.params) {
-            std::set<std::string> &offered = offers_.params[{list.place, name}];
-            for (const Parameter &parameter : parameters_of(workload))
-                offered.insert(parameter.name);
-        }
+        for (const auto &[name, list] : settings_.params)
+            offers_.params[{list.place, name}].insert_range(
+                mapped(parameters_of(workload), &Parameter::name));
         if (!settings_.thresholds.values.empty())
-            offers_.thresholds[settings_.thresholds.place] |= workload.has_threshold();
+            offers_.uses[settings_.thresholds.place + ": none of the workloads has a threshold"] |=
+                workload.info.has_threshold();
     }
 
-    Names values_of(const Parameter &parameter, const List<std::string> &list) const {
-        if (!parameter.choices.empty()) return choose_each(list, parameter.name, parameter.choices);
+    Strings values_of(const Parameter &parameter, const List<std::string> &list) const {
+        if (!parameter.choices.empty()) return chosen(list, parameter.name, parameter.choices);
         if (parameter.kind != Parameter::Kind::integer)
             return at_place(list.place,
                             [&] { return parse_values(parameter.kind, list.values, cpus_); });
         const Integers numbers =
             at_place(list.place, [&] { return parse_integers(join(list.values), cpus_); });
-        Names values;
-        for (std::int64_t value : within({numbers, list.place}, parameter.range))
-            values.push_back(std::to_string(value));
-        return values;
+        return mapped(within({numbers, list.place}, parameter.range),
+                      [](std::int64_t value) { return std::to_string(value); });
     }
 
     std::vector<ParamSet> param_sets(const Workload &workload) const {
         std::vector<ParamSet> sets = {{}};
+        std::set<std::string> seen;
         for (const Parameter &parameter : parameters_of(workload)) {
-            auto list = settings_.params.find(folded_name(parameter.name));
-            if (list == settings_.params.end() || sets[0].count(parameter.name)) continue;
-            const Names values = values_of(parameter, list->second);
+            const auto given = settings_.params.find(folded_name(parameter.name));
+            if (given == settings_.params.end() || !seen.insert(parameter.name).second) continue;
+            List<std::string> list = given->second;
+            // The word "default" stands for cells that leave the parameter alone.
+            const bool leaves_it = parameter.kind == Parameter::Kind::integer &&
+                                   !ranges::contains(parameter.choices, "default") &&
+                                   std::erase_if(list.values, [](const auto &word) {
+                                       return lower_case(word) == "default";
+                                   }) > 0;
+            const Strings values = list.values.empty() ? Strings() : values_of(parameter, list);
             require_cells_within_limit(double(sets.size() * values.size()));
-            std::vector<ParamSet> wider;
+            std::vector<ParamSet> wider = leaves_it ? sets : std::vector<ParamSet>();
             for (const ParamSet &set : sets)
                 for (const std::string &value : values)
                     wider.emplace_back(set)[parameter.name] = value;
@@ -184,10 +163,9 @@ private:
         jobs[0].workload = workload.name;
         multiply(jobs, within(settings_.sizes, workload.size, workload.name), &CellKey::size);
         multiply(jobs, param_sets(workload), &CellKey::params);
-        multiply(jobs, choose_each(settings_.pins, "pin", {"compact", "spread", "none"}),
-                 &CellKey::pin);
+        multiply(jobs, chosen(settings_.pins, "pin", {"compact", "spread", "none"}), &CellKey::pin);
         const Integers thresholds =
-            workload.has_threshold()
+            workload.info.has_threshold()
                 ? within(settings_.thresholds, workload.threshold, workload.name)
                 : Integers{0};
         const Integers threads = settings_.threads.values.empty()
@@ -198,8 +176,8 @@ private:
                                                 ? usual_schedulers(catalog_)
                                                 : schedulers(settings_.schedulers)) {
             std::vector<CellKey> keys = jobs;
-            multiply(keys, Names{scheduler}, &CellKey::scheduler);
-            if (scheduler != serial_scheduler || workload.threshold_is_work)
+            multiply(keys, Strings{scheduler}, &CellKey::scheduler);
+            if (scheduler != serial_scheduler || workload.info.threshold_is_duration())
                 multiply(keys, thresholds, &CellKey::threshold);
             if (!is_serial(scheduler)) multiply(keys, threads, &CellKey::threads);
             keys_.insert(keys.begin(), keys.end());
@@ -207,11 +185,18 @@ private:
     }
 
     void add_controls() {
-        const Names repeated = schedulers(settings_.controls);
-        for (CellKey key : std::set(keys_)) {
-            key.arm = Arm::control;
-            if (std::count(repeated.begin(), repeated.end(), key.scheduler)) keys_.insert(key);
-        }
+        Strings repeated = schedulers(settings_.controls);
+        if (repeated.empty()) return;
+        const auto is_repeated = [&](const CellKey &key) {
+            return ranges::contains(repeated, key.scheduler);
+        };
+        // Whoever replaces an experiment's schedulers still needs its noise measured.
+        if (settings_.schedulers.place == "--schedulers" && ranges::none_of(keys_, is_repeated))
+            repeated = {schedulers(settings_.schedulers).back()};
+        const auto originals = to_vector(keys_ | views::filter(is_repeated));
+        offers_.uses[std::format("{}: {} is not among the schedulers", settings_.controls.place,
+                                 join(settings_.controls.values))] |= !originals.empty();
+        for (const CellKey &key : originals) keys_.insert(key.with(Arm::control));
     }
 
     const SweepSettings &settings_;
@@ -224,12 +209,12 @@ private:
 } // namespace
 
 const Workload &Catalog::workload(const std::string &name) const {
-    return workloads[choose("workload", name, names_of(workloads))];
+    return workloads[choose("workload", name, mapped(workloads, &Workload::name))];
 }
 
-Names usual_schedulers(const Catalog &catalog) {
-    Names usual = catalog.own_schedulers;
-    usual.erase(std::remove(usual.begin(), usual.end(), serial_recursive_scheduler), usual.end());
+Strings usual_schedulers(const Catalog &catalog) {
+    Strings usual = catalog.own_schedulers;
+    std::erase(usual, serial_recursive_scheduler);
     return usual;
 }
 
@@ -243,39 +228,33 @@ std::vector<Sweep> expand(const Settings &settings, const Catalog &catalog) {
         require_cells_within_limit(double(cells += sweep.cells.size()));
         samples += sweep.cells.size() * (sweep.rounds + sweep.confirm_rounds);
         if (samples > most_samples)
-            throw InputError(fmt::format("the plan has more than the limit of {} samples; ask for "
+            throw InputError(std::format("the plan has more than the limit of {} samples; ask for "
                                          "fewer rounds or cells",
                                          most_samples));
     }
-    for (const auto &[place, is_used] : offers.thresholds)
-        if (!is_used) throw InputError(place + ": none of the workloads has a threshold");
-    for (const auto &offer : offers.params)
-        at_place(offer.first.first, [&] {
-            choose("parameter", offer.first.second, {offer.second.begin(), offer.second.end()});
-        });
+    for (const auto &[complaint, is_used] : offers.uses)
+        if (!is_used) throw InputError(complaint);
+    for (const auto &[setting, offered] : offers.params)
+        at_place(setting.first, [&] { choose("parameter", setting.second, to_vector(offered)); });
     return sweeps;
 }
 
 void remove_cells(std::vector<Sweep> &sweeps, const std::function<bool(const Cell &)> &condition) {
-    for (Sweep &sweep : sweeps)
-        sweep.cells.erase(std::remove_if(sweep.cells.begin(), sweep.cells.end(), condition),
-                          sweep.cells.end());
-    auto is_empty = [](const Sweep &sweep) { return sweep.cells.empty(); };
-    sweeps.erase(std::remove_if(sweeps.begin(), sweeps.end(), is_empty), sweeps.end());
+    for (Sweep &sweep : sweeps) std::erase_if(sweep.cells, condition);
+    std::erase_if(sweeps, [](const Sweep &sweep) { return sweep.cells.empty(); });
 }
 
 void keep_shard(std::vector<Sweep> &sweeps, Shard shard) {
-    std::set<const Cell *> elsewhere;
-    int block = -1;
-    for (const Sweep &sweep : sweeps) {
-        const CellKey *previous = nullptr;
-        for (const Cell &cell : sweep.cells) {
-            if (!previous || !same_job(*previous, cell.key)) ++block;
-            if (block % shard.count != shard.index - 1) elsewhere.insert(&cell);
-            previous = &cell.key;
-        }
+    int jobs = 0;
+    for (Sweep &sweep : sweeps) {
+        std::vector<Cell> kept;
+        for (const auto job : sweep.cells | views::chunk_by([](const Cell &a, const Cell &b) {
+                                  return same_job(a.key, b.key);
+                              }))
+            if (jobs++ % shard.count == shard.index - 1) kept.append_range(job);
+        sweep.cells = std::move(kept);
     }
-    remove_cells(sweeps, [&](const Cell &cell) { return elsewhere.count(&cell) != 0; });
+    std::erase_if(sweeps, [](const Sweep &sweep) { return sweep.cells.empty(); });
 }
 
 } // namespace forkwise

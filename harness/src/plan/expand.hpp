@@ -13,7 +13,7 @@ inline constexpr std::size_t most_samples = 10'000'000;
 inline constexpr int most_threads = 4096;
 
 /// The list that a sweep gets if it names no schedulers.
-std::vector<std::string> usual_schedulers(const Catalog &catalog);
+Strings usual_schedulers(const Catalog &catalog);
 
 /// The cells asked for. Throws InputError for a bad value or a plan past the limits.
 std::vector<Sweep> expand(const Settings &settings, const Catalog &catalog);

@@ -2,8 +2,6 @@
 
 #include "support/text.hpp"
 
-#include <algorithm>
-
 namespace forkwise {
 namespace {
 
@@ -13,25 +11,24 @@ fs::path experiments_folder() {
 
 fs::path experiment_file(const fs::path &name) {
     if (name.has_parent_path() || name.has_extension()) return name;
-    const std::vector<std::string> names = built_in_experiments();
+    const Strings names = built_in_experiments();
     return experiments_folder() / (names[choose("experiment", name.string(), names)] + ".toml");
 }
 
 template <typename Target>
 void apply(const std::vector<Key<Target>> &keys, const Flags &flags, Cpus cpus, Target &target) {
     for (const Key<Target> &key : keys)
-        if (key.flag && flags.count(key.flag))
+        if (key.flag && flags.contains(key.flag))
             at_place(key.flag, [&] { key.read(target, {flags.at(key.flag), key.flag, {}, cpus}); });
 }
 
 void require_one_kind(const Settings &settings) {
-    const std::vector<std::string> flags = settings.programs.as_flags();
+    const Strings flags = settings.programs.as_flags();
     if (flags.empty()) return;
     if (!settings.programs.any())
         throw InputError(flags[0] + " only applies to --command or --google-benchmark");
     const auto has_workloads = [](const SweepSettings &sweep) { return !sweep.workloads.empty(); };
-    if (!settings.peers.empty() ||
-        std::any_of(settings.sweeps.begin(), settings.sweeps.end(), has_workloads))
+    if (!settings.peers.empty() || ranges::any_of(settings.sweeps, has_workloads))
         throw InputError(flags[0] +
                          " takes the place of workloads and peers, so give only one kind");
 }
@@ -39,13 +36,13 @@ void require_one_kind(const Settings &settings) {
 } // namespace
 
 bool names_what_to_measure(const Flags &flags) {
-    return flags.count("--workload") || flags.count("--command") ||
-           flags.count("--google-benchmark");
+    return flags.contains("--workload") || flags.contains("--command") ||
+           flags.contains("--google-benchmark");
 }
 
 void apply_flags(const Flags &flags, Settings &settings) {
-    apply(run_keys(), flags, settings.cpus, settings);
-    for (SweepSettings &sweep : settings.sweeps) apply(sweep_keys(), flags, settings.cpus, sweep);
+    apply(run_keys, flags, settings.cpus, settings);
+    for (SweepSettings &sweep : settings.sweeps) apply(sweep_keys, flags, settings.cpus, sweep);
 }
 
 Settings read_settings(Settings settings, const std::string &experiment, const Flags &flags) {
@@ -71,19 +68,18 @@ Settings read_settings(Settings settings, const std::string &experiment, const F
     const std::string reason =
         " only applies to a workload in a C or C++ file, and here there is none";
     for (const char *flag : {"--source", "--cflags", "--libs"})
-        if (flags.count(flag)) throw InputError(flag + reason);
-    const SourceOptions &options = settings.source_options;
-    if (!had_files && !(options.sources.empty() && options.cflags.empty() && options.libs.empty()))
+        if (flags.contains(flag)) throw InputError(flag + reason);
+    if (!had_files && !settings.source_options.as_flags().empty())
         throw InputError(experiment + ": each of sources, cflags and libs" + reason);
     return settings;
 }
 
-std::vector<std::string> built_in_experiments() {
-    std::vector<std::string> names;
+Strings built_in_experiments() {
+    Strings names;
     std::error_code none_installed;
     for (const fs::path &file : fs::directory_iterator(experiments_folder(), none_installed))
         if (file.extension() == ".toml") names.push_back(file.stem());
-    std::sort(names.begin(), names.end());
+    ranges::sort(names);
     return names;
 }
 

@@ -7,7 +7,7 @@
 namespace forkwise {
 
 /// The values typed after each flag, such as "--sizes".
-using Flags = std::map<std::string, std::vector<std::string>>;
+using Flags = std::map<std::string, Strings>;
 
 /// Starts from the defaults in `settings`, reads the experiment, and lets the flags override it.
 /// The experiment is a file, the name of a built-in one, or empty for one sweep of what --workload
@@ -18,7 +18,7 @@ void read_experiment(const fs::path &file, Settings &settings);
 void apply_flags(const Flags &flags, Settings &settings);
 
 /// The names of the experiments that come with forkwise.
-std::vector<std::string> built_in_experiments();
+Strings built_in_experiments();
 
 bool names_what_to_measure(const Flags &flags);
 

@@ -1,10 +1,10 @@
 #include "plan/experiment.hpp"
 #include "support/text.hpp"
 
-#include <fmt/format.h>
 #include <toml++/toml.h>
 
 #include <algorithm>
+#include <format>
 #include <set>
 
 namespace forkwise {
@@ -32,14 +32,13 @@ void refuse_deep_keys(const fs::path &file, std::string_view toml) {
             at = end_of_text(toml, at);
         else if ((parts = toml[at++] == '.' ? parts + 1 : 1) > most_key_parts)
             throw InputError(
-                fmt::format("{}: line {}: a key has more than the limit of {} parts", file.string(),
+                std::format("{}: line {}: a key has more than the limit of {} parts", file.string(),
                             1 + std::count(toml.begin(), toml.begin() + at, '\n'), most_key_parts));
     }
 }
 
-template <typename Target>
-void add_names(const std::vector<Key<Target>> &keys, std::vector<std::string> &names) {
-    for (const Key<Target> &key : keys)
+void add_names(const auto &keys, Strings &names) {
+    for (const auto &key : keys)
         if (key.name) names.emplace_back(key.name);
 }
 
@@ -61,7 +60,7 @@ public:
 
 private:
     std::string line_of(const toml::node &node) const {
-        return fmt::format("{}: line {}", file_.string(), node.source().begin.line);
+        return std::format("{}: line {}", file_.string(), node.source().begin.line);
     }
 
     [[noreturn]] void refuse(const toml::node &node, const std::string &cause) const {
@@ -70,9 +69,9 @@ private:
 
     /// Returns the value of the key `sweep`, or null.
     const toml::node *read_table(const toml::table &table, SweepSettings &sweep, bool is_root) {
-        std::vector<std::string> keys;
-        if (is_root) add_names(run_keys(), keys), keys.emplace_back("sweep");
-        add_names(sweep_keys(), keys);
+        Strings keys;
+        if (is_root) add_names(run_keys, keys), keys.emplace_back("sweep");
+        add_names(sweep_keys, keys);
         std::set<std::string> seen;
         const toml::node *sweeps = nullptr;
         for (const auto &entry : table) {
@@ -81,8 +80,8 @@ private:
                 line_of(node), [&] { return choose("key", entry.first.str(), keys); })];
             if (!seen.insert(key).second) refuse(node, key + " is set twice");
             if (key == "sweep") sweeps = &node;
-            read_key(run_keys(), key, node, settings_);
-            read_key(sweep_keys(), key, node, sweep);
+            read_key(run_keys, key, node, settings_);
+            read_key(sweep_keys, key, node, sweep);
         }
         return sweeps;
     }
@@ -101,43 +100,40 @@ private:
     std::string scalar(const std::string &key, const toml::node &node) const {
         if (const auto *text = node.as_string()) return text->get();
         if (const auto *whole = node.as_integer()) return std::to_string(whole->get());
-        if (const auto *real = node.as_floating_point()) return fmt::format("{}", real->get());
+        if (const auto *real = node.as_floating_point()) return std::format("{:.15g}", real->get());
         if (const auto *truth = node.as_boolean()) return truth->get() ? "true" : "false";
         refuse(node, key + " takes text, a number or a flat list of them");
     }
 
-    std::vector<std::string> items(const std::string &key, const toml::node &node) const {
+    Strings items(const std::string &key, const toml::node &node) const {
         if (!node.is_array()) return {scalar(key, node)};
-        std::vector<std::string> all;
-        for (const toml::node &item : *node.as_array()) all.push_back(scalar(key, item));
-        return all;
+        return mapped(*node.as_array(), [&](const toml::node &item) { return scalar(key, item); });
     }
 
     /// The value as it would follow the key's flag.
-    std::vector<std::string> words(const std::string &key, const toml::node &node) const {
+    Strings words(const std::string &key, const toml::node &node) const {
         if ((key == "cflags" || key == "libs") && node.is_array())
             return {shell_command(items(key, node))};
         if (key != "params") return items(key, node);
         if (!node.is_table()) refuse(node, "params takes a table, such as { input = \"sorted\" }");
-        std::vector<std::string> params;
+        Strings params;
         for (const auto &[name, values] : *node.as_table())
-            params.push_back(
-                fmt::format("{}={}", name.str(), join(items(std::string(name.str()), values))));
+            for (const std::string &item : items(std::string(name.str()), values))
+                params.push_back(std::format("{}={}", name.str(),
+                                             values.is_array() ? as_list_item(item) : item));
         return params;
     }
 
     std::vector<const toml::table *> sweep_tables(const toml::node &node) const {
         if (node.is_table()) return {node.as_table()};
         if (!node.is_array_of_tables()) refuse(node, "start each sweep with a [[sweep]] line");
-        std::vector<const toml::table *> tables;
-        for (const toml::node &item : *node.as_array()) tables.push_back(item.as_table());
-        return tables;
+        return mapped(*node.as_array(), [](const toml::node &item) { return item.as_table(); });
     }
 
     void add_sweep(SweepSettings sweep, const std::string &place) {
         List<std::string> &name = sweep.name;
         if (name.values.empty())
-            name = {{fmt::format("sweep-{}", settings_.sweeps.size() + 1)}, place};
+            name = {{std::format("sweep-{}", settings_.sweeps.size() + 1)}, place};
         if (!sweep_names_.insert(folded_name(name.values[0])).second)
             throw InputError(name.place + ": another sweep is called " + in_quotes(name.values[0]));
         settings_.sweeps.push_back(std::move(sweep));
@@ -158,7 +154,7 @@ void read_experiment(const fs::path &file, Settings &settings) {
     try {
         FileReader(file, settings).read(toml::parse(text));
     } catch (const toml::parse_error &error) {
-        throw InputError(fmt::format("{}: line {}: {}", file.string(), error.source().begin.line,
+        throw InputError(std::format("{}: line {}: {}", file.string(), error.source().begin.line,
                                      error.description()));
     }
 }

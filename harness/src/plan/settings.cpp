@@ -2,8 +2,6 @@
 
 #include "support/text.hpp"
 
-#include <algorithm>
-#include <functional>
 #include <set>
 
 namespace forkwise {
@@ -46,13 +44,8 @@ Workloads workloads(const Given &given) {
     return all;
 }
 
-template <typename Item, typename Predicate>
-void keep_if(std::vector<Item> &items, Predicate keep) {
-    items.erase(std::remove_if(items.begin(), items.end(), std::not_fn(keep)), items.end());
-}
-
 bool has(const Workloads &list, const WorkloadChoice &wanted) {
-    return std::any_of(list.begin(), list.end(), [&](const WorkloadChoice &workload) {
+    return ranges::any_of(list, [&](const WorkloadChoice &workload) {
         return folded_name(workload.name) == folded_name(wanted.name);
     });
 }
@@ -62,26 +55,25 @@ bool has(const Workloads &list, const WorkloadChoice &wanted) {
 void select_workloads(Settings &settings, const Given &given) {
     std::vector<SweepSettings> &sweeps = settings.sweeps;
     const Workloads wanted = workloads(given);
-    const bool selects = std::all_of(wanted.begin(), wanted.end(), [&](const WorkloadChoice &one) {
-        return std::any_of(sweeps.begin(), sweeps.end(),
-                           [&](const SweepSettings &sweep) { return has(sweep.workloads, one); });
+    const bool selects = ranges::all_of(wanted, [&](const WorkloadChoice &one) {
+        return ranges::any_of(
+            sweeps, [&](const SweepSettings &sweep) { return has(sweep.workloads, one); });
     });
     for (SweepSettings &sweep : sweeps) {
-        keep_if(sweep.workloads, [&](const WorkloadChoice &one) { return has(wanted, one); });
+        std::erase_if(sweep.workloads,
+                      [&](const WorkloadChoice &one) { return !has(wanted, one); });
         if (!selects) sweep.workloads = wanted;
     }
-    keep_if(sweeps, [](const SweepSettings &sweep) { return !sweep.workloads.empty(); });
+    std::erase_if(sweeps, [](const SweepSettings &sweep) { return sweep.workloads.empty(); });
 }
 
 void select_sweeps(Settings &settings, const Given &given) {
-    std::vector<std::string> all;
-    all.reserve(settings.sweeps.size());
-    for (const SweepSettings &sweep : settings.sweeps) all.push_back(sweep.name.values.at(0));
-    std::set<std::string> chosen;
-    for (const std::string &one : names(given).values)
-        chosen.insert(all[choose("sweep", one, all)]);
-    keep_if(settings.sweeps,
-            [&](const SweepSettings &sweep) { return chosen.count(sweep.name.values[0]); });
+    const auto name_of = [](const SweepSettings &sweep) { return sweep.name.values.at(0); };
+    const Strings chosen =
+        choose_each(names(given).values, "sweep", mapped(settings.sweeps, name_of));
+    std::erase_if(settings.sweeps, [&](const SweepSettings &sweep) {
+        return !ranges::contains(chosen, name_of(sweep));
+    });
 }
 
 void read_sources(Settings &settings, const Given &given) {
@@ -95,14 +87,15 @@ void read_out(Settings &settings, const Given &given) {
 }
 
 void read_params(SweepSettings &sweep, const Given &given) {
-    std::map<std::string, std::string> lists;
+    std::map<std::string, Strings> lists;
     for (const std::string &param : given.items) {
         const std::size_t equals = param.find('=');
         if (equals == std::string::npos) throw InputError(in_quotes(param) + " is not NAME=A,B");
-        lists[folded_name(param.substr(0, equals))] += "," + param.substr(equals + 1);
+        lists[folded_name(param.substr(0, equals))].append_range(
+            parse_names(param.substr(equals + 1)));
     }
     for (const auto &[name, list] : lists)
-        sweep.params[name] = {parse_names(list), given.place + " " + in_quotes(name)};
+        sweep.params[name] = {list, given.place + " " + in_quotes(name)};
 }
 
 void read_sample_ms(SweepSettings &sweep, const Given &given) {
@@ -110,77 +103,84 @@ void read_sample_ms(SweepSettings &sweep, const Given &given) {
     if (sweep.sample_ms > longest_sample_ms) throw InputError("a sample may last at most an hour");
 }
 
+/// Each flag in front of each of its values that is not empty.
+Strings flags_for(std::initializer_list<std::pair<const char *, Strings>> settings) {
+    Strings words;
+    for (const auto &[flag, values] : settings)
+        for (const std::string &value : values)
+            if (!value.empty()) words.insert(words.end(), {flag, value});
+    return words;
+}
+
+using From = const Given &;
+
 } // namespace
 
-const std::vector<Key<Settings>> &run_keys() {
-    using To = Settings &;
-    using From = const Given &;
-    static const std::vector<Key<Settings>> keys = {
-        {"title", nullptr, [](To to, From from) { to.title = text(from); }},
-        {"budget", "--budget", [](To to, From from) { to.budget_s = parse_seconds(text(from)); }},
-        {"timeout", "--timeout",
-         [](To to, From from) { to.timeout_s = parse_seconds(text(from)); }},
-        {"seed", "--seed", [](To to, From from) { to.seed = integer(from, 0, INT64_MAX); }},
-        {"sources", "--source", read_sources},
-        {"cflags", "--cflags",
-         [](To to, From from) { to.source_options.cflags = join(from.items, " "); }},
-        {"libs", "--libs",
-         [](To to, From from) { to.source_options.libs = join(from.items, " "); }},
-        {"commands", "--command", [](To to, From from) { to.programs.commands = from.items; }},
-        {"google_benchmarks", "--google-benchmark",
-         [](To to, From from) { to.programs.benchmarks = from.items; }},
-        {"env", "--env", [](To to, From from) { to.programs.environment = from.items; }},
-        {"shell", "--shell",
-         [](To to, From from) { to.programs.shell = from.items.empty() || truth(from); }},
-        {"expect", "--expect", [](To to, From from) { to.programs.expect = text(from); }},
-        {"expect_file", "--expect-file",
-         [](To to, From from) { to.programs.expect_file = text(from); }},
-        {"reported_time", "--reported-time",
-         [](To to, From from) { to.programs.reported_time = text(from); }},
-        {nullptr, "--sweep", select_sweeps},
-        {nullptr, "--workload", select_workloads},
-        {nullptr, "--peer", [](To to, From from) { to.peers = from.items; }},
-        {nullptr, "--schedulers", [](To to, From) { to.peers_join_sweeps = false; }},
-        {nullptr, "--shard", [](To to, From from) { to.shard = parse_shard(text(from)); }},
-        {nullptr, "--out", read_out},
-        {nullptr, "--no-lock", [](To to, From) { to.lock_cpus = false; }},
-    };
-    return keys;
+const std::vector<Key<Settings>> run_keys = {
+    {"title", nullptr, [](auto &to, From from) { to.title = text(from); }},
+    {"budget", "--budget", [](auto &to, From from) { to.budget_s = parse_seconds(text(from)); }},
+    {"timeout", "--timeout", [](auto &to, From from) { to.timeout_s = parse_seconds(text(from)); }},
+    {"seed", "--seed", [](auto &to, From from) { to.seed = integer(from, 0, INT64_MAX); }},
+    {"sources", "--source", read_sources},
+    {"cflags", "--cflags",
+     [](auto &to, From from) { to.source_options.cflags = join(from.items, " "); }},
+    {"libs", "--libs", [](auto &to, From from) { to.source_options.libs = join(from.items, " "); }},
+    {"commands", "--command", [](auto &to, From from) { to.programs.commands = from.items; }},
+    {"google_benchmarks", "--google-benchmark",
+     [](auto &to, From from) { to.programs.benchmarks = from.items; }},
+    {"env", "--env", [](auto &to, From from) { to.programs.environment = from.items; }},
+    {"shell", "--shell",
+     [](auto &to, From from) { to.programs.shell = from.items.empty() || truth(from); }},
+    {"expect", "--expect", [](auto &to, From from) { to.programs.expect = text(from); }},
+    {"expect_file", "--expect-file",
+     [](auto &to, From from) { to.programs.expect_file = text(from); }},
+    {"reported_time", "--reported-time",
+     [](auto &to, From from) { to.programs.reported_time = text(from); }},
+    {nullptr, "--sweep", select_sweeps},
+    {nullptr, "--workload", select_workloads},
+    {nullptr, "--peer", [](auto &to, From from) { to.peers = from.items; }},
+    {nullptr, "--schedulers", [](auto &to, From) { to.peers_join_sweeps = false; }},
+    {nullptr, "--shard", [](auto &to, From from) { to.shard = parse_shard(text(from)); }},
+    {nullptr, "--out", read_out},
+    {nullptr, "--no-lock", [](auto &to, From) { to.lock_cpus = false; }},
+};
+const std::vector<Key<SweepSettings>> sweep_keys = {
+    {"name", nullptr,
+     [](auto &to, From from) { to.name = {{std::string(trim(text(from)))}, from.place}; }},
+    {"finding", nullptr,
+     [](auto &to, From from) {
+         to.finding = finding_names[choose("finding", text(from), finding_names)];
+     }},
+    {"workloads", nullptr, [](auto &to, From from) { to.workloads = workloads(from); }},
+    {"sizes", "--sizes", [](auto &to, From from) { to.sizes = integers(from); }},
+    {"thresholds", "--thresholds", [](auto &to, From from) { to.thresholds = integers(from); }},
+    {"schedulers", "--schedulers", [](auto &to, From from) { to.schedulers = names(from); }},
+    {"threads", "--threads", [](auto &to, From from) { to.threads = integers(from); }},
+    {"pin", "--pin", [](auto &to, From from) { to.pins = names(from); }},
+    {"params", "--param", read_params},
+    {"rounds", "--rounds",
+     [](auto &to, From from) { to.rounds = int(integer(from, 1, most_rounds)); }},
+    {"confirm_rounds", "--confirm-rounds",
+     [](auto &to, From from) { to.confirm_rounds = int(integer(from, 0, most_rounds)); }},
+    {"control", nullptr, [](auto &to, From from) { to.controls = names(from); }},
+    {"may_starve", nullptr, [](auto &to, From from) { to.may_starve = truth(from); }},
+    {"count_forks", nullptr, [](auto &to, From from) { to.count_forks = truth(from); }},
+    {"sample_ms", "--sample-ms", read_sample_ms},
+};
+Strings SourceOptions::as_flags() const {
+    return flags_for({{"--source", Strings(std::from_range, sources)},
+                      {"--cflags", {cflags}},
+                      {"--libs", {libs}}});
 }
 
-const std::vector<Key<SweepSettings>> &sweep_keys() {
-    using To = SweepSettings &;
-    using From = const Given &;
-    static const std::vector<Key<SweepSettings>> keys = {
-        {"name", nullptr,
-         [](To to, From from) { to.name = {{std::string(trim(text(from)))}, from.place}; }},
-        {"finding", nullptr,
-         [](To to, From from) {
-             to.finding = finding_names()[choose("finding", text(from), finding_names())];
-         }},
-        {"workloads", nullptr, [](To to, From from) { to.workloads = workloads(from); }},
-        {"sizes", "--sizes", [](To to, From from) { to.sizes = integers(from); }},
-        {"thresholds", "--thresholds", [](To to, From from) { to.thresholds = integers(from); }},
-        {"schedulers", "--schedulers", [](To to, From from) { to.schedulers = names(from); }},
-        {"threads", "--threads", [](To to, From from) { to.threads = integers(from); }},
-        {"pin", "--pin", [](To to, From from) { to.pins = names(from); }},
-        {"params", "--param", read_params},
-        {"rounds", "--rounds",
-         [](To to, From from) { to.rounds = int(integer(from, 1, most_rounds)); }},
-        {"confirm_rounds", "--confirm-rounds",
-         [](To to, From from) { to.confirm_rounds = int(integer(from, 0, most_rounds)); }},
-        {"control", nullptr, [](To to, From from) { to.controls = names(from); }},
-        {"may_starve", nullptr, [](To to, From from) { to.may_starve = truth(from); }},
-        {"count_forks", nullptr, [](To to, From from) { to.count_forks = truth(from); }},
-        {"sample_ms", "--sample-ms", read_sample_ms},
-    };
-    return keys;
-}
-
-const std::vector<std::string> &finding_names() {
-    static const std::vector<std::string> names = {"executor", "published", "efficiency",
-                                                   "starvation", "latency"};
-    return names;
+Strings ProgramOptions::as_flags() const {
+    return flags_for({{"--command", commands},
+                      {"--google-benchmark", benchmarks},
+                      {"--env", environment},
+                      {"--expect", {expect}},
+                      {"--expect-file", {expect_file}},
+                      {"--reported-time", {reported_time}}}) +
+           (shell ? Strings{"--shell"} : Strings{});
 }
 
 std::vector<fs::path> Settings::workload_files() const {
@@ -188,7 +188,7 @@ std::vector<fs::path> Settings::workload_files() const {
     for (const SweepSettings &sweep : sweeps)
         for (const WorkloadChoice &workload : sweep.workloads)
             if (workload.is_file()) files.insert(workload.name);
-    return {files.begin(), files.end()};
+    return to_vector(files);
 }
 
 } // namespace forkwise

@@ -1,15 +1,12 @@
 // What the user asked for, whether in an experiment file or in flags.
 #pragma once
 
-#include "plan/program_options.hpp"
 #include "plan/values.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
 
 #include <map>
 #include <optional>
-#include <string>
-#include <vector>
 
 namespace forkwise {
 
@@ -25,6 +22,22 @@ struct List {
 struct SourceOptions {
     std::vector<fs::path> sources; ///< Further files, absolute.
     std::string cflags, libs;
+
+    /// The flags that would set these.
+    Strings as_flags() const;
+};
+
+/// Existing programs that are measured in place of workloads. docs/programs.md describes each.
+struct ProgramOptions {
+    Strings commands;    ///< [NAME=]WORDS, with placeholders such as {threads}.
+    Strings benchmarks;  ///< Google Benchmark executables, each with its flags.
+    Strings environment; ///< NAME=VALUE, with placeholders.
+    bool shell = false;
+    std::string expect, expect_file, reported_time;
+
+    bool any() const { return !commands.empty() || !benchmarks.empty(); }
+    /// The flags that would set these.
+    Strings as_flags() const;
 };
 
 /// A built-in workload's name, or the absolute path of a C file.
@@ -48,7 +61,7 @@ struct SweepSettings {
 };
 
 struct Settings {
-    std::vector<std::string> command; ///< The words after `forkwise`.
+    Strings command; ///< The words after `forkwise`.
     Cpus cpus;
     std::string experiment, title;
     bool from_file = false;
@@ -59,7 +72,7 @@ struct Settings {
     /// Before anything is read, the one sweep holds a command's defaults.
     std::vector<SweepSettings> sweeps = std::vector<SweepSettings>(1);
 
-    std::vector<std::string> peers;
+    Strings peers;
     bool peers_join_sweeps = true;
     Shard shard;
     std::optional<fs::path> out;
@@ -71,8 +84,7 @@ struct Settings {
 
 /// A value as it was typed.
 struct Given {
-    std::vector<std::string>
-        items; ///< Those of an array, or one for each time that a flag is given.
+    Strings items; ///< Those of an array, or one for each time that a flag is given.
     std::string place;
     fs::path folder; ///< What its paths are relative to.
     Cpus cpus;
@@ -85,10 +97,11 @@ struct Key {
     void (*read)(Target &, const Given &);
 };
 
-const std::vector<Key<Settings>> &run_keys();
-const std::vector<Key<SweepSettings>> &sweep_keys();
+extern const std::vector<Key<Settings>> run_keys;
+extern const std::vector<Key<SweepSettings>> sweep_keys;
 
 /// What a sweep's `finding` may be.
-const std::vector<std::string> &finding_names();
+inline const Strings finding_names = {"executor", "published", "efficiency", "starvation",
+                                      "latency"};
 
 } // namespace forkwise

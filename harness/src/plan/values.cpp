@@ -3,12 +3,10 @@
 #include "support/error.hpp"
 #include "support/text.hpp"
 
-#include <fmt/format.h>
-
-#include <algorithm>
 #include <cctype>
 #include <charconv>
 #include <cmath>
+#include <format>
 #include <optional>
 #include <set>
 #include <utility>
@@ -30,7 +28,7 @@ struct Unit {
 std::optional<double> quantity(std::string_view text, std::initializer_list<Unit> units) {
     std::string plain = lower_case(trim(text));
     if (plain.empty() || plain[0] == '-' || plain[0] == '_') return std::nullopt;
-    plain.erase(std::remove(plain.begin(), plain.end(), '_'), plain.end());
+    std::erase(plain, '_');
     double value = 0;
     auto [end, error] = std::from_chars(plain.data(), plain.data() + plain.size(), value);
     if (error != std::errc() || !std::isfinite(value)) return std::nullopt;
@@ -54,7 +52,7 @@ std::optional<double> factor_value(const std::string &factor, Cpus cpus) {
     if (word == "physical") return cpus.physical;
     if (word == "socket") return cpus.socket;
     if (has_thousands_separator(factor))
-        throw InputError(fmt::format("{} looks like a number with a thousands separator; write "
+        throw InputError(std::format("{} looks like a number with a thousands separator; write "
                                      "1000, 1_000 or 1e3",
                                      in_quotes(factor)));
     return quantity(factor, {{"", 1},
@@ -68,8 +66,7 @@ std::optional<double> factor_value(const std::string &factor, Cpus cpus) {
 
 bool names_cpus(std::string_view text) {
     const std::string words = lower_case(text);
-    return words.find("cores") != absent || words.find("physical") != absent ||
-           words.find("socket") != absent;
+    return words.contains("cores") || words.contains("physical") || words.contains("socket");
 }
 
 /// Sums and products of numbers. The machine's counts may also be divided and subtracted from; that
@@ -83,7 +80,7 @@ std::optional<double> evaluate(const std::string &text, Cpus cpus) {
         const char next = end < text.size() ? text[end] : '+';
         const bool is_exponent =
             end > 0 && end < text.size() && (text[end - 1] == 'e' || text[end - 1] == 'E');
-        if (is_exponent || operators.find(next) == absent) continue;
+        if (is_exponent || !operators.contains(next)) continue;
         const auto value = factor_value(std::string(trim(text.substr(start, end - start))), cpus);
         if (!value || (operation == '/' && *value == 0)) return std::nullopt;
         term = operation == '/' ? term / *value : term * *value;
@@ -97,7 +94,7 @@ std::optional<double> evaluate(const std::string &text, Cpus cpus) {
 
 [[noreturn]] void throw_too_many() {
     throw InputError(
-        fmt::format("the list has more than the limit of {} values", most_list_values));
+        std::format("the list has more than the limit of {} values", most_list_values));
 }
 
 std::vector<std::int64_t> parse_range(std::string_view text, Cpus cpus) {
@@ -111,10 +108,10 @@ std::vector<std::int64_t> parse_range(std::string_view text, Cpus cpus) {
     const std::int64_t step = parse_integer(step_text.substr(multiplies ? 1 : 0), cpus);
 
     if (step < (multiplies ? 2 : 1) || (multiplies && first < 1))
-        throw InputError(fmt::format("the range {} never advances", in_quotes(text)));
+        throw InputError(std::format("the range {} never advances", in_quotes(text)));
     // 2..cores is a fair thing to write, even for a machine with one.
     if (first > last && !names_cpus(end_text))
-        throw InputError(fmt::format("the range {} runs backwards", in_quotes(text)));
+        throw InputError(std::format("the range {} runs backwards", in_quotes(text)));
 
     std::vector<std::int64_t> values;
     for (std::int64_t value = std::min(first, last); value <= last;) {
@@ -132,15 +129,15 @@ std::vector<std::int64_t> parse_range(std::string_view text, Cpus cpus) {
 
 std::int64_t parse_integer(std::string_view text, Cpus cpus) {
     text = trim(text);
-    const bool negative = text.find('-') == 0;
-    if (negative && (text.find('+') != absent || names_cpus(text)))
-        throw InputError(fmt::format("{} is a sum that starts with a minus", in_quotes(text)));
+    const bool negative = text.starts_with('-');
+    if (negative && (text.contains('+') || names_cpus(text)))
+        throw InputError(std::format("{} is a sum that starts with a minus", in_quotes(text)));
     const auto value = evaluate(std::string(text.substr(negative ? 1 : 0)), cpus);
     if (value && !(*value <= largest_integer))
-        throw InputError(fmt::format("{} is larger than the limit of 1e15", in_quotes(text)));
+        throw InputError(std::format("{} is larger than the limit of 1e15", in_quotes(text)));
     // 1.1k is whole, though the product of the two doubles is off in its last bit.
     if (!value || std::abs(*value - std::round(*value)) > *value * 0x1p-52)
-        throw InputError(fmt::format("{} is not a whole number such as 1000, 1e6, 1_000, 64k or "
+        throw InputError(std::format("{} is not a whole number such as 1000, 1e6, 1_000, 64k or "
                                      "cores, or a range such as 1..8",
                                      in_quotes(text)));
     return std::llround(negative ? -*value : *value);
@@ -151,8 +148,8 @@ std::vector<std::int64_t> parse_integers(std::string_view list, Cpus cpus) {
     std::set<std::int64_t> seen;
     std::size_t written = 0;
     for (const std::string &item : parse_names(list)) {
-        const auto part = item.find("..") == absent ? std::vector{parse_integer(item, cpus)}
-                                                    : parse_range(item, cpus);
+        const auto part =
+            !item.contains("..") ? std::vector{parse_integer(item, cpus)} : parse_range(item, cpus);
         if ((written += part.size()) > most_list_values) throw_too_many();
         for (std::int64_t value : part)
             if (seen.insert(value).second) values.push_back(value);
@@ -160,18 +157,25 @@ std::vector<std::int64_t> parse_integers(std::string_view list, Cpus cpus) {
     return values;
 }
 
-std::vector<std::string> parse_names(std::string_view list) {
-    std::vector<std::string> names = split(list, ',');
-    names.erase(std::remove(names.begin(), names.end(), ""), names.end());
+Strings parse_names(std::string_view list) {
+    Strings names;
+    // No flag or name can hold the character 0.
+    constexpr std::string_view kept_comma("\0", 1);
+    for (const std::string &name : split(replaced(list, "\\,", kept_comma), ','))
+        if (!name.empty()) names.push_back(replaced(name, kept_comma, ","));
     if (names.empty()) throw InputError("the list is empty");
     if (names.size() > most_list_values) throw_too_many();
     return names;
 }
 
+std::string as_list_item(std::string_view text) {
+    return replaced(text, ",", "\\,");
+}
+
 double parse_positive(std::string_view text) {
     const std::optional<double> value = quantity(text, {{"", 1}});
     if (!value || *value <= 0)
-        throw InputError(fmt::format("{} is not a number above 0", in_quotes(text)));
+        throw InputError(std::format("{} is not a number above 0", in_quotes(text)));
     return *value;
 }
 
@@ -179,26 +183,26 @@ double parse_seconds(std::string_view text) {
     const std::optional<double> value =
         quantity(text, {{"", 1}, {"s", 1}, {"ms", 1e-3}, {"m", 60}, {"min", 60}, {"h", 3600}});
     if (!value || *value <= 0 || *value > longest_seconds)
-        throw InputError(fmt::format("{} is not a time above 0 and within 1e8 seconds, such as 90, "
+        throw InputError(std::format("{} is not a time above 0 and within 1e8 seconds, such as 90, "
                                      "0.5, 5min or 2h",
                                      in_quotes(text)));
     return *value;
 }
 
 std::int64_t require_within(std::int64_t value, std::int64_t least, std::int64_t most) {
-    if (value < least) throw InputError(fmt::format("{} is below the minimum of {}", value, least));
-    if (value > most) throw InputError(fmt::format("{} is above the limit of {}", value, most));
+    if (value < least) throw InputError(std::format("{} is below the minimum of {}", value, least));
+    if (value > most) throw InputError(std::format("{} is above the limit of {}", value, most));
     return value;
 }
 
 Shard parse_shard(std::string_view text) {
-    const std::vector<std::string> parts = split(text, '/');
+    const Strings parts = split(text, '/');
     if (parts.size() == 2) {
         const std::int64_t index = parse_integer(parts[0], {});
         const std::int64_t count = require_within(parse_integer(parts[1], {}), 1, most_list_values);
         if (index >= 1 && index <= count) return {int(index), int(count)};
     }
-    throw InputError(fmt::format("{} is not I/N with I from 1 to N, such as 2/8", in_quotes(text)));
+    throw InputError(std::format("{} is not I/N with I from 1 to N, such as 2/8", in_quotes(text)));
 }
 
 } // namespace forkwise

@@ -1,12 +1,10 @@
 // Numbers and lists as people type them. Everything here throws InputError for bad text.
 #pragma once
 
-#include "plan/cpus.hpp"
+#include "results/machine.hpp"
 
 #include <cstdint>
-#include <string>
 #include <string_view>
-#include <vector>
 
 namespace forkwise {
 
@@ -18,8 +16,11 @@ std::int64_t parse_integer(std::string_view text, Cpus cpus);
 /// Numbers and ranges ("1..8", "0..100:10", "1..cores:x2") between commas, without repeats.
 std::vector<std::int64_t> parse_integers(std::string_view list, Cpus cpus);
 
-/// The words between commas. There is at least one.
-std::vector<std::string> parse_names(std::string_view list);
+/// The words between commas. There is at least one. A comma after a backslash is part of its word.
+Strings parse_names(std::string_view list);
+
+/// The text as an item of such a list.
+std::string as_list_item(std::string_view text);
 
 /// A positive number, with or without a fraction.
 double parse_positive(std::string_view text);

@@ -4,22 +4,14 @@
 #include "analysis/verdict.hpp"
 #include "driver/sides.hpp"
 #include "procedures/measuring.hpp"
-#include "procedures/planning.hpp"
 #include "support/text.hpp"
 
-#include <fmt/format.h>
+#include <print>
 
 namespace forkwise {
 namespace {
 
 constexpr double screening_share = 0.4;
-
-Exit exit_status(Comparison::Outcome outcome) {
-    using Outcome = Comparison::Outcome;
-    if (outcome == Outcome::passed) return Exit::done;
-    if (outcome == Outcome::regression) return Exit::regression;
-    return outcome == Outcome::too_noisy ? Exit::too_noisy : Exit::failed;
-}
 
 void require_fit(const Revision &side, const Settings &settings) {
     const std::string name = in_quotes(side.label());
@@ -42,18 +34,18 @@ void add_arms(std::vector<Sweep> &sweeps) {
         for (const Cell &cell : sweep.cells)
             for (Arm arm : compared_arms)
                 if (cell.key.arm == Arm::none)
-                    cells.push_back({with_arm(cell.key, arm), cell.may_starve});
+                    cells.push_back({cell.key.with(arm), cell.may_starve});
         sweep.cells = std::move(cells);
     }
 }
 
 void measure_arms(Session &session) {
     Run &run = session.run();
-    Stage screening = {"screening", Phase::screen, {}};
-    screening.deadline_s = session.budget_mark(screening_share);
-    screening.needs_a_round = true;
+    Stage screening = {.name = "screening",
+                       .deadline_s = session.budget_mark(screening_share),
+                       .needs_a_round = true};
     for (Sweep &sweep : run.sweeps)
-        screening.batches.push_back({&sweep, keys_of(sweep), sweep.rounds});
+        screening.batches.push_back({&sweep, sweep.keys(), sweep.rounds});
     session.measure(screening);
 
     int done = 0;
@@ -62,8 +54,7 @@ void measure_arms(Session &session) {
         for (const ComparedCell &cell : judge_comparison(run).cells)
             for (Arm arm : compared_arms)
                 if (cell.is_suspect)
-                    stage.batches.push_back(
-                        {&run.sweeps[cell.sweep], {with_arm(cell.key, arm)}, look});
+                    stage.batches.push_back({&run.sweeps[cell.sweep], {cell.key.with(arm)}, look});
         if (stage.batches.empty() || (done = session.measure(stage)) < look) break;
     }
 }
@@ -82,9 +73,10 @@ Exit compare(Settings settings, const Revision &base, const Revision &head) {
 
     auto sampler = [&](const Request &request) { return sides.ask(request); };
     measure_run(settings, run, claim_folder(settings, run), sampler, measure_arms);
-    fmt::print("{}", report_on(run).answer);
+    const report::Printout printout = report_on(run);
+    std::print("{}", printout.answer);
     conclude(run);
-    return exit_status(judge_comparison(run).outcome);
+    return exit_status(printout.outcome);
 }
 
 } // namespace forkwise

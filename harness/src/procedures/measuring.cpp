@@ -4,10 +4,9 @@
 #include "support/process.hpp"
 #include "support/text.hpp"
 
-#include <fmt/chrono.h>
-
-#include <algorithm>
 #include <cctype>
+#include <format>
+#include <print>
 
 namespace forkwise {
 namespace {
@@ -16,35 +15,33 @@ std::string folder_name(const Run &run) {
     std::string name = run.kind == "run" || run.kind == run.experiment
                            ? run.experiment
                            : run.kind + "-" + run.experiment;
-    std::replace_if(
-        name.begin(), name.end(), [](unsigned char letter) { return !std::isalnum(letter); }, '-');
-    if (run.shard_count > 1) name += fmt::format("-shard{}", run.shards[0]);
+    ranges::replace_if(name, [](unsigned char letter) { return !std::isalnum(letter); }, '-');
+    if (run.shard_count > 1) name += std::format("-shard{}", run.shards[0]);
     return name;
 }
 
 void say_what_is_kept(const Run &run) {
     std::size_t samples = 0;
-    for (const Sweep &sweep : run.sweeps)
-        for (const Cell &cell : sweep.cells) samples += cell.samples.size();
-    fmt::print(stderr, "Stopped. The {} samples so far are kept in {}.\n", samples,
-               run.folder.string());
+    for (const Cell &cell : run.cells()) samples += cell.samples.size();
+    std::println(stderr, "Stopped. The {} samples so far are kept in {}.", samples,
+                 run.folder.string());
     if (run.kind == "run")
-        fmt::print(stderr, "To continue: {}\n",
-                   shell_command({report::own_command(), "run", "--resume", run.folder}));
+        std::println(stderr, "To continue: {}",
+                     shell_command({report::own_command(), "run", "--resume", run.folder}));
 }
 
 } // namespace
 
 fs::path unused_folder(const std::string &name) {
     const std::time_t now = std::time(nullptr);
-    std::tm local{};
-    localtime_r(&now, &local);
-    const std::string stem = fmt::format("results/{:%Y%m%d-%H%M%S}-{}", local, name);
+    char local[sizeof "YYYYMMDD-HHMMSS"] = "";
+    std::strftime(local, sizeof local, "%Y%m%d-%H%M%S", std::localtime(&now));
+    const std::string stem = std::format("results/{}-{}", local, name);
     make_folder("results");
     fs::path folder = stem;
     std::error_code error; // Claiming the folder reports it.
     for (int attempt = 2; !fs::create_directory(folder, error) && !error; ++attempt)
-        folder = fmt::format("{}-{}", stem, attempt);
+        folder = std::format("{}-{}", stem, attempt);
     return folder;
 }
 
@@ -56,7 +53,7 @@ void measure_run(const Settings &settings, Run &run, FolderLock lock, Sampler sa
                  const std::function<void(Session &)> &measure) {
     const Descriptor cpus = settings.lock_cpus ? lock_cpus() : Descriptor();
     for (const std::string &warning : run.machine.warnings)
-        fmt::print(stderr, "Warning: {}\n", warning);
+        std::println(stderr, "Warning: {}", warning);
     Session session(run, std::move(lock), std::move(sampler));
     try {
         measure(session);
@@ -73,27 +70,27 @@ report::Printout report_on(const Run &run) {
 Exit conclude(const Run &run) {
     std::size_t cells = 0, failed = 0, timed = 0;
     const Sample *untimed = nullptr;
-    for (const Sweep &sweep : run.sweeps)
-        for (const Cell &cell : sweep.cells) {
-            ++cells;
-            if (cell.failure()) ++failed;
-            const auto other =
-                std::find_if(cell.samples.begin(), cell.samples.end(),
-                             [](const Sample &sample) { return sample.status != Status::ok; });
-            if (other != cell.samples.end())
-                untimed = &*other;
-            else if (!cell.samples.empty())
-                ++timed;
-        }
+    for (const Cell &cell : run.cells()) {
+        ++cells;
+        failed += cell.failure() != nullptr;
+        timed += !cell.samples.empty() && !cell.first_trouble();
+        if (cell.first_trouble()) untimed = cell.first_trouble();
+    }
     const fs::path page = run.folder / "report.html";
-    fmt::print("\nThe rest is in {}\n", (fs::exists(page) ? page : run.folder).string());
+    std::println("\nThe rest is in {}", (fs::exists(page) ? page : run.folder).string());
     std::fflush(stdout);
     if (failed == 0 && timed == 0 && untimed)
-        throw RunError(fmt::format("no cell could run: {} ({})", untimed->message,
+        throw RunError(std::format("no cell could run: {} ({})", untimed->message,
                                    to_string(untimed->status)));
     if (failed == 0) return Exit::done;
-    fmt::print(stderr, "forkwise: {} of {} cells failed; the report lists them\n", failed, cells);
+    std::println(stderr, "forkwise: {} of {} cells failed; the report lists them", failed, cells);
     return Exit::failed;
+}
+
+Exit exit_status(Outcome outcome) {
+    if (outcome == Outcome::passed) return Exit::done;
+    if (outcome == Outcome::regression) return Exit::regression;
+    return outcome == Outcome::too_noisy ? Exit::too_noisy : Exit::failed;
 }
 
 } // namespace forkwise

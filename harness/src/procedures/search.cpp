@@ -1,11 +1,8 @@
 #include "procedures/search.hpp"
 
 #include "analysis/tuning.hpp"
-#include "stats/cells.hpp"
 
-#include <fmt/format.h>
-
-#include <algorithm>
+#include <format>
 #include <set>
 
 namespace forkwise {
@@ -37,9 +34,7 @@ std::vector<Item> first(std::vector<Item> items, std::size_t count) {
 /// The default scheduler is advised if it ties, so its best setting stays in the running.
 Keys leader_and_default(const Keys &ranked) {
     Keys kept = first(ranked, kept_for_threads);
-    const auto usual = std::find_if(ranked.begin(), ranked.end(), [](const CellKey &key) {
-        return key.scheduler == default_scheduler;
-    });
+    const auto usual = ranges::find(ranked, default_scheduler, &CellKey::scheduler);
     if (usual != ranked.end() && usual != ranked.begin()) kept.back() = *usual;
     return kept;
 }
@@ -67,7 +62,7 @@ private:
     double time_of(const CellKey &key, int first_round) const {
         std::vector<double> values;
         if (const Cell *cell = search_.find(key))
-            for (const stats::Observation &time : stats::times(*cell, Phase::screen))
+            for (const stats::Observation &time : times_of(*cell, Phase::screen))
                 if (time.round >= first_round) values.push_back(time.value);
         if (!values.empty() && values.size() % 2 == 0) values.push_back(0);
         return stats::median(values);
@@ -76,57 +71,51 @@ private:
     /// The fastest first. Only rounds that the cells shared count, since the machine drifts.
     Keys ranked(const Keys &keys, int first_round) const {
         std::multimap<double, CellKey> by_time;
-        for (const CellKey &key : std::set(keys.begin(), keys.end()))
+        for (const CellKey &key : std::set(std::from_range, keys))
             if (const double time = time_of(key, first_round); !std::isnan(time))
                 by_time.emplace(time, key);
-        Keys order;
-        for (const auto &entry : by_time) order.push_back(entry.second);
-        return order;
+        return to_vector(views::values(by_time));
     }
 
     /// Measures the cells for as many rounds as fit, and drops the slower half after the heat.
     Keys race(const Keys &keys, const std::string &name, double share) {
         const int first_round = rounds_ + 1;
-        Stage stage = {name,
-                       Phase::screen,
-                       {{&search_, keys, rounds_ + heat_rounds}},
-                       first_round,
-                       session_.budget_mark(share)};
-        stage.needs_a_round = session_.spent_s() < session_.budget_mark(threads_share);
-        rounds_ = session_.measure(stage);
+        const double deadline_s = session_.budget_mark(share);
+        rounds_ = session_.measure({name,
+                                    Phase::screen,
+                                    {{&search_, keys, rounds_ + heat_rounds}},
+                                    first_round,
+                                    deadline_s,
+                                    session_.spent_s() < session_.budget_mark(threads_share)});
         Keys order = ranked(keys, first_round);
         const Keys leaders = first(order, std::max(kept_finalists, order.size() / 2));
-        rounds_ = session_.measure({"",
-                                    Phase::screen,
-                                    {{&search_, leaders, first_round + searching_rounds - 1}},
-                                    rounds_ + 1,
-                                    stage.deadline_s});
-        const Keys best = ranked(leaders, first_round);
-        order.erase(order.begin(), order.begin() + static_cast<std::ptrdiff_t>(leaders.size()));
-        order.insert(order.begin(), best.begin(), best.end());
-        return order;
+        rounds_ =
+            screen(search_, leaders, rounds_ + 1, first_round + searching_rounds - 1, deadline_s);
+        return ranked(leaders, first_round) + to_vector(order | views::drop(leaders.size()));
+    }
+
+    int screen(Sweep &sweep, const Keys &keys, int first_round, int last_round,
+               double deadline_s = HUGE_VAL) {
+        return session_.measure(
+            {"", Phase::screen, {{&sweep, keys, last_round}}, first_round, deadline_s});
     }
 
     /// Walks from coarse tasks to fine ones, which can cost a hundred times as much to measure.
     Keys search_thresholds() {
         CellKey key = space_.serial;
-        const std::vector<std::string> &names = space_.schedulers;
-        key.scheduler = std::count(names.begin(), names.end(), default_scheduler)
-                            ? default_scheduler
-                            : names[0];
+        const Strings &names = space_.schedulers;
+        key.scheduler = ranges::contains(names, default_scheduler) ? default_scheduler : names[0];
         key.threads = space_.threads.back();
-        rounds_ =
-            session_.measure({"", Phase::screen, {{&search_, {space_.serial}, 1}}, 1, HUGE_VAL});
+        rounds_ = screen(search_, {space_.serial}, 1, 1);
         Keys tried;
         double best = HUGE_VAL;
         int hopeless_in_a_row = 0;
-        for (auto threshold = space_.thresholds.rbegin(); threshold != space_.thresholds.rend();
-             ++threshold) {
+        for (const std::int64_t threshold : views::reverse(space_.thresholds)) {
             if (tried.size() >= kept_thresholds &&
                 session_.spent_s() > session_.budget_mark(schedulers_share))
                 break;
-            key.threshold = *threshold;
-            session_.measure({"", Phase::screen, {{&search_, {key}, 1}}, 1, HUGE_VAL});
+            key.threshold = threshold;
+            screen(search_, {key}, 1, 1);
             tried.push_back(key);
             const double time = time_of(key, 1);
             if (time < best) best = time;
@@ -154,7 +143,7 @@ private:
         const std::size_t affordable = samples_left(keys[0], share) / (heat_rounds * values.size());
         Keys varied;
         for (const CellKey &key : first(keys, std::max<std::size_t>(1, affordable)))
-            for (const Value &value : values) varied.emplace_back(key).*axis = value;
+            for (const Value &value : values) varied.push_back(key.with(axis, value));
         const Keys order = race(varied, name, share);
         return order.empty() ? ranked(keys, 1) : order;
     }
@@ -168,39 +157,38 @@ private:
         const Keys leaders =
             first(by_scheduler, std::clamp(cells, others + 1, others + kept_finalists) - others);
         std::set<CellKey> finalists(leaders.begin(), leaders.end());
-        for (const CellKey &key : leader_and_default(by_scheduler)) finalists.insert(key);
+        finalists.insert_range(leader_and_default(by_scheduler));
         // It tells why a speed-up is above the thread count.
-        CellKey narrowest = by_threads[0];
-        narrowest.threads = space_.threads[0];
+        const CellKey narrowest = by_threads[0].with(&CellKey::threads, space_.threads[0]);
         if (search_.find(narrowest)) finalists.insert(narrowest);
         std::set<std::pair<std::string, int>> threads;
+        const auto times = [&](const CellKey &key) {
+            return times_of(*search_.find(key), Phase::screen);
+        };
         for (const CellKey &key : by_threads)
-            if (stats::time_ratio(*search_.find(key), *search_.find(by_threads[0]), Phase::screen)
-                        .value <= still_in_the_running &&
+            if (stats::estimate_ratio(times(key), times(by_threads[0])).value <=
+                    still_in_the_running &&
                 threads.emplace(key.scheduler, key.threads).second)
                 finalists.insert(key);
-        return {finalists.begin(), finalists.end()};
+        return to_vector(finalists);
     }
 
     void confirm(const Keys &finalists) {
-        Keys keys = finalists;
-        keys.push_back(space_.serial);
-        keys.emplace_back(ranked(finalists, 1).at(0)).arm = Arm::control;
-        Stage stage = {"confirming",
-                       Phase::confirm,
-                       {{&search_, keys, confirming_rounds}},
-                       1,
-                       session_.budget_mark(finalists_share)};
-        const int done = session_.measure(stage);
+        const Keys keys =
+            finalists + Keys{space_.serial, ranked(finalists, 1).at(0).with(Arm::control)};
+        const int done = session_.measure({"confirming",
+                                           Phase::confirm,
+                                           {{&search_, keys, confirming_rounds}},
+                                           1,
+                                           session_.budget_mark(finalists_share)});
         // An interval for the answer matters more than the sizes do.
-        const auto needed = static_cast<int>(stats::rounds_needed(stats::default_alpha));
-        if (done < needed)
-            session_.measure({"",
-                              Phase::confirm,
-                              {{&search_, keys, needed}},
-                              done + 1,
-                              session_.budget_mark(1),
-                              done == 0});
+        const auto needed = int(stats::rounds_needed(stats::default_alpha));
+        session_.measure({"",
+                          Phase::confirm,
+                          {{&search_, keys, needed}},
+                          done + 1,
+                          session_.budget_mark(1),
+                          done == 0});
     }
 
     /// The setting to advise, if it beats the plain code.
@@ -226,25 +214,20 @@ private:
         while (wins < end) {
             const std::size_t middle = (wins + end) / 2;
             const CellKey parallel = at_size(pick, space_.smaller_sizes[middle]);
-            CellKey serial = space_.serial;
-            serial.size = parallel.size;
+            const CellKey serial = space_.serial.with(&CellKey::size, parallel.size);
             const auto steps_left = std::size_t(std::log2(double(end - wins))) + 1;
             const std::size_t rounds_left = samples_left(pick, 1) / 2;
             const std::size_t needed = stats::rounds_needed(stats::default_alpha);
             if (rounds_left < needed) break;
             const auto rounds =
                 int(std::clamp<std::size_t>(rounds_left / steps_left, needed, size_rounds));
-            session_.measure({"",
-                              Phase::screen,
-                              {{&sizes_, {parallel, serial}, rounds}},
-                              1,
-                              session_.budget_mark(1)});
+            screen(sizes_, {parallel, serial}, 1, rounds, session_.budget_mark(1));
             const Analysis analysis(session_.run());
             const AtSize outcome = judge_size(analysis, *analysis.find(sizes_, parallel));
             if (outcome == AtSize::gains)
                 wins = middle + 1;
             else if (outcome == AtSize::no_gain || sizes_.find(serial)->failure() ||
-                     stats::status_of(*sizes_.find(parallel)) != Status::ok)
+                     sizes_.find(parallel)->first_trouble())
                 end = middle;
             else
                 break;
@@ -263,10 +246,10 @@ std::string thresholds_to_search(const Workload &workload, std::int64_t size) {
     const IntegerRange &range = workload.threshold;
     const std::int64_t most = std::min(size, range.most),
                        least = std::max<std::int64_t>(range.least, 1);
-    if (workload.threshold_is_work || least >= most) return std::to_string(range.usual);
+    if (workload.info.threshold_is_duration() || least >= most) return std::to_string(range.usual);
     if (size <= largest_exponent)
-        return fmt::format("{}..{}:{}", range.least, most, exponent_step(size));
-    return fmt::format("{}..{}:x4", least, most);
+        return std::format("{}..{}:{}", range.least, most, exponent_step(size));
+    return std::format("{}..{}:x4", least, most);
 }
 
 std::vector<std::int64_t> sizes_below(const Workload &workload, std::int64_t size) {

@@ -8,7 +8,7 @@ namespace forkwise {
 
 struct SearchSpace {
     CellKey serial; ///< The job as plain code. Every candidate has its size and parameters.
-    std::vector<std::string> schedulers;
+    Strings schedulers;
     std::vector<int> threads;                ///< Rising.
     std::vector<std::int64_t> thresholds;    ///< Rising.
     std::vector<std::int64_t> smaller_sizes; ///< Falling.

@@ -1,14 +1,11 @@
 #include "analysis/findings.hpp"
-#include "analysis/tuning.hpp"
 #include "plan/expand.hpp"
 #include "procedures/measuring.hpp"
-#include "procedures/planning.hpp"
 #include "procedures/search.hpp"
 #include "results/schedulers.hpp"
 
-#include <fmt/format.h>
-
-#include <algorithm>
+#include <format>
+#include <print>
 #include <set>
 
 namespace forkwise {
@@ -19,7 +16,7 @@ CellKey job_of(const Sweep &sweep, const Workload &workload) {
     std::set<CellKey> jobs;
     for (const Cell &cell : sweep.cells) {
         CellKey job = serial_reference(cell.key);
-        if (workload.threshold_is_work) job.threshold = cell.key.threshold;
+        if (workload.info.threshold_is_duration()) job.threshold = cell.key.threshold;
         jobs.insert(job);
     }
     if (jobs.size() > 1)
@@ -34,7 +31,7 @@ std::vector<Value> axis_of(const Sweep &sweep, Value CellKey::*axis) {
     std::set<Value> values;
     for (const Cell &cell : sweep.cells)
         if (!is_serial(cell.key.scheduler)) values.insert(cell.key.*axis);
-    return {values.begin(), values.end()};
+    return to_vector(values);
 }
 
 SearchSpace space_of(const Sweep &sweep, const Workload &workload, const Catalog &catalog) {
@@ -43,10 +40,9 @@ SearchSpace space_of(const Sweep &sweep, const Workload &workload, const Catalog
                          axis_of(sweep, &CellKey::threads), axis_of(sweep, &CellKey::threshold),
                          sizes_below(workload, job.size)};
     auto is_peer = [&](const std::string &name) {
-        return std::count(catalog.own_schedulers.begin(), catalog.own_schedulers.end(), name) == 0;
+        return !ranges::contains(catalog.own_schedulers, name);
     };
-    if (space.schedulers.empty() ||
-        std::any_of(space.schedulers.begin(), space.schedulers.end(), is_peer))
+    if (space.schedulers.empty() || ranges::any_of(space.schedulers, is_peer))
         throw InputError("--schedulers: tune chooses among the library's parallel schedulers; "
                          "`forkwise run` measures the others");
     return space;
@@ -55,25 +51,25 @@ SearchSpace space_of(const Sweep &sweep, const Workload &workload, const Catalog
 } // namespace
 
 Exit tune(Settings settings) {
-    CellRunner runner(Installation::own());
-    add_users_code(settings, runner);
-    const CellKey job = expand(settings, runner.catalog()).at(0).cells.at(0).key;
-    const Workload workload = runner.catalog().workload(job.workload);
+    Runners runners(Installation::own());
+    add_users_code(settings, runners);
+    const CellKey job = expand(settings, runners.catalog()).at(0).cells.at(0).key;
+    const Workload workload = runners.catalog().workload(job.workload);
     SweepSettings &sweep = settings.sweeps.at(0);
-    if (sweep.thresholds.values.empty() && workload.has_threshold())
+    if (sweep.thresholds.values.empty() && workload.info.has_threshold())
         sweep.thresholds.values = parse_integers(thresholds_to_search(workload, job.size), {});
     if (sweep.schedulers.values.empty() && workload.only_forks)
         for (const LibraryScheduler &one : library_schedulers())
             if (one.name != ExecutorFinding::async_mode)
                 sweep.schedulers.values.push_back(one.name);
-    Run run = plan_run("tune", settings, runner);
-    SearchSpace space = space_of(run.sweeps.at(0), workload, runner.catalog());
-    const std::vector<std::string> &arms = runner.catalog().own_schedulers;
-    const bool lacks_serial = std::count(arms.begin(), arms.end(), serial_scheduler) == 0;
+    Run run = plan_run("tune", settings, runners);
+    SearchSpace space = space_of(run.sweeps.at(0), workload, runners.catalog());
+    const Strings &arms = runners.catalog().own_schedulers;
+    const bool lacks_serial = !ranges::contains(arms, serial_scheduler);
     if (lacks_serial)
-        run.notes.push_back(
-            fmt::format("No command is named serial, so the plain code is {} on one thread{}.",
-                        arms[0], workload.has_threshold() ? ", at the largest threshold" : ""));
+        run.notes.push_back(std::format(
+            "No command is named serial, so the plain code is {} on one thread{}.", arms[0],
+            workload.info.has_threshold() ? ", at the largest threshold" : ""));
     if (settings.programs.any()) space.smaller_sizes.clear(); // Only the user knows which it takes.
     prepare_search(run, space);
 
@@ -82,16 +78,13 @@ Exit tune(Settings settings) {
             request.key.scheduler = arms[0];
             request.key.threshold = space.thresholds.back();
         }
-        return runner.ask(request);
+        return runners.ask(request);
     };
     measure_run(settings, run, claim_folder(settings, run), sampler,
                 [&](Session &session) { search(session, space); });
-    fmt::print("{}", report_on(run).answer);
-    const Exit status = conclude(run);
-    const Analysis analysis(run);
-    const Tuning tuning = judge_search(analysis);
-    if (status != Exit::done || tuning.advises()) return status;
-    return tuning.choice.doubt == Doubt::busy ? Exit::too_noisy : Exit::failed;
+    const report::Printout printout = report_on(run);
+    std::print("{}", printout.answer);
+    return conclude(run) == Exit::done ? exit_status(printout.outcome) : Exit::failed;
 }
 
 } // namespace forkwise

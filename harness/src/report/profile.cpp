@@ -8,10 +8,9 @@
 #include "report/sections/trends.hpp"
 #include "stats/format.hpp"
 
-#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
-#include <algorithm>
+#include <format>
 
 namespace forkwise::report {
 namespace {
@@ -29,12 +28,12 @@ struct TaskGraph {
     double work_ns;
     double span_ns;
 
-    [[nodiscard]] bool known() const { return work_ns > 0 && span_ns > 0; }
-    [[nodiscard]] double parallelism() const { return work_ns / span_ns; }
+    bool known() const { return work_ns > 0 && span_ns > 0; }
+    double parallelism() const { return work_ns / span_ns; }
     /// No schedule beats the work shared out evenly, or the span.
-    [[nodiscard]] double at_most(double cores) const { return std::min(cores, parallelism()); }
+    double at_most(double cores) const { return std::min(cores, parallelism()); }
     /// A greedy schedule takes no longer than those two added (Graham and Brent).
-    [[nodiscard]] double at_least(double cores) const {
+    double at_least(double cores) const {
         return std::max(1.0, work_ns / (work_ns / cores + span_ns));
     }
 };
@@ -47,11 +46,11 @@ struct Activity {
         searching_ns += number_at(worker, "searching_ns");
         asleep_ns += number_at(worker, "asleep_ns");
     }
-    [[nodiscard]] std::string share(double part_ns) const {
+    std::string share(double part_ns) const {
         return stats::format_percent(part_ns / (working_ns + searching_ns + asleep_ns));
     }
-    [[nodiscard]] Entry entry(double part_ns) const {
-        return {fmt::format("{} ({})", stats::format_time(part_ns), share(part_ns)), part_ns};
+    Entry entry(double part_ns) const {
+        return {std::format("{} ({})", stats::format_time(part_ns), share(part_ns)), part_ns};
     }
 };
 
@@ -62,12 +61,11 @@ void add_workers(Section &section, std::string &finding, const Json &workers) {
         Activity own;
         own.add(worker);
         all.add(worker);
-        table.rows.push_back({count_entry(static_cast<double>(table.rows.size())),
-                              own.entry(own.working_ns), own.entry(own.searching_ns),
-                              own.entry(own.asleep_ns)});
+        table.rows.push_back({count_entry(double(table.rows.size())), own.entry(own.working_ns),
+                              own.entry(own.searching_ns), own.entry(own.asleep_ns)});
     }
     if (workers.empty()) return;
-    finding += fmt::format(
+    finding += std::format(
         " The workers spent {} of their time working, {} searching and {} asleep.",
         all.share(all.working_ns), all.share(all.searching_ns), all.share(all.asleep_ns));
     section.add(Depth::brief, std::move(table));
@@ -120,7 +118,7 @@ void add_projection(Section &section, const Analysis &analysis, const Results &s
         plot.x.ticks.emplace_back(cores, std::to_string(cores));
     }
     for (int step = 1; step <= most_projected_cores; ++step) {
-        const auto cores = static_cast<double>(step);
+        const auto cores = double(step);
         plot.guides[0].points.push_back({cores, stats::exactly(graph.at_most(cores))});
         plot.guides[1].points.push_back({cores, stats::exactly(graph.at_least(cores))});
     }
@@ -131,7 +129,7 @@ void add_projection(Section &section, const Analysis &analysis, const Results &s
 std::string graph_sentence(const TaskGraph &graph) {
     if (!graph.known())
         return "the tasks are submitted and not forked, so there is no work and span.";
-    return fmt::format(
+    return std::format(
         "the work is {} and the span {}, so the parallelism is {}: no number of cores "
         "gives a larger speed-up.",
         stats::format_time(graph.work_ns), stats::format_time(graph.span_ns),
@@ -143,24 +141,24 @@ Section section_of(const Analysis &analysis, const Profile &profile, std::string
     const Result &result = *analysis.find(sweep, profile.key);
     Section section{describe(analysis, result)};
     if (profile.json.empty()) {
-        finding = fmt::format("For {}, there is no profile: {}", section.title, profile.failure);
+        finding = std::format("For {}, there is no profile: {}", section.title, profile.failure);
         return section;
     }
 
     const Json reply = Json::parse(profile.json);
     const TaskGraph graph{number_at(reply, "work_ns"), number_at(reply, "span_ns")};
-    finding = fmt::format("For {}, {}", section.title, graph_sentence(graph));
+    finding = std::format("For {}, {}", section.title, graph_sentence(graph));
     if (const stats::Estimate speedup = analysis.speedup(result); speedup.known())
-        finding += fmt::format(" Without the profiler, the speed-up over plain serial code is {}.",
+        finding += std::format(" Without the profiler, the speed-up over plain serial code is {}.",
                                stats::format_ratio(speedup));
 
     section.add(Depth::brief, figures_table(result, reply, graph));
     add_workers(section, finding, reply.value("workers", Json::array()));
     for (const Results &series : groups(analysis.results(sweep), axis::threads))
-        if (graph.known() && std::find(series.begin(), series.end(), &result) != series.end())
+        if (graph.known() && ranges::contains(series, &result))
             add_projection(section, analysis, series, graph);
     section.add(Depth::brief,
-                fmt::format("The timeline is {}. Open it in Perfetto, at https://ui.perfetto.dev.",
+                std::format("The timeline is {}. Open it in Perfetto, at https://ui.perfetto.dev.",
                             profile.timeline));
     return section;
 }

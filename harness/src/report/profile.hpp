@@ -3,9 +3,6 @@
 
 #include "results/run.hpp"
 
-#include <string>
-#include <vector>
-
 namespace forkwise::report {
 
 /// One instrumented run of a cell.

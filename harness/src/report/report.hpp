@@ -1,10 +1,7 @@
 // What the rest of the command needs from reports. A report reads runs and nothing else.
 #pragma once
 
-#include "results/run.hpp"
-
-#include <string>
-#include <vector>
+#include "analysis/analysis.hpp"
 
 namespace forkwise::report {
 
@@ -12,6 +9,7 @@ namespace forkwise::report {
 struct Printout {
     std::string answer; ///< On one screen, unless it is a verdict or advice with its table.
     std::string with_tables;
+    Outcome outcome = Outcome::passed; ///< Of a comparison or a search.
 };
 
 /// Writes summary.csv, report.md, report.html and charts/ into the folder, and a comparison's
@@ -23,7 +21,7 @@ Printout write_report(const std::vector<Run> &runs, const fs::path &folder);
 std::string own_command();
 
 /// The formats that write_export knows.
-std::vector<std::string> export_formats();
+Strings export_formats();
 
 /// Writes the runs into the folder in a format that another tool reads, and returns the file's
 /// path.

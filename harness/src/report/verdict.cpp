@@ -4,9 +4,7 @@
 #include "stats/format.hpp"
 #include "support/text.hpp"
 
-#include <fmt/format.h>
-
-#include <algorithm>
+#include <format>
 
 namespace forkwise::report {
 namespace {
@@ -15,13 +13,11 @@ using State = ComparedCell::State;
 
 /// Someone's text as a code span, which Markdown shows as it is.
 std::string code(std::string text, bool in_table = false) {
-    std::replace(text.begin(), text.end(), '\n', ' ');
-    for (std::size_t at = 0; in_table && (at = text.find('|', at)) != std::string::npos; at += 2)
-        text.insert(at, "\\");
+    text = escaped(text, {{'\n', " "}, {'|', in_table ? "\\|" : "|"}});
     std::string fence = "`";
-    while (text.find(fence) != std::string::npos) fence += '`';
+    while (text.contains(fence)) fence += '`';
     const char *padding = fence.size() > 1 ? " " : "";
-    return fmt::format("{0}{1}{2}{1}{0}", fence, padding, text);
+    return std::format("{0}{1}{2}{1}{0}", fence, padding, text);
 }
 
 std::string unstressed(const std::string &markdown) {
@@ -29,23 +25,19 @@ std::string unstressed(const std::string &markdown) {
 }
 
 std::string headline(const Comparison &comparison) {
-    auto count = [&](State state) {
-        return std::count_if(comparison.cells.begin(), comparison.cells.end(),
-                             [&](const ComparedCell &cell) { return cell.state == state; });
-    };
     const std::size_t all = comparison.cells.size();
     switch (comparison.outcome) {
-    case Comparison::Outcome::failed:
+    case Outcome::failed:
         return "**Failed:** not every cell could be measured on both sides.";
-    case Comparison::Outcome::regression:
-        return fmt::format("**Regression:** the head is slower in {} of {} cells, confirmed on "
+    case Outcome::regression:
+        return std::format("**Regression:** the head is slower in {} of {} cells, confirmed on "
                            "fresh rounds at the {} level.",
-                           count(State::slower), all, strict_alpha);
-    case Comparison::Outcome::too_noisy:
-        return fmt::format("**Too noisy to decide** {} of {} cells. Try a larger --budget, fewer "
+                           comparison.count(State::slower), all, strict_alpha);
+    case Outcome::too_noisy:
+        return std::format("**Too noisy to decide** {} of {} cells. Try a larger --budget, fewer "
                            "cells or a quieter machine.",
-                           count(State::open), all);
-    case Comparison::Outcome::passed:
+                           comparison.count(State::open), all);
+    case Outcome::passed:
         break;
     }
     return "**No regression.**";
@@ -54,23 +46,19 @@ std::string headline(const Comparison &comparison) {
 std::string sensitivity(const Comparison &comparison) {
     if (std::isinf(comparison.sensitivity))
         return "Some cells had too few rounds to rule out any slowdown.";
-    return fmt::format(
+    return std::format(
         "The smallest slowdown that this comparison could have seen in every measured cell is {}.",
         stats::format_percent(comparison.sensitivity));
 }
 
-std::vector<std::string> sentences(const Run &run, const Comparison &comparison) {
-    std::vector<std::string> lines = {headline(comparison), sensitivity(comparison)};
+Strings sentences(const Run &run, const Comparison &comparison) {
+    Strings lines = {headline(comparison), sensitivity(comparison)};
     if (run.sides_are_same())
         lines.emplace_back("**Both sides ran the very same code,** so this tests no change.");
-    const auto count = [&](bool ComparedCell::*flag) {
-        return std::count_if(comparison.cells.begin(), comparison.cells.end(),
-                             [&](const ComparedCell &cell) { return cell.*flag; });
-    };
-    if (const auto cells = count(&ComparedCell::unverified))
-        lines.push_back(fmt::format("Nothing checked the results of {}.", counted(cells, "cell")));
-    if (const auto cells = count(&ComparedCell::disturbed))
-        lines.push_back(fmt::format("The machine was busy during {}.", counted(cells, "cell")));
+    if (const auto cells = ranges::count_if(comparison.cells, &ComparedCell::unverified))
+        lines.push_back(std::format("Nothing checked the results of {}.", counted(cells, "cell")));
+    if (const auto cells = ranges::count_if(comparison.cells, &ComparedCell::disturbed))
+        lines.push_back(std::format("The machine was busy during {}.", counted(cells, "cell")));
     return lines;
 }
 
@@ -93,9 +81,7 @@ Table table_of(std::vector<ComparedCell> cells, bool as_markdown) {
         return std::tuple(cell.state == State::failed, cell.state == State::slower,
                           cell.ratio.known() ? cell.ratio.value : 0);
     };
-    std::stable_sort(cells.begin(), cells.end(), [&](const auto &left, const auto &right) {
-        return urgency(left) > urgency(right);
-    });
+    ranges::stable_sort(cells, std::greater(), urgency);
     const auto quote = [&](const std::string &text) {
         return as_markdown && !text.empty() ? code(text, true) : text;
     };
@@ -104,15 +90,15 @@ Table table_of(std::vector<ComparedCell> cells, bool as_markdown) {
         table.rows.push_back(
             {quote(to_string(cell.key)) + (cell.unverified ? " (unverified)" : ""),
              {stats::format_ratio(cell.ratio), cell.ratio.value},
-             fmt::format("{}{}", cell.ratio.count, cell.phase == Phase::confirm ? " fresh" : ""),
+             std::format("{}{}", cell.ratio.count, cell.phase == Phase::confirm ? " fresh" : ""),
              (as_markdown ? verdict(cell) : unstressed(verdict(cell))) + quote(cell.trouble)});
     return table;
 }
 
 /// Runs of format 1 name their sides only in the verdict that was written with them.
 std::string heading(const Run &run) {
-    if (run.sides.count("base") && run.sides.count("head"))
-        return fmt::format("## Base {} against head {}", code(run.sides.at("base").label),
+    if (run.sides.contains("base") && run.sides.contains("head"))
+        return std::format("## Base {} against head {}", code(run.sides.at("base").label),
                            code(run.sides.at("head").label));
     const fs::path earlier = run.folder / "verdict.md";
     return fs::exists(earlier) ? split(read_file(earlier), '\n')[0]
@@ -121,13 +107,12 @@ std::string heading(const Run &run) {
 
 } // namespace
 
-std::string verdict_text(const Run &run) {
-    const Comparison comparison = judge_comparison(run);
+std::string verdict_text(const Run &run, const Comparison &comparison) {
     std::string text =
-        fmt::format("{}\n\n{}\n\n", heading(run), join(sentences(run, comparison), "\n"));
+        std::format("{}\n\n{}\n\n", heading(run), join(sentences(run, comparison), "\n"));
     for (const std::string &note : run.notes) text += code(note) + "\n\n";
     for (const auto &[scheduler, reason] : run.missing)
-        text += fmt::format("{} is missing: {}\n\n", code(scheduler), code(reason));
+        text += std::format("{} is missing: {}\n\n", code(scheduler), code(reason));
 
     Table table = table_of(comparison.cells, true);
     table.rows.insert(table.rows.begin(),
@@ -135,13 +120,12 @@ std::string verdict_text(const Run &run) {
     std::size_t width = 0;
     for (const Row &row : table.rows) width = std::max(width, row[0].text.size());
     for (const Row &row : table.rows)
-        text += fmt::format("| {:<{}} | {:<24} | {:<9} | {} |\n", row[0].text, width, row[1].text,
+        text += std::format("| {:<{}} | {:<24} | {:<9} | {} |\n", row[0].text, width, row[1].text,
                             row[2].text, row[3].text);
     return text;
 }
 
-Answer verdict_answer(const Run &run, Section &section) {
-    const Comparison comparison = judge_comparison(run);
+Answer verdict_answer(const Run &run, const Comparison &comparison, Section &section) {
     section.add(Depth::brief, table_of(comparison.cells, false));
     Answer answer;
     for (const std::string &line : sentences(run, comparison))

@@ -1,10 +1,10 @@
 #pragma once
 
+#include "support/collections.hpp"
+
 #include <cstdint>
 #include <map>
-#include <string>
 #include <string_view>
-#include <vector>
 
 namespace forkwise {
 
@@ -31,10 +31,20 @@ struct CellKey {
     std::string pin = "compact";
     Arm arm = Arm::none;
     std::map<std::string, std::string> params; ///< Only those that the plan sets.
-};
 
-bool operator==(const CellKey &left, const CellKey &right);
-bool operator<(const CellKey &left, const CellKey &right);
+    bool operator==(const CellKey &) const = default;
+    /// Cells that are compared with each other are neighbours.
+    std::strong_ordering operator<=>(const CellKey &other) const;
+
+    /// The same key with another value on one axis, as in `key.with(&CellKey::threads, 1)`.
+    template <typename Value>
+    CellKey with(Value CellKey::*axis, std::type_identity_t<Value> value) const {
+        CellKey key = *this;
+        key.*axis = std::move(value);
+        return key;
+    }
+    CellKey with(Arm other) const { return with(&CellKey::arm, other); }
+};
 
 /// Whether the workload and size are the same. Such cells run close together, on one machine.
 inline bool same_job(const CellKey &left, const CellKey &right) {
@@ -52,8 +62,7 @@ std::string to_string(const CellKey &key);
 CellKey serial_reference(CellKey key);
 
 /// The CSV columns that hold a key, and a key's fields in those columns.
-std::vector<std::string> key_columns(const std::vector<std::string> &param_names);
-std::vector<std::string> key_fields(const CellKey &key,
-                                    const std::vector<std::string> &param_names);
+Strings key_columns(const Strings &param_names);
+Strings key_fields(const CellKey &key, const Strings &param_names);
 
 } // namespace forkwise

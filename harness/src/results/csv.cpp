@@ -1,29 +1,25 @@
 #include "results/csv.hpp"
 
 #include "support/error.hpp"
+#include "support/text.hpp"
 
 #include <csv.h>
-#include <fmt/format.h>
 
-#include <algorithm>
-#include <charconv>
 #include <exception>
+#include <format>
 
 namespace forkwise {
 namespace {
 
 bool needs_apostrophe(std::string_view text) {
     text.remove_prefix(std::min(text.find_first_not_of('\''), text.size()));
-    if (text.empty() || std::string_view("=+-@\t\r").find(text[0]) == std::string_view::npos)
-        return false;
-    double number = 0;
-    return std::from_chars(text.begin(), text.end(), number).ptr != text.end();
+    return text.find_first_of("=+-@\t\r") == 0 && !parse_number<double>(text);
 }
 
 std::string csv_field(const std::string &field) {
     std::string text = needs_apostrophe(field) ? "'" + field : field;
     const bool plain = text.find_first_of(",;\"\r\n\t") == std::string::npos &&
-                       (text.empty() || (text.front() != ' ' && text.back() != ' '));
+                       !text.starts_with(' ') && !text.ends_with(' ');
     if (plain) return text;
     std::string quoted(csv_write(nullptr, 0, text.data(), text.size()), '\0');
     csv_write(quoted.data(), quoted.size(), text.data(), text.size());
@@ -50,17 +46,15 @@ public:
 private:
     static void on_field(void *data, std::size_t size, void *parser) {
         std::string_view text(static_cast<const char *>(data), size);
-        if (!text.empty() && text[0] == '\'' && needs_apostrophe(text)) text.remove_prefix(1);
+        if (text.starts_with('\'') && needs_apostrophe(text)) text.remove_prefix(1);
         static_cast<Parser *>(parser)->fields_.emplace_back(text);
     }
 
     static void on_row(int, void *parser) { static_cast<Parser *>(parser)->visit_row(); }
 
     void visit_row() {
-        const bool blank = std::all_of(fields_.begin(), fields_.end(),
-                                       [](const std::string &field) { return field.empty(); });
         try {
-            if (!blank && !failure_) visit_(fields_, line_);
+            if (!ranges::all_of(fields_, &std::string::empty) && !failure_) visit_(fields_, line_);
         } catch (...) {
             failure_ = std::current_exception(); // It must not unwind through the C library.
         }
@@ -70,25 +64,20 @@ private:
     void check(bool parsed) const {
         if (failure_) std::rethrow_exception(failure_);
         if (!parsed)
-            throw InputError(fmt::format("line {}: a quote is misplaced or not closed", line_));
+            throw InputError(std::format("line {}: a quote is misplaced or not closed", line_));
     }
 
     const CsvVisitor &visit_;
     std::size_t line_;
     csv_parser parser_ = {};
-    std::vector<std::string> fields_;
+    Strings fields_;
     std::exception_ptr failure_;
 };
 
 } // namespace
 
-std::string csv_row(const std::vector<std::string> &fields) {
-    std::string row;
-    for (const std::string &field : fields) {
-        if (&field != fields.data()) row += ',';
-        row += csv_field(field);
-    }
-    return row + '\n';
+std::string csv_row(const Strings &fields) {
+    return join(mapped(fields, csv_field), ",") + '\n';
 }
 
 void read_csv(std::string_view text, char separator, const CsvVisitor &visit,

@@ -3,8 +3,6 @@
 #include "support/error.hpp"
 #include "support/text.hpp"
 
-#include <algorithm>
-#include <charconv>
 #include <cmath>
 
 namespace forkwise {
@@ -12,13 +10,6 @@ namespace {
 
 constexpr auto absent = std::string_view::npos;
 constexpr std::string_view digits = "0123456789";
-
-template <typename Number>
-std::optional<Number> parse_all(std::string_view text) {
-    Number value = 0;
-    auto [end, error] = std::from_chars(text.begin(), text.end(), value);
-    return error == std::errc() && end == text.end() ? std::optional(value) : std::nullopt;
-}
 
 /// A number read as if its first mark separated thousands.
 struct Grouping {
@@ -34,7 +25,7 @@ std::optional<Grouping> grouping_of(std::string_view text) {
     for (std::string_view separator : {",", ".", "'", " ", "\u00A0", "\u202F"}) {
         std::string plain(text.substr(0, lead));
         std::string_view rest = text.substr(lead);
-        while (rest.substr(0, separator.size()) == separator &&
+        while (rest.starts_with(separator) &&
                std::min(rest.find_first_not_of(digits, separator.size()), rest.size()) ==
                    separator.size() + 3) {
             plain += rest.substr(separator.size(), 3);
@@ -63,12 +54,8 @@ void FieldNumbers::note_decimal_mark(char mark, std::string_view text) {
 
 std::optional<double> FieldNumbers::ungrouped(std::string_view text) {
     const std::size_t mark = text.find_first_of(".,");
-    const std::optional<double> value =
-        mark == absent || text[mark] == '.'
-            ? parse_all<double>(text)
-            : parse_all<double>(std::string(text).replace(mark, 1, "."));
-    if (!value || !std::isfinite(*value)) return std::nullopt;
-    if (mark != absent) note_decimal_mark(text[mark], text);
+    const std::optional<double> value = parse_number<double>(replaced(text, ",", "."));
+    if (value && mark != absent) note_decimal_mark(text[mark], text);
     return value;
 }
 
@@ -85,14 +72,14 @@ std::optional<double> FieldNumbers::decimal(std::string_view text) {
 }
 
 std::optional<std::int64_t> FieldNumbers::integer(std::string_view text) {
-    if (auto plain = parse_all<std::int64_t>(text)) return plain;
+    if (auto plain = parse_number<std::int64_t>(text)) return plain;
     if (auto grouping = grouping_of(text); grouping && !grouping->is_certain) {
         if (decimal_mark_ != grouping->decimal_mark) throw_ambiguous(text);
-        return parse_all<std::int64_t>(grouping->plain);
+        return parse_number<std::int64_t>(grouping->plain);
     }
     const std::optional<double> value = decimal(text);
     if (!value || *value != std::floor(*value) || std::abs(*value) > 0x1p53) return std::nullopt;
-    return static_cast<std::int64_t>(*value);
+    return std::int64_t(*value);
 }
 
 } // namespace forkwise

@@ -3,17 +3,14 @@
 #include "results/samples_reader.hpp"
 #include "support/error.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
+#include <format>
 
 namespace forkwise {
 namespace {
 
 bool are_sibling_shards(const Run &left, const Run &right) {
-    const bool overlap =
-        std::find_first_of(left.shards.begin(), left.shards.end(), right.shards.begin(),
-                           right.shards.end()) != left.shards.end();
+    const bool overlap = ranges::find_first_of(left.shards, right.shards) != left.shards.end();
     return !overlap && left.plan_id == right.plan_id && left.shard_count == right.shard_count &&
            left.commit == right.commit && left.user_commit == right.user_commit &&
            left.machine.same_kind_as(right.machine);
@@ -21,26 +18,24 @@ bool are_sibling_shards(const Run &left, const Run &right) {
 
 /// Shards share no cell, so no samples are pooled.
 void absorb(Run &run, Run shard) {
-    run.shards.insert(run.shards.end(), shard.shards.begin(), shard.shards.end());
-    std::sort(run.shards.begin(), run.shards.end());
+    run.shards.append_range(shard.shards);
+    ranges::sort(run.shards);
     run.schedulers.merge(shard.schedulers);
     run.workloads.merge(shard.workloads);
     run.missing.merge(shard.missing);
     if (shard.seed != run.seed)
         shard.machine.warnings.emplace_back("The shards have different seeds, so their inputs "
                                             "differ; give them all one --seed.");
-    std::vector<std::string> &warnings = run.machine.warnings;
     for (const std::string &warning : shard.machine.warnings)
-        if (std::count(warnings.begin(), warnings.end(), warning) == 0) warnings.push_back(warning);
+        add_once(run.machine.warnings, warning);
 
     for (Sweep &part : shard.sweeps) {
-        auto whole = std::find_if(run.sweeps.begin(), run.sweeps.end(),
-                                  [&](const Sweep &sweep) { return sweep.name == part.name; });
+        auto whole = ranges::find(run.sweeps, part.name, &Sweep::name);
         if (whole == run.sweeps.end()) {
             run.sweeps.push_back(std::move(part));
             continue;
         }
-        std::move(part.cells.begin(), part.cells.end(), std::back_inserter(whole->cells));
+        whole->cells.append_range(part.cells | views::as_rvalue);
         whole->sort();
     }
 }
@@ -63,10 +58,9 @@ std::vector<Run> load_runs(const std::vector<fs::path> &folders) {
         Run run = load_run(*folder);
         if (std::any_of(folders.begin(), folder,
                         [&](const fs::path &other) { return fs::equivalent(other, *folder); }))
-            throw InputError(fmt::format("the folder {} is given twice", folder->string()));
-        auto sibling = std::find_if(runs.begin(), runs.end(), [&](const Run &other) {
-            return are_sibling_shards(other, run);
-        });
+            throw InputError(std::format("the folder {} is given twice", folder->string()));
+        auto sibling =
+            ranges::find_if(runs, [&](const Run &other) { return are_sibling_shards(other, run); });
         if (sibling == runs.end())
             runs.push_back(std::move(run));
         else

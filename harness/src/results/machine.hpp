@@ -1,22 +1,28 @@
 #pragma once
 
+#include "support/collections.hpp"
+
 #include <map>
-#include <string>
-#include <vector>
 
 namespace forkwise {
+
+/// What a plan knows of the machine: the values of the words in a number such as "4*cores".
+struct Cpus {
+    int usable = 1;   ///< "cores": every CPU that this process may use.
+    int physical = 1; ///< "physical": the same without SMT siblings.
+    int socket = 1;   ///< "socket": the physical cores of one socket.
+};
 
 struct Machine {
     std::string cpu_model;
     int usable_cpus = 1;
     std::map<std::string, std::string> facts; ///< All that `forkwise machine` prints, as text.
-    std::vector<std::string> warnings;
+    Strings warnings;
     std::string host = {}; ///< A digest of its name; empty if the run does not say.
-    /// The variables that were passed on to the cells and can change their speed.
+    /// The variables that were passed on to the runners and can change their speed.
     std::map<std::string, std::string> environment = {};
 
-    /// Among the CPUs that the run was given; 0 if the run does not say.
-    int physical_cores() const;
+    Cpus cpus() const;
     int sockets() const;
 
     /// Why times from the two may not stand in one table; empty if they may. A processor that does

@@ -2,7 +2,6 @@
 
 #include "support/text.hpp"
 
-#include <algorithm>
 #include <cmath>
 #include <set>
 #include <utility>
@@ -10,33 +9,32 @@
 namespace forkwise {
 namespace {
 
-const std::vector<std::string> &status_names() {
-    static const std::vector<std::string> names = {"ok",      "wrong",       "crashed",  "timeout",
-                                                   "starved", "unsupported", "misplaced"};
-    return names;
-}
+const Strings status_names = {"ok",      "wrong",       "crashed",  "timeout",
+                              "starved", "unsupported", "misplaced"};
+const Strings phase_names = {"screen", "confirm", "count"};
 
-const std::vector<std::string> &phase_names() {
-    static const std::vector<std::string> names = {"screen", "confirm", "count"};
-    return names;
+Strings names_in(const Run &run, auto map_of_cell) {
+    std::set<std::string> names;
+    for (const Cell &cell : run.cells()) names.insert_range(views::keys(map_of_cell(cell)));
+    return to_vector(names);
 }
 
 } // namespace
 
 const std::string &to_string(Status status) {
-    return status_names()[static_cast<std::size_t>(status)];
+    return status_names[std::size_t(status)];
 }
 
 const std::string &to_string(Phase phase) {
-    return phase_names()[static_cast<std::size_t>(phase)];
+    return phase_names[std::size_t(phase)];
 }
 
 Status parse_status(std::string_view name) {
-    return static_cast<Status>(choose("status", name, status_names()));
+    return static_cast<Status>(choose("status", name, status_names));
 }
 
 Phase parse_phase(std::string_view name) {
-    return static_cast<Phase>(choose("phase", name, phase_names()));
+    return static_cast<Phase>(choose("phase", name, phase_names));
 }
 
 bool taken_before(const Sample &left, const Sample &right) {
@@ -45,26 +43,27 @@ bool taken_before(const Sample &left, const Sample &right) {
 
 void Cell::add(Sample sample, const Counters &values) {
     for (const auto &value : values) counters.try_emplace(value.first, samples.size(), NAN);
-    const auto position =
-        std::upper_bound(samples.begin(), samples.end(), sample, taken_before) - samples.begin();
+    const auto position = ranges::upper_bound(samples, sample, taken_before) - samples.begin();
     samples.insert(samples.begin() + position, std::move(sample));
     for (auto &[name, column] : counters)
-        column.insert(column.begin() + position, values.count(name) ? values.at(name) : NAN);
+        column.insert(column.begin() + position, value_or(values, name, NAN));
 }
 
 bool Cell::has(Phase phase, int round) const {
-    Sample wanted;
-    wanted.phase = phase;
-    wanted.round = round;
-    return std::binary_search(samples.begin(), samples.end(), wanted, taken_before);
+    return ranges::binary_search(samples, std::pair(phase, round), {},
+                                 [](const Sample &one) { return std::pair(one.phase, one.round); });
 }
 
 std::vector<double> Cell::counter(const std::string &name) const {
-    std::vector<double> values;
-    if (auto column = counters.find(name); column != counters.end())
-        std::copy_if(column->second.begin(), column->second.end(), std::back_inserter(values),
-                     [](double value) { return !std::isnan(value); });
+    std::vector<double> values = value_or(counters, name);
+    std::erase_if(values, [](double value) { return std::isnan(value); });
     return values;
+}
+
+const Sample *Cell::first_trouble() const {
+    const auto found =
+        ranges::find_if(samples, [](const Sample &one) { return one.status != Status::ok; });
+    return found == samples.end() ? nullptr : &*found;
 }
 
 const Sample *Cell::failure() const {
@@ -77,8 +76,7 @@ const Sample *Cell::failure() const {
 }
 
 bool Cell::unverified() const {
-    return std::any_of(samples.begin(), samples.end(),
-                       [](const Sample &sample) { return !sample.verified; });
+    return !ranges::all_of(samples, &Sample::verified);
 }
 
 bool Cell::disturbed() const {
@@ -88,8 +86,7 @@ bool Cell::disturbed() const {
 }
 
 const Cell *Sweep::find(const CellKey &key) const {
-    auto before = [](const Cell &cell, const CellKey &wanted) { return cell.key < wanted; };
-    auto found = std::lower_bound(cells.begin(), cells.end(), key, before);
+    const auto found = ranges::lower_bound(cells, key, {}, &Cell::key);
     return found != cells.end() && found->key == key ? &*found : nullptr;
 }
 
@@ -98,40 +95,38 @@ Cell *Sweep::find(const CellKey &key) {
 }
 
 const Cell *Sweep::serial_for(const CellKey &key) const {
-    CellKey reference = serial_reference(key);
-    reference.threshold = key.threshold;
-    const Cell *same_work = find(reference);
+    const Cell *same_work = find(serial_reference(key).with(&CellKey::threshold, key.threshold));
     return same_work ? same_work : find(serial_reference(key));
 }
 
-void Sweep::sort() {
-    std::sort(cells.begin(), cells.end(),
-              [](const Cell &left, const Cell &right) { return left.key < right.key; });
+WorkloadInfo::Kind WorkloadInfo::kind() const {
+    if (ranges::contains(arguments, "--google-benchmark")) return Kind::google_benchmark;
+    if (ranges::contains(arguments, "--command")) return Kind::command;
+    return digest.empty() ? Kind::built_in : Kind::file;
 }
 
 bool WorkloadInfo::threshold_is_duration() const {
-    return split(threshold_unit, ' ')[0] == "ns";
+    return threshold_unit == "ns" || threshold_unit.starts_with("ns ");
 }
 
 std::vector<int> Run::missing_shards() const {
     std::vector<int> absent;
     for (int shard = 1; shard <= shard_count; ++shard)
-        if (std::find(shards.begin(), shards.end(), shard) == shards.end()) absent.push_back(shard);
+        if (ranges::find(shards, shard) == shards.end()) absent.push_back(shard);
     return absent;
 }
 
 bool Run::sides_are_same() const {
-    const auto base = sides.find("base"), head = sides.find("head");
-    return base != sides.end() && head != sides.end() && !base->second.digest.empty() &&
-           base->second.digest == head->second.digest;
+    const std::string base = value_or(sides, "base").digest;
+    return !base.empty() && base == value_or(sides, "head").digest;
 }
 
-std::vector<std::string> Run::param_names() const {
-    std::set<std::string> names;
-    for (const Sweep &sweep : sweeps)
-        for (const Cell &cell : sweep.cells)
-            for (const auto &param : cell.key.params) names.insert(param.first);
-    return {names.begin(), names.end()};
+Strings Run::param_names() const {
+    return names_in(*this, [](const Cell &cell) -> auto & { return cell.key.params; });
+}
+
+Strings Run::counter_names() const {
+    return names_in(*this, [](const Cell &cell) -> auto & { return cell.counters; });
 }
 
 } // namespace forkwise

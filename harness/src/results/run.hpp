@@ -7,8 +7,6 @@
 #include <cmath>
 #include <cstdint>
 #include <map>
-#include <string>
-#include <vector>
 
 namespace forkwise {
 
@@ -25,7 +23,8 @@ Phase parse_phase(std::string_view name);
 
 using Counters = std::map<std::string, double>;
 
-/// One child process. Samples of one sweep with the same phase and round ran side by side.
+/// One timing of a cell, by a process of its own. Samples of one sweep with the same phase and
+/// round ran side by side.
 struct Sample {
     Phase phase = Phase::screen;
     int round = 0; ///< From 1 in each phase.
@@ -59,6 +58,9 @@ struct Cell {
     bool has(Phase phase, int round) const;
     /// The counter's values without the gaps.
     std::vector<double> counter(const std::string &name) const;
+    /// The first sample that did not end ok, or null.
+    const Sample *first_trouble() const;
+    Status status() const { return first_trouble() ? first_trouble()->status : Status::ok; }
     /// The first sample that is wrong, crashed, timed out, misplaced or starved unexpectedly.
     const Sample *failure() const;
     /// Whether nothing checked its results. Such a cell is labelled, and never recommended.
@@ -77,12 +79,14 @@ struct Sweep {
     double sample_ms = 20;
     std::vector<Cell> cells; ///< Sorted by key.
 
+    std::vector<CellKey> keys() const { return mapped(cells, &Cell::key); }
+
     const Cell *find(const CellKey &key) const;
     Cell *find(const CellKey &key);
     /// The `serial` cell that this cell's speed-up is measured against, or null.
     const Cell *serial_for(const CellKey &key) const;
     /// Restores the order after cells were added.
-    void sort();
+    void sort() { ranges::sort(cells, {}, &Cell::key); }
 };
 
 /// What served a scheduler name.
@@ -92,12 +96,17 @@ struct SchedulerInfo {
 };
 
 struct WorkloadInfo {
+    enum class Kind { built_in, file, command, google_benchmark };
     std::string summary, size_unit, threshold_unit;
     /// The flags of `forkwise run` that select it: {"--workload", "sum"}, or a file and its flags.
-    std::vector<std::string> arguments;
+    Strings arguments;
     std::string digest;                    ///< Of the code compiled from a user's file.
     std::string compiler = {}, flags = {}; ///< What compiled a user's file.
 
+    Kind kind() const;
+    /// Whether it is a command or a Google Benchmark, which knows nothing of forkwise.
+    bool is_program() const { return kind() >= Kind::command; }
+    bool has_threshold() const { return !threshold_unit.empty(); }
     /// The threshold is how long a task lasts, so it is part of the job and no setting.
     bool threshold_is_duration() const;
 };
@@ -115,10 +124,10 @@ struct Run {
     std::string kind = "run"; ///< The subcommand that made it: run, tune or compare.
     std::string experiment;
     std::string title;
-    std::vector<std::string> command; ///< The words after `forkwise`.
-    std::string directory;            ///< Where the command was typed, if it names source files.
-    std::string started;              ///< ISO 8601, UTC.
-    std::string version, commit;      ///< Of forkwise itself.
+    Strings command;             ///< The words after `forkwise`.
+    std::string directory;       ///< Where the command was typed, if it names source files.
+    std::string started;         ///< ISO 8601, UTC.
+    std::string version, commit; ///< Of forkwise itself.
     std::uint64_t seed = 0;
     double budget_s = 0; ///< 0 for none.
     double timeout_s = 0;
@@ -132,17 +141,20 @@ struct Run {
     std::vector<Sweep> sweeps;
     std::string user_commit;           ///< Of the repository that the command was typed in.
     std::map<std::string, Side> sides; ///< Of a comparison: "base" and "head".
-    std::vector<std::string> notes;    ///< What a reader must know about the code that ran.
-    std::map<std::string, std::string> settings; ///< What else its analysis needs, by its kind.
+    Strings notes;                     ///< What a reader must know about the code that ran.
     /// The columns of samples.csv that 0.1.0 lacked. In its runs these names are users' counters.
-    std::vector<std::string> added_columns;
+    Strings added_columns;
 
+    /// Of every sweep.
+    auto cells() const { return sweeps | views::transform(&Sweep::cells) | views::join; }
     /// The shards of the plan that this run lacks, from 1.
     std::vector<int> missing_shards() const;
     /// Whether this is a comparison whose two sides ran the very same code.
     bool sides_are_same() const;
     /// The names of the parameters that any cell sets, sorted.
-    std::vector<std::string> param_names() const;
+    Strings param_names() const;
+    /// The same for the counters.
+    Strings counter_names() const;
     bool oversubscribed(const CellKey &key) const { return key.threads > machine.usable_cpus; }
 };
 

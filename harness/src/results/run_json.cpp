@@ -2,8 +2,9 @@
 
 #include "support/error.hpp"
 
-#include <fmt/format.h>
 #include <nlohmann/json.hpp>
+
+#include <format>
 
 namespace forkwise {
 namespace {
@@ -22,13 +23,8 @@ std::string cause_of(const Json::exception &error) {
 struct Writer {
     Json &json;
 
-    template <typename Value>
-    void required(const char *key, const Value &value) {
-        json[key] = value;
-    }
-
-    template <typename Value>
-    void optional(const char *key, const Value &value) {
+    void required(const char *key, const auto &value) { json[key] = value; }
+    void optional(const char *key, const auto &value) {
         if (!value.empty()) json[key] = value;
     }
 };
@@ -36,9 +32,8 @@ struct Writer {
 struct Reader {
     const Json &json;
 
-    template <typename Value>
-    void required(const char *key, Value &value) {
-        if (!json.contains(key)) throw InputError(fmt::format("the key '{}' is missing", key));
+    void required(const char *key, auto &value) {
+        if (!json.contains(key)) throw InputError(std::format("the key '{}' is missing", key));
         at_place(key, [&] {
             try {
                 json.at(key).get_to(value);
@@ -48,8 +43,7 @@ struct Reader {
         });
     }
 
-    template <typename Value>
-    void optional(const char *key, Value &value) {
+    void optional(const char *key, auto &value) {
         if (json.contains(key)) required(key, value);
     }
 };
@@ -57,8 +51,7 @@ struct Reader {
 // The keys of run.json, for reading and for writing. Stored runs must go on opening, so a key is
 // never renamed, and one that is added is optional.
 
-template <typename Keys>
-void list_keys(Keys keys, CellKey &key) {
+void list_keys(auto keys, CellKey &key) {
     keys.required("workload", key.workload);
     keys.required("size", key.size);
     keys.required("threshold", key.threshold);
@@ -69,14 +62,12 @@ void list_keys(Keys keys, CellKey &key) {
     keys.required("params", key.params);
 }
 
-template <typename Keys>
-void list_keys(Keys keys, Cell &cell) {
+void list_keys(auto keys, Cell &cell) {
     keys.required("key", cell.key);
     keys.required("may_starve", cell.may_starve);
 }
 
-template <typename Keys>
-void list_keys(Keys keys, Sweep &sweep) {
+void list_keys(auto keys, Sweep &sweep) {
     keys.required("name", sweep.name);
     keys.required("finding", sweep.finding);
     keys.required("rounds", sweep.rounds);
@@ -86,8 +77,7 @@ void list_keys(Keys keys, Sweep &sweep) {
     keys.required("cells", sweep.cells);
 }
 
-template <typename Keys>
-void list_keys(Keys keys, Machine &machine) {
+void list_keys(auto keys, Machine &machine) {
     keys.required("cpu_model", machine.cpu_model);
     keys.required("usable_cpus", machine.usable_cpus);
     keys.required("facts", machine.facts);
@@ -96,16 +86,14 @@ void list_keys(Keys keys, Machine &machine) {
     keys.optional("environment", machine.environment);
 }
 
-template <typename Keys>
-void list_keys(Keys keys, SchedulerInfo &scheduler) {
+void list_keys(auto keys, SchedulerInfo &scheduler) {
     keys.required("version", scheduler.version);
     keys.required("compiler", scheduler.compiler);
     keys.required("flags", scheduler.flags);
     keys.required("peer", scheduler.peer);
 }
 
-template <typename Keys>
-void list_keys(Keys keys, WorkloadInfo &workload) {
+void list_keys(auto keys, WorkloadInfo &workload) {
     keys.required("summary", workload.summary);
     keys.required("size_unit", workload.size_unit);
     keys.required("threshold_unit", workload.threshold_unit);
@@ -115,15 +103,13 @@ void list_keys(Keys keys, WorkloadInfo &workload) {
     keys.optional("flags", workload.flags);
 }
 
-template <typename Keys>
-void list_keys(Keys keys, Side &side) {
+void list_keys(auto keys, Side &side) {
     keys.required("label", side.label);
     keys.optional("commit", side.commit);
     keys.optional("digest", side.digest);
 }
 
-template <typename Keys>
-void list_keys(Keys keys, Run &run) {
+void list_keys(auto keys, Run &run) {
     keys.required("kind", run.kind);
     keys.required("experiment", run.experiment);
     keys.required("title", run.title);
@@ -146,12 +132,11 @@ void list_keys(Keys keys, Run &run) {
     keys.optional("user_commit", run.user_commit);
     keys.optional("sides", run.sides);
     keys.optional("notes", run.notes);
-    keys.optional("settings", run.settings);
     keys.optional("added_columns", run.added_columns);
 }
 
 template <typename Value>
-using IfListed = decltype(list_keys(std::declval<Reader>(), std::declval<Value &>()));
+concept Listed = requires(Reader reader, Value value) { list_keys(reader, value); };
 
 } // namespace
 
@@ -163,12 +148,12 @@ static void from_json(const Json &json, Arm &arm) {
     arm = parse_arm(json.get<std::string>());
 }
 
-template <typename Value, typename = IfListed<Value>>
+template <Listed Value>
 static void to_json(Json &json, const Value &value) {
     list_keys(Writer{json}, const_cast<Value &>(value)); // A writer only reads.
 }
 
-template <typename Value, typename = IfListed<Value>>
+template <Listed Value>
 static void from_json(const Json &json, Value &value) {
     list_keys(Reader{json}, value);
 }
@@ -185,11 +170,11 @@ Run parse_run_json(std::string_view text) {
         int format = 0;
         Reader{json}.required("format", format);
         if (format != format_version)
-            throw InputError(fmt::format("it has format {}, and this forkwise reads format {}",
+            throw InputError(std::format("it has format {}, and this forkwise reads format {}",
                                          format, format_version));
         Run run = json;
         if (run.shard_count < 1 || run.shard_count > most_shards)
-            throw InputError(fmt::format("shard_count must be from 1 to {}", most_shards));
+            throw InputError(std::format("shard_count must be from 1 to {}", most_shards));
         for (Sweep &sweep : run.sweeps) sweep.sort();
         return run;
     } catch (const Json::exception &error) {

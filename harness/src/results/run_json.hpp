@@ -2,7 +2,6 @@
 
 #include "results/run.hpp"
 
-#include <string>
 #include <string_view>
 
 namespace forkwise {

@@ -6,52 +6,46 @@
 #include "support/error.hpp"
 #include "support/text.hpp"
 
-#include <fmt/format.h>
-
-#include <algorithm>
 #include <cerrno>
 #include <cmath>
 #include <cstring>
 #include <fcntl.h>
+#include <format>
 #include <sys/file.h>
 #include <unistd.h>
 
 namespace forkwise {
 namespace {
 
-const std::vector<std::string> added_columns = {"verified", "waited_ns", "disturbed", "retakes"};
+const Strings added_columns = {"verified", "waited_ns", "disturbed", "retakes"};
 
-std::vector<std::string> header_of(const std::vector<std::string> &param_names,
-                                   const std::set<std::string> &counter_names) {
-    std::vector<std::string> columns = key_columns(param_names);
-    columns.insert(columns.end(), {"status", "sweep", "phase", "round", "wall_ns", "cpu_ns",
-                                   "iterations", "elapsed_s", "placement"});
-    columns.insert(columns.end(), added_columns.begin(), added_columns.end());
-    columns.insert(columns.end(), counter_names.begin(), counter_names.end());
-    columns.emplace_back("message"); // Last, so that a torn row either lacks fields or is harmless.
-    return columns;
+Strings header_of(const Strings &param_names, const std::set<std::string> &counter_names) {
+    // The message is last, so that a torn row either lacks fields or is harmless.
+    return key_columns(param_names) +
+           Strings{"status", "sweep",      "phase",     "round",    "wall_ns",
+                   "cpu_ns", "iterations", "elapsed_s", "placement"} +
+           added_columns + to_vector(counter_names) + Strings{"message"};
 }
 
 /// A workload may call a counter "size", which must not become a second column of that name.
-Counters with_column_names(const Counters &counters, const std::vector<std::string> &param_names) {
-    std::set<std::string> taken = {""};
-    for (const std::string &column : header_of(param_names, {})) taken.insert(folded_name(column));
+Counters with_column_names(const Counters &counters, const Strings &param_names) {
+    const Strings taken = mapped(header_of(param_names, {}), folded_name) + Strings{""};
     Counters renamed;
     for (const auto &[name, value] : counters)
-        renamed[taken.count(folded_name(name)) ? "counter." + name : name] = value;
+        renamed[ranges::contains(taken, folded_name(name)) ? "counter." + name : name] = value;
     return renamed;
 }
 
 std::string time_field(double value, int decimals) {
-    return value > 0 ? fmt::format("{:.{}f}", std::max(value, std::pow(10, -decimals)), decimals)
+    return value > 0 ? std::format("{:.{}f}", std::max(value, std::pow(10, -decimals)), decimals)
                      : "";
 }
 
 /// In the order of added_columns. They describe a time, so a sample without one has none.
-std::vector<std::string> added_fields(const Sample &sample) {
-    if (sample.wall_ns <= 0) return std::vector<std::string>(added_columns.size());
+Strings added_fields(const Sample &sample) {
+    if (sample.wall_ns <= 0) return Strings(added_columns.size());
     return {sample.verified ? "yes" : "no",
-            std::isnan(sample.waited_ns) ? "" : fmt::format("{:.2f}", sample.waited_ns),
+            std::isnan(sample.waited_ns) ? "" : std::format("{:.2f}", sample.waited_ns),
             sample.disturbed ? "yes" : "no", std::to_string(sample.retakes)};
 }
 
@@ -62,35 +56,28 @@ FolderLock::FolderLock(fs::path folder)
       handle_(open(folder_.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC)) {
     if (!handle_)
         throw InputError(
-            fmt::format("cannot open folder {}: {}", folder_.string(), std::strerror(errno)));
+            std::format("cannot open folder {}: {}", folder_.string(), std::strerror(errno)));
     // Some network file systems cannot lock a folder. That is no reason to refuse a run.
     if (flock(handle_.number(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
         throw InputError(
-            fmt::format("{} is locked: another forkwise run is writing to it", folder_.string()));
+            std::format("{} is locked: another forkwise run is writing to it", folder_.string()));
 }
 
 FolderLock FolderLock::for_new_run(const fs::path &folder) {
     if (!fs::exists(folder)) make_folder(folder);
     FolderLock lock(folder);
     if (!fs::is_empty(folder))
-        throw InputError(fmt::format("{} is not empty, and a run is never overwritten; choose "
+        throw InputError(std::format("{} is not empty, and a run is never overwritten; choose "
                                      "another --out, or continue that run with --resume",
                                      folder.string()));
     return lock;
 }
 
-FolderLock FolderLock::for_earlier_run(const fs::path &folder) {
-    return FolderLock(folder);
-}
-
 RunWriter::RunWriter(FolderLock lock, Run &run)
     : lock_(std::move(lock)), run_(run), samples_path_(lock_.folder() / samples_file_name),
-      param_names_(run.param_names()) {
+      param_names_(run.param_names()), counter_names_(std::from_range, run.counter_names()) {
     run.folder = lock_.folder();
     run.added_columns = added_columns;
-    for (const Sweep &sweep : run.sweeps)
-        for (const Cell &cell : sweep.cells)
-            for (const auto &counter : cell.counters) counter_names_.insert(counter.first);
     rewrite_samples();
     save_plan();
 }
@@ -102,7 +89,7 @@ void RunWriter::save_plan() const {
 void RunWriter::record(const Sweep &sweep, Cell &cell, Sample sample, const Counters &counters) {
     const Counters columns = with_column_names(counters, param_names_);
     const std::size_t known = counter_names_.size();
-    for (const auto &counter : columns) counter_names_.insert(counter.first);
+    counter_names_.insert_range(views::keys(columns));
     if (counter_names_.size() != known) rewrite_samples();
     append(row(sweep, cell, sample, columns));
     cell.add(std::move(sample), columns);
@@ -110,15 +97,15 @@ void RunWriter::record(const Sweep &sweep, Cell &cell, Sample sample, const Coun
 
 std::string RunWriter::row(const Sweep &sweep, const Cell &cell, const Sample &sample,
                            const Counters &counters) const {
-    std::vector<std::string> fields = key_fields(cell.key, param_names_);
+    Strings fields = key_fields(cell.key, param_names_);
     fields.insert(fields.end(), {to_string(sample.status), sweep.name, to_string(sample.phase),
                                  std::to_string(sample.round), time_field(sample.wall_ns, 2),
                                  time_field(sample.cpu_ns, 2), std::to_string(sample.iterations),
                                  time_field(sample.elapsed_s, 4), sample.placement});
-    for (std::string &field : added_fields(sample)) fields.push_back(std::move(field));
+    fields.append_range(added_fields(sample));
     for (const std::string &name : counter_names_) {
-        const double value = counters.count(name) ? counters.at(name) : NAN;
-        fields.push_back(std::isnan(value) ? "" : fmt::format("{}", value));
+        const double value = value_or(counters, name, NAN);
+        fields.push_back(std::isnan(value) ? "" : std::format("{:.15g}", value));
     }
     fields.push_back(sample.message);
     return csv_row(fields);

@@ -13,13 +13,11 @@ public:
     /// Creates the folder if need be. Throws InputError if it holds anything or is in use.
     static FolderLock for_new_run(const fs::path &folder);
     /// Throws InputError if the folder is in use.
-    static FolderLock for_earlier_run(const fs::path &folder);
+    explicit FolderLock(fs::path folder);
 
     const fs::path &folder() const { return folder_; }
 
 private:
-    explicit FolderLock(fs::path folder);
-
     fs::path folder_;
     Descriptor handle_;
 };
@@ -45,7 +43,7 @@ private:
     FolderLock lock_;
     Run &run_;
     fs::path samples_path_;
-    std::vector<std::string> param_names_;
+    Strings param_names_;
     std::set<std::string> counter_names_;
     Descriptor samples_;
 };

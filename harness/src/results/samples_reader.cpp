@@ -5,18 +5,15 @@
 #include "support/error.hpp"
 #include "support/text.hpp"
 
-#include <fmt/format.h>
-
-#include <algorithm>
 #include <climits>
 #include <cmath>
-#include <numeric>
+#include <format>
 #include <unordered_map>
 
 namespace forkwise {
 namespace {
 
-using Row = std::vector<std::string>;
+using Row = Strings;
 constexpr auto absent = std::string_view::npos;
 
 struct Column {
@@ -47,15 +44,14 @@ struct Layout {
         iterations = take("iterations"), elapsed_s = take("elapsed_s");
         placement = take("placement"), message = take("message");
         auto added = [&](const std::string &name) {
-            const std::vector<std::string> &names = run.added_columns;
-            return std::count(names.begin(), names.end(), name) > 0 ? take(name) : Column{name};
+            return ranges::contains(run.added_columns, name) ? take(name) : Column{name};
         };
         verified = added("verified"), waited_ns = added("waited_ns");
         disturbed = added("disturbed"), retakes = added("retakes");
         for (const std::string &name : run.param_names())
             params.push_back({name, require("param." + name).position});
         identity = {sweep, workload, size, threshold, scheduler, threads, pin, arm};
-        identity.insert(identity.end(), params.begin(), params.end());
+        identity.append_range(params);
     }
 
 private:
@@ -63,19 +59,19 @@ private:
         auto named = [&](const Column &other) {
             return folded_name(other.name) == folded_name(name);
         };
-        auto found = std::find_if(counters.begin(), counters.end(), named);
+        auto found = ranges::find_if(counters, named);
         if (found == counters.end()) return {name};
         Column column = {name, found->position};
         counters.erase(found);
-        if (std::any_of(counters.begin(), counters.end(), named))
-            throw InputError(fmt::format("there are two columns named '{}'", name));
+        if (ranges::any_of(counters, named))
+            throw InputError(std::format("there are two columns named '{}'", name));
         return column;
     }
 
     Column require(const std::string &name) {
         Column column = take(name);
         if (column.position == absent)
-            throw InputError(fmt::format("the column '{}' is missing", name));
+            throw InputError(std::format("the column '{}' is missing", name));
         return column;
     }
 };
@@ -88,17 +84,14 @@ struct Header {
 /// Skips any title or "sep=" lines above the header.
 Header find_header(std::string_view text) {
     constexpr std::size_t most_lines_above = 100, longest_header = 1 << 16;
-    std::size_t offset = text.substr(0, 3) == "\xEF\xBB\xBF" ? 3 : 0;
+    std::size_t offset = text.starts_with("\xEF\xBB\xBF") ? 3 : 0;
     for (std::size_t above = 0; above < most_lines_above && offset < text.size(); ++above) {
         const std::size_t end = std::min(text.find('\n', offset), text.size());
         const std::string line =
             lower_case(text.substr(offset, std::min(end - offset, longest_header)));
-        auto rarer = [&](char left, char right) {
-            return std::count(line.begin(), line.end(), left) <
-                   std::count(line.begin(), line.end(), right);
-        };
-        if (line.find("workload") != absent && line.find("threads") != absent)
-            return {offset, above, std::max({',', ';', '\t', '|'}, rarer)};
+        const auto uses = [&](char letter) { return ranges::count(line, letter); };
+        if (line.contains("workload") && line.contains("threads"))
+            return {offset, above, ranges::max({',', ';', '\t', '|'}, {}, uses)};
         offset = end + 1;
     }
     throw InputError("line 1: there is no header row with the columns workload, size, threshold, "
@@ -111,17 +104,15 @@ std::string_view without_torn_row(std::string_view text, char separator) {
     if (header_end == absent) return text;
     const std::string_view header = text.substr(0, header_end);
     const std::string_view last = text.substr(text.rfind('\n') + 1);
-    auto count = [](std::string_view line, char letter) {
-        return std::count(line.begin(), line.end(), letter);
-    };
-    if (count(last, separator) < count(header, separator) || count(last, '"') % 2 != 0)
+    if (ranges::count(last, separator) < ranges::count(header, separator) ||
+        ranges::count(last, '"') % 2 != 0)
         text.remove_suffix(last.size());
     return text;
 }
 
 template <typename Value>
 std::string spelling_in(const std::map<std::string, Value> &known, std::string_view name) {
-    if (known.count(std::string(name)) == 0)
+    if (!known.contains(std::string(name)))
         for (const auto &entry : known)
             if (folded_name(entry.first) == folded_name(name)) return entry.first;
     return std::string(name);
@@ -158,7 +149,7 @@ public:
             fill(*cell, std::move(rows));
         }
         if (!unplanned.empty())
-            run_.machine.warnings.push_back(fmt::format(
+            run_.machine.warnings.push_back(std::format(
                 "{} has {} cell(s) that the plan in run.json lacks, such as {}.", samples_file_name,
                 unplanned.size(), to_string(unplanned[0].second.key)));
         for (auto &[sweep, cell] : unplanned) sweep->cells.push_back(std::move(cell));
@@ -167,7 +158,7 @@ public:
 
 private:
     [[noreturn]] static void refuse(const Column &column, const Row &row, const char *wanted) {
-        throw InputError(fmt::format("{} is {}, which is not {}", column.name,
+        throw InputError(std::format("{} is {}, which is not {}", column.name,
                                      in_quotes(column.in(row)), wanted));
     }
 
@@ -195,7 +186,7 @@ private:
     Sample sample_in(const Row &row) {
         Sample sample;
         if (layout_.phase.position != absent) sample.phase = parse_phase(layout_.phase.in(row));
-        sample.round = static_cast<int>(whole(layout_.round, row, INT_MAX));
+        sample.round = int(whole(layout_.round, row, INT_MAX));
         sample.status = parse_status(layout_.status.in(row));
         sample.wall_ns = time(layout_.wall_ns, row);
         if (sample.status == Status::ok && sample.phase != Phase::count && sample.wall_ns == 0)
@@ -209,7 +200,7 @@ private:
         sample.disturbed = flag(layout_.disturbed, row, false);
         if (!layout_.waited_ns.in(row).empty()) sample.waited_ns = time(layout_.waited_ns, row);
         if (!layout_.retakes.in(row).empty())
-            sample.retakes = static_cast<int>(whole(layout_.retakes, row, INT_MAX));
+            sample.retakes = int(whole(layout_.retakes, row, INT_MAX));
         return sample;
     }
 
@@ -221,7 +212,7 @@ private:
         key.size = whole(layout_.size, row);
         key.threshold = whole(layout_.threshold, row);
         key.scheduler = spelling_in(run_.schedulers, layout_.scheduler.in(row));
-        key.threads = static_cast<int>(whole(layout_.threads, row, INT_MAX));
+        key.threads = int(whole(layout_.threads, row, INT_MAX));
         key.pin = lower_case(layout_.pin.in(row));
         key.arm = parse_arm(layout_.arm.in(row));
         for (const Column &param : layout_.params)
@@ -232,19 +223,18 @@ private:
     /// A spreadsheet turns 1000000 into 1E+06 and true into TRUE.
     std::string param_value(std::string_view text) {
         if (param_values_.empty())
-            for (const Sweep &sweep : run_.sweeps)
-                for (const Cell &cell : sweep.cells)
-                    for (const auto &param : cell.key.params) param_values_[param.second] = true;
+            for (const Cell &cell : run_.cells())
+                for (const auto &param : cell.key.params) param_values_[param.second] = true;
         std::string spelling = spelling_in(param_values_, text);
-        const auto number = param_values_.count(spelling) ? std::nullopt : numbers_.integer(text);
+        const auto number =
+            param_values_.contains(spelling) ? std::nullopt : numbers_.integer(text);
         return number ? std::to_string(*number) : spelling;
     }
 
     Sweep &sweep_in(const Row &row) {
         if (layout_.sweep.position == absent && run_.sweeps.size() == 1) return run_.sweeps[0];
-        std::vector<std::string> names;
-        for (const Sweep &sweep : run_.sweeps) names.push_back(sweep.name);
-        return run_.sweeps[choose("sweep", layout_.sweep.in(row), names)];
+        return run_
+            .sweeps[choose("sweep", layout_.sweep.in(row), mapped(run_.sweeps, &Sweep::name))];
     }
 
     /// Parses each spelling of a key once, since nearly every row repeats one.
@@ -257,16 +247,14 @@ private:
     }
 
     void fill(Cell &cell, CellRows rows) const {
-        std::vector<std::size_t> order(rows.samples.size());
-        std::iota(order.begin(), order.end(), 0);
-        std::stable_sort(order.begin(), order.end(), [&](std::size_t left, std::size_t right) {
-            return taken_before(rows.samples[left], rows.samples[right]);
-        });
+        auto order = to_vector(views::iota(0uz, rows.samples.size()));
+        ranges::stable_sort(order, taken_before,
+                            [&](std::size_t i) -> auto & { return rows.samples[i]; });
         cell.samples.reserve(order.size());
         for (std::size_t i = 0; i < order.size(); ++i) {
             Sample &sample = rows.samples[order[i]];
             if (i > 0 && !taken_before(cell.samples.back(), sample))
-                throw InputError(fmt::format("line {}: round {} of {} is already on line {}; was a "
+                throw InputError(std::format("line {}: round {} of {} is already on line {}; was a "
                                              "row repeated, or a column removed?",
                                              rows.lines[order[i]], sample.round,
                                              to_string(cell.key), rows.lines[order[i - 1]]));
@@ -274,10 +262,9 @@ private:
         }
         const std::size_t width = layout_.counters.size();
         for (std::size_t column = 0; column < width; ++column) {
-            std::vector<double> values(order.size());
-            for (std::size_t i = 0; i < order.size(); ++i)
-                values[i] = rows.counters[order[i] * width + column];
-            if (!std::all_of(values.begin(), values.end(), [](double x) { return std::isnan(x); }))
+            auto values =
+                mapped(order, [&](std::size_t i) { return rows.counters[i * width + column]; });
+            if (!ranges::all_of(values, [](double x) { return std::isnan(x); }))
                 cell.counters[layout_.counters[column].name] = std::move(values);
         }
     }
@@ -304,7 +291,7 @@ void read_samples(std::string_view text, Run &run) {
             else
                 reader.emplace(run, row, header.separator);
         } catch (const InputError &error) {
-            throw InputError(fmt::format("line {}: {}", line, error.what()));
+            throw InputError(std::format("line {}: {}", line, error.what()));
         }
     };
     read_csv(text, header.separator, visit, header.lines_above + 1);

@@ -2,8 +2,6 @@
 
 #include <forkwise.h>
 
-#include <algorithm>
-
 namespace forkwise {
 
 const std::vector<LibraryScheduler> &library_schedulers() {
@@ -18,8 +16,7 @@ const std::vector<LibraryScheduler> &library_schedulers() {
 
 std::size_t library_rank(std::string_view name) {
     const auto &all = library_schedulers();
-    return std::find_if(all.begin(), all.end(), [&](const auto &one) { return one.name == name; }) -
-           all.begin();
+    return ranges::find(all, name, &LibraryScheduler::name) - all.begin();
 }
 
 } // namespace forkwise

@@ -19,6 +19,14 @@ std::string format_time(double nanoseconds);
 /// "7%", from 0.07.
 std::string format_percent(double fraction);
 
+inline std::string format_minimum_margin() {
+    return format_percent(minimum_margin);
+}
+
+/// " (1.79 to 1.92)", with the ends as `format` gives them; empty if there is no interval.
+std::string format_interval(const Estimate &estimate,
+                            std::string (*format)(double) = format_number);
+
 /// "1.85x (1.79 to 1.92)", or "1.85x (too few rounds)".
 std::string format_ratio(const Estimate &ratio);
 

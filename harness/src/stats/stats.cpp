@@ -1,26 +1,24 @@
 #include "stats/stats.hpp"
 
+#include "support/collections.hpp"
+
 #include <boost/math/distributions/binomial.hpp>
 
-#include <algorithm>
 #include <cmath>
-#include <limits>
 #include <map>
 
 namespace forkwise::stats {
 namespace {
 
-constexpr double unknown = std::numeric_limits<double>::quiet_NaN();
-
 /// The largest k for which the k-th smallest and k-th largest of n values enclose the true median
 /// with probability 1 - alpha or more; 0 if even the extremes do not.
 std::size_t interval_rank(std::size_t n, double alpha) {
-    const boost::math::binomial coin_flips(static_cast<double>(n), 0.5);
+    const boost::math::binomial coin_flips(double(n), 0.5);
     std::size_t holds = 0;
     std::size_t fails = n / 2 + 1;
     while (fails - holds > 1) {
         const std::size_t k = (holds + fails) / 2;
-        const double miss = 2 * cdf(coin_flips, static_cast<double>(k - 1));
+        const double miss = 2 * cdf(coin_flips, double(k - 1));
         (miss <= alpha ? holds : fails) = k;
     }
     return holds;
@@ -35,46 +33,32 @@ std::size_t remembered_rank(std::size_t n, double alpha) {
 }
 
 double middle_of_sorted(const std::vector<double> &sorted) {
-    if (sorted.empty()) return unknown;
+    if (sorted.empty()) return NAN;
     return (sorted[(sorted.size() - 1) / 2] + sorted[sorted.size() / 2]) / 2;
 }
 
 void sort_by_round(Series &series) {
-    const auto earlier = [](const Observation &a, const Observation &b) {
-        return a.round < b.round;
-    };
-    if (!std::is_sorted(series.begin(), series.end(), earlier))
-        std::stable_sort(series.begin(), series.end(), earlier);
+    if (!ranges::is_sorted(series, {}, &Observation::round))
+        ranges::stable_sort(series, {}, &Observation::round);
 }
 
 } // namespace
 
-bool Estimate::bounded() const {
-    return !std::isnan(low) && !std::isnan(high);
-}
-
-Estimate exactly(double value) {
-    return {value, unknown, unknown, 1};
-}
-
 double median(std::vector<double> values) {
-    std::sort(values.begin(), values.end());
+    ranges::sort(values);
     return middle_of_sorted(values);
 }
 
 Estimate estimate_median(std::vector<double> values, double alpha) {
-    std::sort(values.begin(), values.end());
+    ranges::sort(values);
     const std::size_t n = values.size();
     const std::size_t rank = remembered_rank(n, alpha);
-    if (rank == 0) return {middle_of_sorted(values), unknown, unknown, n};
+    if (rank == 0) return {middle_of_sorted(values), NAN, NAN, n};
     return {middle_of_sorted(values), values[rank - 1], values[n - rank], n};
 }
 
 Estimate estimate_median(const Series &series, double alpha) {
-    std::vector<double> values;
-    values.reserve(series.size());
-    for (const Observation &observation : series) values.push_back(observation.value);
-    return estimate_median(std::move(values), alpha);
+    return estimate_median(mapped(series, &Observation::value), alpha);
 }
 
 Estimate estimate_ratio(Series numerator, Series denominator, double alpha) {
@@ -98,11 +82,11 @@ Estimate estimate_ratio(Series numerator, Series denominator, double alpha) {
 
 std::size_t rounds_needed(double alpha) {
     // The extremes of n values miss the median with probability 2 / 2^n.
-    return static_cast<std::size_t>(std::ceil(std::log2(2 / alpha)));
+    return std::size_t(std::ceil(std::log2(2 / alpha)));
 }
 
 double corrected_alpha(double alpha, std::size_t comparisons) {
-    return alpha / static_cast<double>(std::max<std::size_t>(comparisons, 1));
+    return alpha / double(std::max<std::size_t>(comparisons, 1));
 }
 
 std::optional<double> resolution(const std::vector<Estimate> &control_ratios) {
@@ -128,10 +112,10 @@ Verdict judge(const Estimate &time_ratio, double margin) {
 }
 
 double geometric_mean(const std::vector<double> &values) {
-    if (values.empty()) return unknown;
+    if (values.empty()) return NAN;
     double log_sum = 0;
     for (const double value : values) log_sum += std::log(value);
-    return std::exp(log_sum / static_cast<double>(values.size()));
+    return std::exp(log_sum / double(values.size()));
 }
 
 } // namespace forkwise::stats

@@ -1,6 +1,7 @@
 // Distribution-free statistics for timings from a machine that drifts. docs/method.md says why.
 #pragma once
 
+#include <cmath>
 #include <cstddef>
 #include <optional>
 #include <vector>
@@ -16,22 +17,22 @@ inline constexpr double minimum_margin = 0.07;
 /// A median with its exact sign-test interval. The value is NaN without observations; the ends are
 /// NaN when there are too few for the level asked for.
 struct Estimate {
-    double value;
-    double low;
-    double high;
-    std::size_t count;
+    double value = NAN, low = NAN, high = NAN;
+    std::size_t count = 0;
 
-    [[nodiscard]] bool known() const { return count > 0; }
-    [[nodiscard]] bool bounded() const;
+    bool known() const { return count > 0; }
+    bool bounded() const { return !std::isnan(low) && !std::isnan(high); }
     /// For a ratio a/b, the ratio b/a.
-    [[nodiscard]] Estimate inverse() const { return {1 / value, 1 / high, 1 / low, count}; }
-    [[nodiscard]] Estimate times(double factor) const {
+    Estimate inverse() const { return {1 / value, 1 / high, 1 / low, count}; }
+    Estimate times(double factor) const {
         return {value * factor, low * factor, high * factor, count};
     }
 };
 
 /// A value that was not estimated, and so has no interval.
-Estimate exactly(double value);
+inline Estimate exactly(double value) {
+    return {.value = value, .count = 1};
+}
 
 /// One cell's time in one round.
 struct Observation {

@@ -16,8 +16,7 @@ struct RunError : std::runtime_error {
 };
 
 /// Runs `action`, and starts any InputError from it with `place`, such as a file or a flag.
-template <typename Action>
-auto at_place(const std::string &place, Action action) {
+auto at_place(const std::string &place, auto action) {
     try {
         return action();
     } catch (const InputError &error) {

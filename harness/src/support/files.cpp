@@ -1,19 +1,18 @@
 #include "support/files.hpp"
 
+#include "support/collections.hpp"
 #include "support/error.hpp"
-
-#include <fmt/format.h>
 
 #include <cerrno>
 #include <csignal>
 #include <cstdlib>
 #include <cstring>
 #include <fcntl.h>
+#include <format>
 #include <spawn.h>
 #include <sys/utsname.h>
 #include <sys/wait.h>
 #include <unistd.h>
-#include <utility>
 
 namespace forkwise {
 namespace {
@@ -39,8 +38,6 @@ int start_janitor(pid_t &janitor, const Descriptor &input, const fs::path &folde
 
 } // namespace
 
-Descriptor::Descriptor(Descriptor &&other) noexcept : number_(std::exchange(other.number_, -1)) {}
-
 Descriptor &Descriptor::operator=(Descriptor &&other) noexcept {
     std::swap(number_, other.number_);
     return *this;
@@ -51,12 +48,12 @@ Descriptor::~Descriptor() {
 }
 
 void throw_file_error(std::string_view action, const fs::path &path) {
-    throw RunError(fmt::format("cannot {} {}: {}", action, path.string(), std::strerror(errno)));
+    throw RunError(std::format("cannot {} {}: {}", action, path.string(), std::strerror(errno)));
 }
 
 std::string read_file(const fs::path &path, std::size_t limit_mb) {
     auto unreadable = [&](const std::string &reason) {
-        return InputError(fmt::format("cannot read {}: {}", path.string(), reason));
+        return InputError(std::format("cannot read {}: {}", path.string(), reason));
     };
     Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
     if (!file) throw unreadable(std::strerror(errno));
@@ -75,7 +72,7 @@ std::string read_file(const fs::path &path, std::size_t limit_mb) {
         if (count > 0) content.append(block, count);
         if (count < 0 && errno != EINTR) throw unreadable(std::strerror(errno));
     }
-    throw unreadable(fmt::format("it is larger than the limit of {} MB", limit_mb));
+    throw unreadable(std::format("it is larger than the limit of {} MB", limit_mb));
 }
 
 void write_all(const Descriptor &file, const fs::path &path, std::string_view content) {
@@ -103,12 +100,11 @@ void make_folder(const fs::path &path) {
     std::error_code error;
     fs::create_directories(path, error);
     if (error)
-        throw RunError(fmt::format("cannot create folder {}: {}", path.string(), error.message()));
+        throw RunError(std::format("cannot create folder {}: {}", path.string(), error.message()));
 }
 
 bool is_cpp_file(const fs::path &path) {
-    const fs::path extension = path.extension();
-    return extension == ".cpp" || extension == ".cc" || extension == ".cxx" || extension == ".C";
+    return ranges::contains(Strings{".cpp", ".cc", ".cxx", ".C"}, path.extension().string());
 }
 
 ScratchFolder::ScratchFolder() {

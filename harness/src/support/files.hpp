@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <string>
 #include <string_view>
+#include <utility>
 
 namespace forkwise {
 
@@ -14,7 +15,7 @@ namespace fs = std::filesystem;
 class Descriptor {
 public:
     explicit Descriptor(int number = -1) : number_(number) {}
-    Descriptor(Descriptor &&other) noexcept;
+    Descriptor(Descriptor &&other) noexcept : number_(std::exchange(other.number_, -1)) {}
     Descriptor &operator=(Descriptor &&other) noexcept;
     ~Descriptor();
 
@@ -71,7 +72,7 @@ struct Installation {
     /// The copy that the running executable belongs to.
     static Installation own();
 
-    fs::path cells() const { return prefix / "libexec/forkwise"; }
+    fs::path runners() const { return prefix / "libexec/forkwise"; }
     fs::path data() const { return prefix / "share/forkwise"; }
     fs::path headers() const { return prefix / "include"; }
 };

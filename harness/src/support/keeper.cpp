@@ -1,9 +1,8 @@
 #include "support/keeper.hpp"
 
-#include <fmt/format.h>
-
 #include <cerrno>
 #include <csignal>
+#include <format>
 #include <fstream>
 #include <sched.h>
 #include <sys/prctl.h>
@@ -67,7 +66,7 @@ void wait_for(pid_t program) {
 pid_t parent_of(const fs::path &process) {
     std::ifstream status(process / "status");
     for (std::string line; std::getline(status, line);)
-        if (line.rfind("PPid:", 0) == 0) return std::atoi(line.c_str() + 5);
+        if (line.starts_with("PPid:")) return std::atoi(line.c_str() + 5);
     return 0;
 }
 
@@ -94,10 +93,8 @@ double nanoseconds(const timeval &time) {
 
 KeeperReport run(const Invocation &invocation) {
     if (!settle(invocation)) return {errno};
-    std::vector<char *> words;
-    words.reserve(invocation.arguments.size() + 1);
-    for (const std::string &word : invocation.arguments)
-        words.push_back(const_cast<char *>(word.c_str()));
+    Strings arguments = invocation.arguments;
+    std::vector<char *> words = mapped(arguments, [](std::string &word) { return word.data(); });
     words.push_back(nullptr);
 
     KeeperReport report;
@@ -107,7 +104,7 @@ KeeperReport run(const Invocation &invocation) {
     wait_for(program);
     report.usage.wall_ns = stopwatch.seconds() * 1e9;
     double ran_ns = 0;
-    std::ifstream(fmt::format("/proc/{}/schedstat", program)) >> ran_ns >> report.usage.waited_ns;
+    std::ifstream(std::format("/proc/{}/schedstat", program)) >> ran_ns >> report.usage.waited_ns;
 
     kill(-program, SIGKILL);
     kill(program, SIGKILL); // In case it left its group.

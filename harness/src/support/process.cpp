@@ -4,13 +4,12 @@
 #include "support/keeper.hpp"
 #include "support/text.hpp"
 
-#include <fmt/format.h>
-
 #include <array>
 #include <cerrno>
 #include <csignal>
 #include <cstring>
 #include <fcntl.h>
+#include <format>
 #include <poll.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -32,7 +31,7 @@ void handle(int signal, void (*handler)(int)) {
 }
 
 [[noreturn]] void throw_start_error() {
-    throw RunError(fmt::format("cannot start a process: {}", std::strerror(errno)));
+    throw RunError(std::format("cannot start a process: {}", std::strerror(errno)));
 }
 
 /// Holds back the signals that end a wait, so that none slips in between a check and the wait.
@@ -122,13 +121,13 @@ std::optional<Completion::End> watch(pid_t child, Captures &captures, double tim
 } // namespace
 
 std::string Completion::ending() const {
-    if (end == End::exited) return fmt::format("exited with status {}", code);
+    if (end == End::exited) return std::format("exited with status {}", code);
     if (end == End::signalled)
-        return fmt::format("killed by signal {} ({})", code, strsignal(code));
+        return std::format("killed by signal {} ({})", code, strsignal(code));
     if (end == End::timed_out) return "timed out";
     if (end == End::flooded)
-        return fmt::format("was stopped after {} MB of output", flood_bytes >> 20);
-    return fmt::format("could not be started: {}", std::strerror(code));
+        return std::format("was stopped after {} MB of output", flood_bytes >> 20);
+    return std::format("could not be started: {}", std::strerror(code));
 }
 
 Completion run_process(const Invocation &invocation) {
@@ -168,7 +167,7 @@ Completion run_process(const Invocation &invocation) {
 Completion run_tool(const Invocation &invocation) {
     Completion tool = run_process(invocation);
     if (tool.succeeded()) return tool;
-    throw RunError(std::string(trim(fmt::format("`{}` {}\n{}", shell_command(invocation.arguments),
+    throw RunError(std::string(trim(std::format("`{}` {}\n{}", shell_command(invocation.arguments),
                                                 tool.ending(), tool.output))));
 }
 
@@ -182,7 +181,7 @@ void catch_stop_signals() {
 }
 
 void pause_for(double seconds) {
-    poll(nullptr, 0, static_cast<int>(seconds * 1000));
+    poll(nullptr, 0, int(seconds * 1000));
     if (received_stop) throw Interrupted{received_stop};
 }
 

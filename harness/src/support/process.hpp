@@ -1,13 +1,12 @@
 #pragma once
 
+#include "support/collections.hpp"
 #include "support/files.hpp"
 
 #include <chrono>
 #include <cmath>
 #include <map>
 #include <optional>
-#include <string>
-#include <vector>
 
 namespace forkwise {
 
@@ -16,8 +15,8 @@ using Environment = std::map<std::string, std::optional<std::string>>;
 
 /// A program to run. No shell is involved, so every argument stays text.
 struct Invocation {
-    std::vector<std::string> arguments; ///< The first is the program, searched for in PATH.
-    fs::path folder = {};               ///< Where it runs; empty for the current folder.
+    Strings arguments;    ///< The first is the program, searched for in PATH.
+    fs::path folder = {}; ///< Where it runs; empty for the current folder.
     double timeout_s = 3600;
     Environment environment = {};
     std::vector<unsigned> cpus = {}; ///< All that it may use; empty for ours.

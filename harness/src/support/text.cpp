@@ -2,15 +2,13 @@
 
 #include "support/error.hpp"
 
-#include <fmt/format.h>
-#include <fmt/ranges.h>
 #include <nettle/sha2.h>
 
-#include <algorithm>
 #include <array>
 #include <cctype>
 #include <cmath>
 #include <cstring>
+#include <format>
 #include <numeric>
 #include <utility>
 
@@ -21,19 +19,19 @@ constexpr std::size_t longest_quoted = 80;
 
 std::size_t edit_distance(std::string_view from, std::string_view to) {
     std::vector<std::size_t> row(to.size() + 1);
-    std::iota(row.begin(), row.end(), 0);
+    ranges::iota(row, 0);
     for (char letter : from) {
         std::size_t diagonal = row[0]++;
         for (std::size_t i = 1; i < row.size(); ++i) {
-            std::size_t replaced = diagonal + (letter != to[i - 1]);
+            const std::size_t changed = diagonal + (letter != to[i - 1]);
             diagonal = row[i];
-            row[i] = std::min({replaced, row[i] + 1, row[i - 1] + 1});
+            row[i] = std::min({changed, row[i] + 1, row[i - 1] + 1});
         }
     }
     return row.back();
 }
 
-std::string suggestion(const std::string &name, const std::vector<std::string> &choices) {
+std::string suggestion(const std::string &name, const Strings &choices) {
     std::size_t to_beat = std::max<std::size_t>(3, name.size() / 3 + 1);
     std::string nearest;
     for (const std::string &choice : choices) {
@@ -43,18 +41,15 @@ std::string suggestion(const std::string &name, const std::vector<std::string> &
             nearest = choice;
         }
     }
-    return nearest.empty() ? "" : fmt::format(" (did you mean '{}'?)", nearest);
+    return nearest.empty() ? "" : std::format(" (did you mean '{}'?)", nearest);
 }
 
 std::string shell_word(const std::string &word) {
     auto plain = [](unsigned char letter) {
-        return std::isalnum(letter) ||
-               std::string_view("_-+=.,/:@").find(char(letter)) != std::string_view::npos;
+        return std::isalnum(letter) || std::string_view("_-+=.,/:@").contains(char(letter));
     };
-    if (!word.empty() && std::all_of(word.begin(), word.end(), plain)) return word;
-    std::string quoted = "'";
-    for (char letter : word) quoted += letter == '\'' ? "'\\''" : std::string(1, letter);
-    return quoted + "'";
+    if (!word.empty() && ranges::all_of(word, plain)) return word;
+    return "'" + replaced(word, "'", R"('\'')") + "'";
 }
 
 } // namespace
@@ -73,42 +68,37 @@ std::string lower_case(std::string_view text) {
 }
 
 std::string folded_name(std::string_view name) {
-    std::string folded = lower_case(trim(name));
-    for (char &letter : folded)
-        if (letter == '_' || letter == ' ') letter = '-';
-    return folded;
+    return replaced(replaced(lower_case(trim(name)), "_", "-"), " ", "-");
 }
 
-std::vector<std::string> split(std::string_view text, char separator) {
-    std::vector<std::string> pieces;
-    for (;;) {
-        std::size_t end = text.find(separator);
-        pieces.emplace_back(trim(text.substr(0, end)));
-        if (end == std::string_view::npos) return pieces;
-        text.remove_prefix(end + 1);
-    }
+Strings split(std::string_view text, char separator) {
+    if (text.empty()) return {""};
+    return mapped(text | views::split(separator),
+                  [](auto piece) { return std::string(trim(std::string_view(piece))); });
 }
 
-std::string join(const std::vector<std::string> &pieces, std::string_view separator) {
-    return fmt::format("{}", fmt::join(pieces, separator));
+std::string join(const Strings &pieces, std::string_view separator) {
+    return pieces | views::join_with(separator) | ranges::to<std::string>();
+}
+
+std::string replaced(std::string_view text, std::string_view old, std::string_view replacement) {
+    return text | views::split(old) | views::join_with(replacement) | ranges::to<std::string>();
 }
 
 std::string in_quotes(std::string_view text) {
     std::string shown = "'";
     for (unsigned char letter : text.substr(0, longest_quoted))
         shown +=
-            std::iscntrl(letter) ? fmt::format("\\x{:02x}", letter) : std::string(1, char(letter));
+            std::iscntrl(letter) ? std::format("\\x{:02x}", letter) : std::string(1, char(letter));
     return shown + (text.size() > longest_quoted ? "...'" : "'");
 }
 
-std::string shell_command(const std::vector<std::string> &words) {
-    std::vector<std::string> quoted(words.size());
-    std::transform(words.begin(), words.end(), quoted.begin(), shell_word);
-    return join(quoted, " ");
+std::string shell_command(const Strings &words) {
+    return join(mapped(words, shell_word), " ");
 }
 
-std::vector<std::string> split_words(std::string_view text) {
-    std::vector<std::string> words;
+Strings split_words(std::string_view text) {
+    Strings words;
     bool in_word = false;
     char quote = 0;
     for (std::size_t i = 0; i < text.size(); ++i) {
@@ -127,7 +117,7 @@ std::vector<std::string> split_words(std::string_view text) {
         else
             words.back() += letter;
     }
-    if (quote) throw InputError(fmt::format("a quote is not closed in {}", in_quotes(text)));
+    if (quote) throw InputError(std::format("a quote is not closed in {}", in_quotes(text)));
     return words;
 }
 
@@ -137,7 +127,7 @@ std::string exact_pattern(std::string_view text) {
     for (char letter : text) {
         if (letter == '^' || letter == '\\')
             pattern += {'\\', letter};
-        else if (std::string_view(".[{}()*+?|$").find(letter) != std::string_view::npos)
+        else if (std::string_view(".[{}()*+?|$").contains(letter))
             pattern += {'[', letter, ']'};
         else
             pattern += letter;
@@ -145,19 +135,24 @@ std::string exact_pattern(std::string_view text) {
     return pattern + "$";
 }
 
-std::size_t choose(std::string_view kind, std::string_view name,
-                   const std::vector<std::string> &choices) {
-    auto exact = std::find(choices.begin(), choices.end(), name);
+std::size_t choose(std::string_view kind, std::string_view name, const Strings &choices) {
+    auto exact = ranges::find(choices, name);
     if (exact != choices.end()) return exact - choices.begin();
     const std::string folded = folded_name(name);
-    std::vector<std::string> shown;
+    Strings shown;
     for (std::size_t i = 0; i < choices.size(); ++i) {
         if (folded_name(choices[i]) == folded) return i;
         if (!choices[i].empty()) shown.push_back(choices[i]);
     }
-    throw InputError(fmt::format("unknown {} {}{}; {}", kind, in_quotes(name),
+    throw InputError(std::format("unknown {} {}{}; {}", kind, in_quotes(name),
                                  suggestion(folded, choices),
                                  shown.empty() ? "there are none" : "choose from " + join(shown)));
+}
+
+Strings choose_each(const Strings &names, std::string_view kind, const Strings &choices) {
+    Strings chosen;
+    for (const std::string &name : names) add_once(chosen, choices[choose(kind, name, choices)]);
+    return chosen;
 }
 
 std::string digest(std::string_view content) {
@@ -166,14 +161,15 @@ std::string digest(std::string_view content) {
     sha256_update(&context, content.size(), reinterpret_cast<const uint8_t *>(content.data()));
     std::array<uint8_t, SHA256_DIGEST_SIZE> hash{};
     sha256_digest(&context, hash.size(), hash.data());
-    return fmt::format("{:02x}", fmt::join(hash.begin(), hash.begin() + 8, ""));
+    return join(mapped(hash | views::take(8), [](int byte) { return std::format("{:02x}", byte); }),
+                "");
 }
 
 std::string format_seconds(double seconds) {
     const long whole = std::lround(seconds);
-    if (whole < 60) return fmt::format("{} s", whole);
-    if (whole < 3600) return fmt::format("{} min {} s", whole / 60, whole % 60);
-    return fmt::format("{} h {} min", whole / 3600, whole % 3600 / 60);
+    if (whole < 60) return std::format("{} s", whole);
+    if (whole < 3600) return std::format("{} min {} s", whole / 60, whole % 60);
+    return std::format("{} h {} min", whole / 3600, whole % 3600 / 60);
 }
 
 } // namespace forkwise

@@ -2,11 +2,11 @@
 // reports stay in tests/simulated/ under the build folder, to be looked at.
 #include "analysis/findings.hpp"
 #include "analysis/select.hpp"
-#include "driver/cell_runner.hpp"
+#include "driver/runners.hpp"
 #include "plan/expand.hpp"
 #include "plan/experiment.hpp"
-#include "procedures/run.hpp"
-#include "report/report.hpp"
+#include "procedures/measuring.hpp"
+#include "report/document/text.hpp"
 #include "support/text.hpp"
 
 #include <gmock/gmock.h>
@@ -62,9 +62,9 @@ public:
     }
 
 private:
-    static bool sums(const CellKey &key) { return key.workload.rfind("sum", 0) == 0; }
+    static bool sums(const CellKey &key) { return key.workload.starts_with("sum"); }
 
-    [[nodiscard]] double time_ns(const CellKey &key) const {
+    double time_ns(const CellKey &key) const {
         if (key.workload == "latency") return 50e3 * double(key.size);
         if (is_serial(key.scheduler)) return work_ns(key);
         const int threads = std::min(key.threads, topology_.cpus);
@@ -89,9 +89,9 @@ protected:
         run.machine.facts = {{"cores", std::to_string(topology.cores)},
                              {"packages", std::to_string(topology.sockets)}};
         Settings defaults;
-        defaults.cpus = cpus_of(run.machine);
+        defaults.cpus = run.machine.cpus();
         const Settings settings = read_settings(defaults, "bench", {});
-        const Catalog catalog = CellRunner(Installation::own()).catalog();
+        const Catalog catalog = Runners(Installation::own()).catalog();
         for (const Workload &workload : catalog.workloads)
             run.workloads[workload.name] = workload.info;
         run.title = "Simulated: " + settings.title;
@@ -101,7 +101,7 @@ protected:
     }
 
     double measure() {
-        Session session(run, FolderLock::for_earlier_run(scratch.path()), Model(GetParam()));
+        Session session(run, FolderLock(scratch.path()), Model(GetParam()));
         measure_experiment(session);
         return session.spent_s();
     }
@@ -120,7 +120,7 @@ TEST_P(Bench, GivesEveryThreadWorkFromOneThreadToAll) {
             if (sweep.finding.empty() || sweep.finding == "executor") {
                 EXPECT_GE(Model::work_ns(key) / cores, 25e3) << to_string(key);
             }
-            if (sweep.name.rfind("scaling", 0) == 0 && !is_serial(key.scheduler)) {
+            if (sweep.name.starts_with("scaling") && !is_serial(key.scheduler)) {
                 EXPECT_GE(Model::tasks(key), 2 * cores) << to_string(key);
             }
             if (key.workload == "latency") {
@@ -140,7 +140,7 @@ TEST_P(Bench, AnswersOnOneScreenWithinFiveMinutes) {
     const auto [sockets, cores, cpus] = GetParam();
     EXPECT_LT(measure(), 305);
     const Analysis analysis(run);
-    for (const Result &result : analysis.all()) {
+    for (const Result &result : analysis.results()) {
         const bool feeds_the_answer =
             result.sweep->name == "thresholds" || result.sweep->finding == "executor";
         if (feeds_the_answer || cpus <= 64) {
@@ -154,7 +154,7 @@ TEST_P(Bench, AnswersOnOneScreenWithinFiveMinutes) {
     write_file(folder / "screen.txt", screen);
     EXPECT_LE(split(screen, '\n').size(), 22U) << screen;
     for (const std::string &line : split(screen, '\n'))
-        EXPECT_LE(line.size(), 82U) << line; // µ is two bytes.
+        EXPECT_LE(report::width_of(line), 80U) << line;
     for (const char *part :
          {"use steal, the default", "the fewest that tie", "Use a threshold of", "an executor"})
         EXPECT_THAT(screen, HasSubstr(part));

@@ -1,6 +1,6 @@
-add_executable(fake_cell fake_cell.cpp)
-target_link_libraries(fake_cell PRIVATE nlohmann_json::nlohmann_json)
-target_compile_options(fake_cell PRIVATE -O0)
+add_executable(fake_runner fake_runner.cpp)
+target_link_libraries(fake_runner PRIVATE nlohmann_json::nlohmann_json)
+target_compile_options(fake_runner PRIVATE -O0)
 
 find_package(benchmark REQUIRED)
 add_executable(outside_benchmarks outside_benchmarks.cpp)
@@ -11,6 +11,6 @@ forkwise_test(command
   USES forkwise_results)
 target_compile_definitions(command_tests PRIVATE
   OUTSIDE_BENCHMARKS="$<TARGET_FILE:outside_benchmarks>" SOURCE_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}"
-  BUILD_FOLDER="${PROJECT_BINARY_DIR}" FAKE_CELL="$<TARGET_FILE:fake_cell>"
+  BUILD_FOLDER="${PROJECT_BINARY_DIR}" FAKE_RUNNER="$<TARGET_FILE:fake_runner>"
   ACTION_SCRIPT="${PROJECT_SOURCE_DIR}/ci/action" STORED="${CMAKE_CURRENT_SOURCE_DIR}/../stored/format-1")
-add_dependencies(command_tests forkwise_command forkwise-cell fake_cell outside_benchmarks)
+add_dependencies(command_tests forkwise_command forkwise-cell fake_runner outside_benchmarks)

@@ -6,7 +6,8 @@ namespace {
 
 using testing::HasSubstr;
 
-/// The third of four commits makes the workload sleep, which no busy machine can hide.
+/// The third of four commits makes the workload sleep nine times as long, which no busy machine can
+/// hide.
 class Action : public CommandTest {
 protected:
     Action() {
@@ -16,27 +17,26 @@ protected:
 static fw_status run(fw_trial *trial) { (void)trial; poll(NULL, 0, NAP); return FW_OK; }
 FW_WORKLOAD(.name = "nap", .size_unit = "naps", .size = {.usual = 1}, .run = run)
 )");
-        output_of(
-            "git init -q -b main origin && cd origin && cp ../nap.c 'a nap.c' && for nap in 1 01 9 "
-            "011; do\n"
-            "echo \"#define NAP $nap\" >nap.h; git add .; git -c user.name=test -c "
-            "user.email=test@example.org commit -qm $nap && git branch nap-$nap || exit; done\n"
-            "git config uploadpack.allowAnySHA1InWant true");
+        output_of(R"(set -e; git init -q -b main origin; cd origin; cp ../nap.c 'a nap.c'
+            git config user.name test; git config user.email test@example.org
+            git config uploadpack.allowAnySHA1InWant true
+            for nap in 1 01 9 011; do # The second and the fourth only respell the one before.
+                echo "#define NAP $nap" >nap.h
+                git add .; git commit -qm $nap; git branch nap-$nap
+            done)");
     }
 
     /// Returns the job summary, after all that the step printed.
     std::string step(const std::string &branch, const std::string &inputs, int status) {
-        return output_of(
-            "rm -rf clone out summary; git clone -q --depth 1 -b " + branch +
-                " \"file://$PWD/origin\" clone && cd clone || exit 9\n"
-                "sha() { git -C ../origin rev-parse \"$1\"; }\n"
-                "env MODE=compare OUT=../out GITHUB_STEP_SUMMARY=../summary ARGS=\"--workload 'a "
-                "nap.c' "
-                "--threads 1 --sample-ms 1 --rounds 6 --budget 8\" " +
-                inputs + " " + shell_command({ACTION_SCRIPT}) +
-                " measure >../log\n"
-                "status=$?; grep '^::' ../log; cat ../summary 2>/dev/null; exit $status",
-            status);
+        constexpr const char *script = R"(rm -rf clone out summary
+            git clone -q --depth 1 -b {} "file://$PWD/origin" clone && cd clone || exit 9
+            sha() {{ git -C ../origin rev-parse "$1"; }}
+            env MODE=compare OUT=../out GITHUB_STEP_SUMMARY=../summary \
+                ARGS="--workload 'a nap.c' --threads 1 --sample-ms 1 --rounds 6 --budget 8" \
+                {} {} measure >../log
+            status=$?; grep '^::' ../log; cat ../summary 2>/dev/null; exit $status)";
+        return output_of(std::format(script, branch, inputs, shell_command({ACTION_SCRIPT})),
+                         status);
     }
 
     /// The subject of the commit that the step compared with.

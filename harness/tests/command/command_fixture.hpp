@@ -6,14 +6,28 @@
 
 #include <gmock/gmock.h>
 
+#include <format>
+
 namespace forkwise {
 
 /// Runs shell lines in an empty folder, with `forkwise` in the PATH and a lock file of their own.
+/// In them, `await PID COMMAND...` repeats the command until it succeeds, and ends the script if
+/// that process ends first.
 class CommandTest : public testing::Test {
 protected:
     Completion shell(const std::string &script) const {
-        const std::string setup = "export TMPDIR=" + shell_command({scratch.path()}) +
-                                  " PATH=" + shell_command({prefix / "bin"}) + ":\"$PATH\"\n";
+        const std::string setup =
+            std::format(R"(export TMPDIR={} PATH={}:"$PATH"
+            lives() {{ grep -qs '^State:.[^Z]' "/proc/$1/status"; }}
+            await() {{
+                awaited=$1; shift
+                until "$@"; do
+                    lives "$awaited" || "$@" || {{ echo "it ended before: $*"; exit 99; }}
+                    sleep 0.01
+                done
+            }}
+            )",
+                        shell_command({scratch.path()}), shell_command({prefix / "bin"}));
         return run_process({{"sh", "-c", setup + script}, scratch.path(), 200});
     }
 

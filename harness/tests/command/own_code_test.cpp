@@ -1,4 +1,4 @@
-// Users' own workloads, with the real cell and a real compiler.
+// Users' own workloads, with the real runner and a real compiler.
 #include "command_fixture.hpp"
 
 namespace forkwise {
@@ -32,10 +32,10 @@ TEST_F(OwnCode, TheTemplateRunsOnEverySchedulerUnderAnAwkwardName) {
     output_of("forkwise new " + shell_command({"./" + name}));
     EXPECT_THAT(output_of("forkwise new " + shell_command({"./" + name}), 2),
                 HasSubstr("already exists"));
-    output_of(
-        "forkwise run --workload " + shell_command({name + ".c"}) + quickly +
-        "--rounds 1 --out out --schedulers serial,serial-recursive,central,steal,fifo,adaptive");
-    EXPECT_EQ(samples_in("out"), 6U);
+    output_of("forkwise run --workload " + shell_command({name + ".c"}) + quickly +
+              "--rounds 1 --out out --schedulers "
+              "serial,serial-recursive,central,steal,fifo,adaptive,chase-lev");
+    EXPECT_EQ(samples_in("out"), 7U);
     for (const Cell &cell : cells_in("out")) EXPECT_EQ(cell.samples.at(0).status, Status::ok);
 }
 
@@ -79,6 +79,8 @@ TEST_F(OwnCode, TakesTextAndFilesAndReportsAnException) {
                                                 {.name = "input", .kind = FW_FILE}}, .run = run))");
     const std::string run = "forkwise run w.cpp --schedulers steal" + quickly;
     EXPECT_THAT(output_of(run + "--param input=w.cpp", 1), HasSubstr("it threw: Tea and w.cpp"));
+    EXPECT_THAT(output_of(run + R"(--param input=w.cpp --param 'word=a\, b')", 1),
+                HasSubstr("it threw: a, b and w.cpp"));
     EXPECT_THAT(output_of(run + "--param input=none", 2), HasSubstr("there is no file 'none'"));
     EXPECT_THAT(output_of(run, 1), HasSubstr("it needs --param input=VALUE"));
 }
@@ -99,14 +101,21 @@ protected:
 TEST_F(OnPeers, ForksAndLoopsGiveTheSameAnswerInCAndCpp) {
     for (const char *file : {"w.c", "w.cpp"}) {
         fs::copy(SOURCE_FOLDER "/whole_api.c", scratch.path() / file);
-        for (const std::string scheduler : {"serial-recursive", "tbb", "libgomp", "libomp"}) {
-            if (!is_serial(scheduler) && !has(scheduler)) continue;
+        for (const std::string scheduler :
+             {"serial-recursive", "tbb", "tbb-affinity", "libgomp", "libgomp-guided", "libomp"}) {
+            if (!is_serial(scheduler) && !has(split(scheduler, '-')[0])) continue;
             const Sample sample = sample_of(file, scheduler);
             EXPECT_EQ(sample.status, Status::ok) << file << scheduler << sample.message;
         }
     }
     if (!has("tbb")) return;
     EXPECT_THAT(sample_of("w.c", "tbb-invoke").message, HasSubstr("has only"));
+}
+
+TEST_F(OnPeers, APeerWithOnlyLoopsRefusesForks) {
+    if (!has("pthreadpool")) GTEST_SKIP() << "needs pthreadpool";
+    output_of("forkwise new w.c");
+    EXPECT_THAT(sample_of("w.c", "pthreadpool").message, HasSubstr("that this runtime lacks"));
 }
 
 TEST_F(OnPeers, SubmissionsRunWhereTheyCanAndElsewhereSayWhyNot) {
@@ -167,7 +176,7 @@ TEST_F(OwnCode, AKilledCommandLeavesNoProcessAndNoFolder) {
                    "#include <stdlib.h>\n#define NAP system(\"setsid sh -c 'echo $$ >draft; "
                    "mv draft stray; exec sleep 999' & sleep 999\")");
     output_of("forkwise run --workload nap.c --out out" + quickly + R"(& command=$!
-              until [ -e stray ]; do sleep 0.01; done
+              await $command test -e stray
               ls -d forkwise-*/ || exit 1
               kill -9 $command
               while ls -d forkwise-*/; do sleep 0.01; done

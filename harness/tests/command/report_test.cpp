@@ -1,4 +1,4 @@
-// `forkwise report` and `forkwise profile`, on the real cells.
+// `forkwise report` and `forkwise profile`, on the real runner.
 
 #include "command_fixture.hpp"
 
@@ -67,9 +67,9 @@ TEST_F(ReportCommand, ThePagesCommandRerunsItsCell) {
 
 TEST_F(ReportCommand, EachRerunCommandOfAProgramRunsJustItsCell) {
     for (const std::string &program :
-         {"--google-benchmark " + shell_command({OUTSIDE_BENCHMARKS}),
+         {"--google-benchmark " + shell_command({shell_command({OUTSIDE_BENCHMARKS})}),
           std::string("--command 'serial=true' --command 'b=true {threshold} {x}' --thresholds 5 "
-                      "--param x=1")}) {
+                      "--param 'x=1\\,2'")}) {
         shell("rm -rf run; forkwise run --rounds 1 --sample-ms 1 --out run " + program);
         const std::vector<Cell> cells = cells_in("run");
         for (std::size_t i = 0; i < cells.size(); ++i) {

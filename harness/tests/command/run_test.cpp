@@ -1,4 +1,4 @@
-// The command from the outside, with a fake cell that fails on request.
+// The command from the outside, with a fake runner that fails on request.
 #include "command_fixture.hpp"
 
 #include <unistd.h>
@@ -16,18 +16,15 @@ protected:
         make_folder(prefix / "bin");
         make_folder(prefix / "libexec/forkwise");
         fs::copy_file(BUILD_FOLDER "/bin/forkwise", prefix / "bin/forkwise");
-        fs::create_symlink(FAKE_CELL, prefix / "libexec/forkwise/forkwise-cell");
+        fs::create_symlink(FAKE_RUNNER, prefix / "libexec/forkwise/forkwise-cell");
         fs::create_symlink(BUILD_FOLDER "/share", prefix / "share");
     }
 
     const std::string small = "forkwise run --workload sum --schedulers steal --threads 1 ";
-    /// Starts a run of 12 samples as $run, and waits until its sixth hangs as $cell.
-    const std::string stuck = "FAKE_CELL_GATE=gate FAKE_CELL_OPEN=5 " + small +
+    /// Starts a run of 12 samples as $run, and waits until its sixth hangs as $runner.
+    const std::string stuck = "FAKE_RUNNER_GATE=gate FAKE_RUNNER_OPEN=5 " + small +
                               "--sizes 1,2 --rounds 6 --out out & run=$!\n"
-                              "until [ -e gate.pid ]; do sleep 0.01; done; cell=$(cat gate.pid)\n";
-    /// A killed cell may stay a zombie where nothing reaps orphans.
-    const std::string cell_ends =
-        "while grep -qs '^State:.[^Z]' /proc/$cell/status; do sleep 0.01; done\n";
+                              "await $run test -e gate.pid; runner=$(cat gate.pid)\n";
 };
 
 TEST_F(RunCommand, WritesTheSamplesAndTheReport) {
@@ -129,9 +126,9 @@ TEST_F(RunCommand, NeverOverwrites) {
 
 TEST_F(RunCommand, CtrlCKeepsTheSamplesAndLeavesNoChild) {
     EXPECT_THAT(
-        output_of(stuck +
-                      "kill -INT $run; wait $run; status=$?; [ ! -e /proc/$cell ] && exit $status",
-                  130),
+        output_of(
+            stuck + "kill -INT $run; wait $run; status=$?; [ ! -e /proc/$runner ] && exit $status",
+            130),
         HasSubstr("forkwise run --resume out"));
     EXPECT_EQ(samples_in("out"), 5U);
     output_of("forkwise run --resume out");
@@ -139,7 +136,7 @@ TEST_F(RunCommand, CtrlCKeepsTheSamplesAndLeavesNoChild) {
 }
 
 TEST_F(RunCommand, ResumesAfterKillNine) {
-    output_of(stuck + "kill -KILL $run; wait $run\n" + cell_ends);
+    output_of(stuck + "kill -KILL $run; wait $run; while lives $runner; do sleep 0.01; done");
     EXPECT_EQ(samples_in("out"), 5U);
     output_of(small + "--sizes 1,2 --rounds 6 --out out --resume");
     EXPECT_EQ(samples_in("out"), 12U);
@@ -149,7 +146,7 @@ TEST_F(RunCommand, TwoRunsShareNeitherAFolderNorTheCpus) {
     const std::string output =
         output_of(stuck + "forkwise run --resume out; echo status $?\n" + small +
                   "--rounds 1 --out second 2>log & second=$!\n"
-                  "until grep -qs Waiting log; do sleep 0.01; done\n"
+                  "await $second grep -qs Waiting log\n"
                   "ls second | grep . && exit 9\nkill $run; wait $second");
     EXPECT_THAT(output, AllOf(HasSubstr("out is locked"), HasSubstr("status 2")));
     EXPECT_EQ(samples_in("second"), 1U);

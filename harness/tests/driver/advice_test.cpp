@@ -12,7 +12,6 @@
 namespace forkwise {
 namespace {
 
-using Outcome = Comparison::Outcome;
 using testing::HasSubstr;
 
 /// A machine that jitters, slows down steadily, and steps between two speeds 1.8x apart.
@@ -45,7 +44,7 @@ Comparison compared(double factor, Drift drift, double budget_s = 60, std::strin
     measure_arms(simulation.start([&](const CellKey &key) {
         return 1000 * drift.next() * (key.size == 3 && key.arm == Arm::head ? factor : 1);
     }));
-    if (text) *text = report::verdict_text(simulation.run);
+    if (text) *text = report::verdict_text(simulation.run, judge_comparison(simulation.run));
     return judge_comparison(load_run(simulation.folder.path()));
 }
 

@@ -33,12 +33,11 @@ TEST(Values, CountsCoresSiblingsAndSockets) {
     Machine machine;
     machine.usable_cpus = 192;
     machine.facts = {{"cores", "96"}, {"packages", "2"}};
-    EXPECT_EQ(parse_integers("cores, physical, socket, physical/5, 2*socket - 1", cpus_of(machine)),
+    EXPECT_EQ(parse_integers("cores, physical, socket, physical/5, 2*socket - 1", machine.cpus()),
               (Integers{192, 96, 48, 19, 95}));
     machine.usable_cpus = 1; // A quota.
-    EXPECT_EQ(
-        parse_integers("physical, socket, physical/4, cores-1, 2..physical", cpus_of(machine)),
-        Integers{1});
+    EXPECT_EQ(parse_integers("physical, socket, physical/4, cores-1, 2..physical", machine.cpus()),
+              Integers{1});
     for (const char *text : {"cores/0", "8/2", "3-1", "cores-"})
         EXPECT_REFUSED(parse_integer(text, {}), "is not a whole number") << text;
 }
@@ -79,10 +78,10 @@ protected:
         sum.name = "sum", sum.size = {1000, 1}, sum.threshold = {10, 1};
         sum.parameters = {{"input", "", "random", {"random", "sorted"}, {}}};
         fib.name = "fib", fib.size = {27, 0, 90};
-        flat.name = "flat", flat.size = {50}, flat.threshold_is_work = true;
-        sum.info.threshold_unit = flat.info.threshold_unit = "some";
-        catalog = {4,
-                   {sum, fib, flat},
+        flat.name = "flat", flat.size = {50}, flat.info.threshold_unit = "ns";
+        sum.info.threshold_unit = "elements";
+        fib.parameters = {{"note", "", "", {}, {}, Parameter::Kind::text}};
+        catalog = {{sum, fib, flat},
                    {{"idle_us", "", "0", {}, {}}},
                    {"steal", "fifo", "serial", "serial-recursive"},
                    {"tbb"}};
@@ -95,13 +94,13 @@ protected:
         return read_settings(defaults, folder.path() / "plan.toml", flags);
     }
 
-    std::vector<std::string> cells(const Settings &experiment) const {
-        std::vector<std::string> names;
+    Strings cells(const Settings &experiment) const {
+        Strings names;
         for (const Sweep &sweep : expand(experiment, catalog))
             for (const Cell &cell : sweep.cells) names.push_back(to_string(cell.key));
         return names;
     }
-    std::vector<std::string> cells(const std::string &toml) { return cells(read(toml)); }
+    Strings cells(const std::string &toml) { return cells(read(toml)); }
 
     ScratchFolder folder;
     Catalog catalog;
@@ -143,6 +142,27 @@ TEST_F(Plan, AControlRepeatsOneScheduler) {
             "workloads = 'fib'\nschedulers = 'fifo, steal'\nthreads = 'cores'\ncontrol = 'steal'"),
         ElementsAre("fib size=27 fifo threads=4", "fib size=27 steal threads=4",
                     "fib size=27 steal threads=4 (control)"));
+}
+
+TEST_F(Plan, AControlIsNeverDroppedUnseen) {
+    const std::string toml = "workloads = 'fib'\nschedulers = 'steal'\nthreads = 1\ncontrol = ";
+    EXPECT_REFUSED(cells(toml + "'tbb'"), "line 4: control: tbb is not among the schedulers");
+    EXPECT_THAT(cells(read(toml + "'steal'", {{"--schedulers", {"serial, tbb"}}})),
+                testing::Contains("fib size=27 tbb threads=1 (control)"));
+}
+
+TEST_F(Plan, TheValueDefaultLeavesAParameterAlone) {
+    EXPECT_THAT(
+        cells("workloads = 'fib'\nschedulers = 'serial'\nparams.idle_us = ['Default', 5]"),
+        ElementsAre("fib size=27 serial threads=1", "fib size=27 idle_us=5 serial threads=1"));
+}
+
+TEST_F(Plan, TextMayHoldAComma) {
+    for (const char *values : {"['a,b', 'c']", R"('a\,b, c')"})
+        EXPECT_THAT(
+            cells("workloads = 'fib'\nschedulers = 'serial'\nparams.note = " + std::string(values)),
+            ElementsAre("fib size=27 note=a,b serial threads=1",
+                        "fib size=27 note=c serial threads=1"));
 }
 
 TEST_F(Plan, AFileFromWindowsGivesTheSamePlan) {

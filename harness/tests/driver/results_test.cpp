@@ -106,9 +106,9 @@ TEST(Machines, OfOneNameDifferByGeneration) {
 }
 
 TEST(Csv, NoTextBecomesAFormula) {
-    const std::vector<std::string> fields = {"=1+1", "-2.5", "-a", "'=x", "it's"};
+    const Strings fields = {"=1+1", "-2.5", "-a", "'=x", "it's"};
     EXPECT_EQ(csv_row(fields), "'=1+1,-2.5,'-a,''=x,it's\n");
-    std::vector<std::string> read;
+    Strings read;
     read_csv(csv_row(fields), ',', [&](const auto &row, std::size_t) { read = row; });
     EXPECT_EQ(read, fields);
 }
@@ -175,8 +175,8 @@ TEST_F(Results, MergesShardsOfOneMachineAndNothingElse) {
 
 TEST_F(Results, AFolderIsNeitherSharedNorOverwritten) {
     EXPECT_REFUSED(FolderLock::for_new_run(folder), "never overwritten");
-    const FolderLock held = FolderLock::for_earlier_run(folder);
-    EXPECT_REFUSED(FolderLock::for_earlier_run(folder), "another forkwise run");
+    const FolderLock held(folder);
+    EXPECT_REFUSED(FolderLock{folder}, "another forkwise run");
 }
 
 TEST_F(Results, ABrokenPlanFileIsNamed) {

@@ -14,7 +14,7 @@ struct Rounds : testing::Test, SimulatedRun {
     }
 
     Stage stage(double deadline_s = HUGE_VAL) {
-        return {"", Phase::screen, {{&run.sweeps[0], keys_of(run.sweeps[0]), 6}},
+        return {"", Phase::screen, {{&run.sweeps[0], run.sweeps[0].keys(), 6}},
                 1,  deadline_s,    true};
     }
 
@@ -64,7 +64,7 @@ struct Retakes : Rounds {
     std::vector<Sample> samples_when(const std::function<bool(int)> &disturbed,
                                      double deadline_s = HUGE_VAL) {
         run.sweeps[0].cells.resize(1);
-        Session measuring(run, FolderLock::for_earlier_run(folder.path()), [&](const Request &) {
+        Session measuring(run, FolderLock(folder.path()), [&](const Request &) {
             Reply reply;
             reply.sample.disturbed = disturbed(++takes);
             reply.sample.wall_ns = reply.sample.disturbed ? 900 : 100;

@@ -21,7 +21,7 @@ struct SimulatedRun {
             return reply;
         };
         session.reset();
-        return session.emplace(run, FolderLock::for_earlier_run(folder.path()), sampler);
+        return session.emplace(run, FolderLock(folder.path()), sampler);
     }
 
     ScratchFolder folder;

@@ -48,8 +48,7 @@ TEST(Process, KeepsTheEndOfEndlessOutput) {
 }
 
 TEST(Text, AShellReadsBackEveryWord) {
-    const std::vector<std::string> words = {"plain", "",    "a b", "it's", "`id`",
-                                            "$HOME", "<|>", "\"",  "*",    "~"};
+    const Strings words = {"plain", "", "a b", "it's", "`id`", "$HOME", "<|>", "\"", "*", "~"};
     EXPECT_EQ(shell("printf '%s\\n' " + shell_command(words)).output, join(words, "\n") + "\n");
     EXPECT_EQ(split_words(shell_command(words)), words);
     EXPECT_THAT(split_words(R"( a\ b  "c\"\d"e '\' )"),
@@ -58,7 +57,7 @@ TEST(Text, AShellReadsBackEveryWord) {
 }
 
 TEST(Text, ChoosesInAnyCaseAndSuggestsTheNearest) {
-    const std::vector<std::string> names = {"steal", "serial-recursive"};
+    const Strings names = {"steal", "serial-recursive"};
     EXPECT_EQ(choose("scheduler", " Serial_Recursive ", names), 1U);
     EXPECT_EQ(
         refusal_of([&] { choose("scheduler", "stael", names); }),

@@ -24,7 +24,7 @@ void require(bool condition) {
 void try_integers(std::string_view text) {
     const std::vector<std::int64_t> values = parse_integers(text, cpus);
     require(!values.empty() && values.size() <= most_list_values);
-    require(std::set(values.begin(), values.end()).size() == values.size());
+    require(std::set(std::from_range, values).size() == values.size());
     for (std::int64_t value : {values.front(), values.back()})
         require(parse_integer(std::to_string(value), cpus) == value);
 }
@@ -44,8 +44,8 @@ void try_name(std::string_view text) {
 }
 
 void try_csv_round_trip(std::string_view text) {
-    const std::vector<std::string> fields = {"first", std::string(text)};
-    std::vector<std::string> read;
+    const Strings fields = {"first", std::string(text)};
+    Strings read;
     read_csv(csv_row(fields), ',', [&](const auto &row, std::size_t) { read = row; });
     require(read == fields);
 }

@@ -36,9 +36,9 @@ Cell &break_last_cell(Run &run) {
 }
 
 std::vector<Record> records(const std::string &csv) {
-    std::vector<std::string> header;
+    Strings header;
     std::vector<Record> all;
-    read_csv(csv, ',', [&](const std::vector<std::string> &fields, std::size_t) {
+    read_csv(csv, ',', [&](const Strings &fields, std::size_t) {
         if (header.empty()) {
             header = fields;
             return;

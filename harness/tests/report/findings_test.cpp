@@ -301,6 +301,34 @@ TEST(Answer, ShowsTheRangeOfSeveralCasesAndNoMean) {
                 HasSubstr("| tbb | 0 | 1 | 1 | 1.03 times faster to 29.0 times slower |"));
 }
 
+TEST(Answer, SetsEachValueOfAParameterAgainstItsDefault) {
+    auto run = empty_run(2);
+    Sweep &sweep = add_sweep(run, "", {"sum", {10, 20}, {1}, {"steal"}, {2}});
+    for (const Cell &cell : std::vector(sweep.cells))
+        for (const char *value : {"0", "5", "9"})
+            sweep.cells.emplace_back(cell).key.params["spin_us"] = value;
+    sweep.sort();
+    screen(
+        sweep,
+        [](const CellKey &key) {
+            const std::map<std::string, double> factors = {{"0", key.size == 10 ? 2 : 0.5},
+                                                           {"9", 3}};
+            return value_or(factors, value_or(key.params, "spin_us"), 1);
+        },
+        0);
+    EXPECT_THAT(answer_in(run),
+                AllOf(HasSubstr(R"(Faster in some cases, and slower in others: spin\_us=0.)"),
+                      HasSubstr(R"(and faster in none: spin\_us=9.)"),
+                      HasSubstr(R"(| spin\_us=5 | 0 | 2 | 0 |)"), Not(HasSubstr("Keep the"))));
+}
+
+TEST(Warnings, NameSamplesThatWereCutShort) {
+    auto run = grid_run({{"steal", 1}});
+    Cell &cell = run.sweeps[0].cells[0];
+    cell.counters["cut_short"].assign(cell.samples.size(), 1);
+    EXPECT_THAT(summary_of(run), HasSubstr("1 cell had samples that timed less"));
+}
+
 TEST(Speedup, AboveTheThreadCountIsExplained) {
     const auto report = [](double on_one, double on_two) {
         auto run = empty_run(2);
@@ -358,13 +386,11 @@ TEST(ForkCounts, StandBesideTheTasksRecorded) {
 /// it.
 Run ragged_run(std::mt19937 &random) {
     const auto one_in = [&](unsigned count) { return random() % count == 0; };
-    const auto pick = [&](const std::vector<std::string> &names) {
-        return names[random() % names.size()];
-    };
+    const auto pick = [&](const Strings &names) { return names[random() % names.size()]; };
     auto run = empty_run(one_in(2) ? 2 : 8);
     run.kind = pick({"run", "run", "tune", "compare"});
     for (const char *name : {"search", "sizes", "search/more"}) {
-        Sweep &sweep = add_sweep(run, one_in(2) ? "" : pick(finding_names()),
+        Sweep &sweep = add_sweep(run, one_in(2) ? "" : pick(finding_names),
                                  {pick({"sum", "tree", "latency"}),
                                   {1000, 1'000'000},
                                   {2, 10'000},
@@ -401,13 +427,13 @@ TEST(Findings, KeepToEightyWordsAndRealNumbersOnRaggedRuns) {
         ASSERT_THAT(report, Not(ContainsRegex("[^a-z](nan|inf)[^a-z]"))) << attempt;
         int words = 0;
         for (const std::string &line : split(answer, '\n'))
-            if (line.rfind("- ", 0) == 0) words += int(std::count(line.begin(), line.end(), ' '));
+            if (line.starts_with("- ")) words += int(ranges::count(line, ' '));
         ASSERT_THAT(words, AllOf(testing::Gt(0), testing::Le(80))) << answer;
     }
 }
 
 TEST(Findings, SurviveSweepsThatDoNotFitThem) {
-    for (const std::string &finding : finding_names()) {
+    for (const std::string &finding : finding_names) {
         for (const char *scheduler : {"serial", "steal", "central"}) {
             auto run = empty_run(1);
             Sweep &sweep = add_sweep(run, finding, {"tree", {5}, {0}, {scheduler}, {2}});

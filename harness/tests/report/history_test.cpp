@@ -49,7 +49,7 @@ Run comparison(const Levels &levels, std::size_t base, std::size_t head) {
     Sweep &sweep = add_sweep(run, "", {"sum", {1000}, {64}, {"steal"}, {2}});
     const CellKey key = sweep.cells[0].key;
     sweep.cells.clear();
-    for (const Arm arm : compared_arms) sweep.cells.push_back({with_arm(key, arm)});
+    for (const Arm arm : compared_arms) sweep.cells.push_back({key.with(arm)});
     const Model model = [&](const CellKey &one) {
         return runner(head) * levels[one.arm == Arm::head ? head : base];
     };

@@ -41,7 +41,7 @@ Run empty_run(int usable_cpus) {
 }
 
 Sweep &add_sweep(Run &run, const std::string &finding, const Grid &grid) {
-    const bool timed = run.workloads[grid.workload].threshold_unit.rfind("ns ", 0) == 0;
+    const bool timed = run.workloads[grid.workload].threshold_unit.starts_with("ns ");
     std::set<CellKey> keys;
     CellKey key;
     key.workload = grid.workload;

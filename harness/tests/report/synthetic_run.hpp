@@ -14,7 +14,7 @@ struct Grid {
     std::string workload;
     std::vector<std::int64_t> sizes;
     std::vector<std::int64_t> thresholds;
-    std::vector<std::string> schedulers;
+    Strings schedulers;
     std::vector<int> threads;
 };
 

@@ -5,8 +5,6 @@
 #include <gmock/gmock.h>
 #include <nlohmann/json.hpp>
 
-#include <algorithm>
-
 namespace forkwise {
 namespace {
 
@@ -34,7 +32,7 @@ TEST_P(StoredRun, LosesNoSample) {
             samples += cell.samples.size();
             EXPECT_FALSE(cell.unverified() || cell.disturbed());
         }
-    EXPECT_EQ(samples, std::size_t(std::count(text.begin(), text.end(), '\n') - 1));
+    EXPECT_EQ(samples, std::size_t(ranges::count(text, '\n') - 1));
 }
 
 INSTANTIATE_TEST_SUITE_P(Format1, StoredRun,

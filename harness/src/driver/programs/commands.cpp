@@ -1,21 +1,14 @@
 // Command lines as the arms of one workload.
-#include "driver/programs/launcher.hpp"
 #include "driver/programs/placeholders.hpp"
+#include "driver/programs/programs.hpp"
 #include "support/text.hpp"
+#include "support/timing.hpp"
 
-#include <fmt/format.h>
-
-#include <algorithm>
 #include <charconv>
+#include <format>
 
 namespace forkwise {
 namespace {
-
-using Words = std::vector<std::string>;
-
-/// Starting a process takes untimed work, which may draw a sample out to this many times its
-/// length.
-constexpr double longest_sample = 5;
 
 /// A name in front of the command, and the rest.
 std::pair<std::string, std::string> name_and_line(const std::string &command) {
@@ -23,8 +16,8 @@ std::pair<std::string, std::string> name_and_line(const std::string &command) {
     const std::size_t end = text.find_first_of("= \t/'\"{");
     if (end == 0 || end == std::string::npos || text[end] != '=') return {"", text};
     const std::string name = text.substr(0, end);
-    if (name != lower_case(name) || name.find(',') != std::string::npos)
-        throw InputError(fmt::format("--command: {} is no name, which is in lower case and has no "
+    if (name != lower_case(name) || name.contains(','))
+        throw InputError(std::format("--command: {} is no name, which is in lower case and has no "
                                      "comma; set a variable with --env",
                                      in_quotes(name)));
     return {name, text.substr(end + 1)};
@@ -34,14 +27,12 @@ std::pair<std::string, std::string> name_and_line(const std::string &command) {
 class ReportedTime {
 public:
     explicit ReportedTime(const std::string &pattern) : pattern_(pattern) {
-        const std::map<std::string, double> units = {
-            {"ns", 1}, {"us", 1e3}, {"ms", 1e6}, {"s", 1e9}};
-        const Words names = placeholders_in(pattern);
-        if (names.size() != 1 || units.count(names[0]) == 0)
+        const Strings names = placeholders_in(pattern);
+        if (names.size() != 1 || !nanoseconds_in_unit.contains(names[0]))
             throw InputError(
                 "--reported-time needs one of {ns}, {us}, {ms} and {s} where the number "
                 "stands, as in 'took {ms} ms'");
-        unit_ns_ = units.at(names[0]);
+        unit_ns_ = nanoseconds_in_unit.at(names[0]);
         const std::size_t start = pattern.find("{" + names[0] + "}");
         before_ = trim(pattern.substr(0, start));
         after_ = trim(pattern.substr(start + names[0].size() + 2));
@@ -51,11 +42,11 @@ public:
 
     /// On the last line that has it.
     std::optional<double> nanoseconds_in(const std::string &output) const {
-        const Words lines =
+        const Strings lines =
             split(output.substr(output.size() - std::min(output.size(), searched_bytes)), '\n');
-        for (auto line = lines.rbegin(); line != lines.rend(); ++line)
-            for (std::size_t at = 0; (at = line->find(before_, at)) != std::string::npos; ++at)
-                if (const auto number = number_at(*line, at + before_.size()))
+        for (const std::string &line : views::reverse(lines))
+            for (std::size_t at = 0; (at = line.find(before_, at)) != std::string::npos; ++at)
+                if (const auto number = number_at(line, at + before_.size()))
                     return *number * unit_ns_;
         return std::nullopt;
     }
@@ -76,8 +67,7 @@ private:
         const std::string_view rest = text.substr(end - text.begin());
         const bool is_cut = rest.size() > 1 && continues(rest[0]) &&
                             std::isdigit(static_cast<unsigned char>(rest[1]));
-        if (error != std::errc() || is_cut || trim(rest).substr(0, after_.size()) != after_)
-            return std::nullopt;
+        if (error != std::errc() || is_cut || !trim(rest).starts_with(after_)) return std::nullopt;
         return number;
     }
 
@@ -87,23 +77,19 @@ private:
 
 class Commands : public Programs {
 public:
-    Commands(const ProgramOptions &options, const Words &axes, const Site &site)
-        : options_(options), launcher_(options, axes, site) {
+    Commands(const ProgramOptions &options, const Strings &axes, const Site &site)
+        : Programs(options, axes, site), options_(options) {
         for (const std::string &command : options.commands) add(command);
-        launcher_.admit("--expect", options.expect);
-        launcher_.admit("--expect-file", options.expect_file);
+        admit("--expect", options.expect);
+        admit("--expect-file", options.expect_file);
         if (!options.reported_time.empty()) reported_.emplace(options.reported_time);
-        Workload workload = launcher_.workload("command");
+        Workload workload = workload_named("command");
         workload.info.summary = join(options.commands, "; ");
         catalog_.workloads = {workload};
     }
 
-    bool takes_threads() const override { return launcher_.uses("threads"); }
-    const Words &words() const override { return launcher_.words(); }
-
     Reply ask(const Request &request, const std::vector<unsigned> &cpus) override {
-        Invocation invocation =
-            launcher_.invocation(words_.at(request.key.scheduler), request, cpus);
+        Invocation invocation = invocation_of(by_name_.at(request.key.scheduler), request, cpus);
         invocation.output_is_reply = true;
         const double sample_ns = request.sample_ms * 1e6;
         const Stopwatch stopwatch;
@@ -116,11 +102,11 @@ public:
                 return reply_for(program, invocation);
             }
             if (const std::string fault = fault_in(program, request); !fault.empty())
-                return failed(Status::wrong, fault, {});
+                return failed(Status::wrong, fault);
             lifetimes_ns += program.usage.wall_ns;
             sum = {sum.wall_ns + *time_of(program), sum.cpu_ns + program.usage.cpu_ns,
                    sum.waited_ns + program.usage.waited_ns};
-            if (sum.wall_ns < sample_ns && stopwatch.seconds() * 1e9 < longest_sample * sample_ns)
+            if (sum.wall_ns < sample_ns && stopwatch.seconds() * 1e9 < longest_sample_ns(sample_ns))
                 continue;
 
             program.usage = {lifetimes_ns, sum.cpu_ns, sum.waited_ns};
@@ -129,6 +115,7 @@ public:
             reply.sample.cpu_ns = sum.cpu_ns / double(runs);
             reply.sample.waited_ns = sum.waited_ns / double(runs);
             reply.sample.iterations = runs;
+            if (sum.wall_ns < sample_ns) reply.counters[cut_short_counter] = 1;
             return reply;
         }
     }
@@ -136,7 +123,7 @@ public:
 private:
     void add(const std::string &command) {
         auto [name, line] = name_and_line(command);
-        const Words words = launcher_.admit_words("--command", line);
+        const Strings words = admit_words("--command", line);
         if (name.empty()) {
             const std::string program =
                 fs::path(options_.shell ? split(line, ' ')[0] : words[0]).filename();
@@ -144,10 +131,10 @@ private:
                                program.find_first_of(",{") == std::string::npos;
             const std::string stem = suits ? lower_case(program) : "command";
             name = stem;
-            for (int number = 2; words_.count(name); ++number)
-                name = fmt::format("{}-{}", stem, number);
+            for (int number = 2; by_name_.contains(name); ++number)
+                name = std::format("{}-{}", stem, number);
         }
-        if (!words_.emplace(name, words).second)
+        if (!by_name_.emplace(name, words).second)
             throw InputError("--command: two commands are named " + in_quotes(name));
         catalog_.own_schedulers.push_back(name);
     }
@@ -160,32 +147,31 @@ private:
 
     /// What is wrong with the output of a program that exited with 0; empty if nothing.
     std::string fault_in(const Completion &program, const Request &request) const {
-        const std::string text = Launcher::fill(options_.expect, request);
-        if (program.reply.find(text) == std::string::npos)
-            return fmt::format("its output lacks {}: {}", in_quotes(text),
+        const std::string text = fill(options_.expect, request);
+        if (!program.reply.contains(text))
+            return std::format("its output lacks {}: {}", in_quotes(text),
                                in_quotes(program.reply));
-        if (const std::string file = Launcher::fill(options_.expect_file, request); !file.empty()) {
+        if (const std::string file = fill(options_.expect_file, request); !file.empty()) {
             if (!fs::is_regular_file(file)) return "there is no file " + in_quotes(file);
             if (read_file(file) != program.reply)
-                return fmt::format("its output differs from {}: {}", file,
+                return std::format("its output differs from {}: {}", file,
                                    in_quotes(program.reply));
         }
         const std::optional<double> time = time_of(program);
         if (!time) return "it printed nothing like " + in_quotes(reported_->pattern());
         if (!(*time >= shortest_ns && *time <= longest_ns))
-            return fmt::format("it reported a time of {} ns", *time);
+            return std::format("it reported a time of {} ns", *time);
         return "";
     }
 
     ProgramOptions options_;
-    Launcher launcher_;
-    std::map<std::string, Words> words_; ///< By name.
+    std::map<std::string, Strings> by_name_;
     std::optional<ReportedTime> reported_;
 };
 
 } // namespace
 
-std::unique_ptr<Programs> make_commands(const ProgramOptions &options, const Words &axes,
+std::unique_ptr<Programs> make_commands(const ProgramOptions &options, const Strings &axes,
                                         const Site &site) {
     return std::make_unique<Commands>(options, axes, site);
 }

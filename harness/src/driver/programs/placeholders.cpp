@@ -34,8 +34,8 @@ void fill_placeholders(const std::string &text, std::string &filled,
     }
 }
 
-std::vector<std::string> placeholders_in(const std::string &text) {
-    std::vector<std::string> names;
+Strings placeholders_in(const std::string &text) {
+    Strings names;
     std::string unused;
     fill_placeholders(text, unused,
                       [&](const std::string &name) { return names.emplace_back(name); });

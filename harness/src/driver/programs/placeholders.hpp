@@ -2,9 +2,9 @@
 // are left alone.
 #pragma once
 
+#include "support/collections.hpp"
+
 #include <functional>
-#include <string>
-#include <vector>
 
 namespace forkwise {
 
@@ -12,6 +12,6 @@ namespace forkwise {
 void fill_placeholders(const std::string &text, std::string &filled,
                        const std::function<std::string(const std::string &)> &value_of);
 
-std::vector<std::string> placeholders_in(const std::string &text);
+Strings placeholders_in(const std::string &text);
 
 } // namespace forkwise

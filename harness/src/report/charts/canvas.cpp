@@ -2,11 +2,9 @@
 
 #include "report/charts/palette.hpp"
 #include "report/document/text.hpp"
-#include "support/text.hpp"
-
-#include <fmt/format.h>
 
 #include <cmath>
+#include <format>
 
 namespace forkwise::report {
 namespace {
@@ -16,19 +14,6 @@ constexpr double letter_width = 0.6;
 constexpr double title_font = 15, line_spacing = 1.4;
 constexpr double mark_width = 18, dash_width = 32, legend_gap = 12;
 constexpr std::size_t widest_series_name = 36;
-
-std::vector<std::string> wrapped(std::string_view text, std::size_t width, std::size_t most_lines) {
-    std::vector<std::string> lines;
-    for (const std::string &word : split(one_line(text), ' ')) {
-        if (!lines.empty() &&
-            (lines.size() == most_lines || report::width_of(lines.back() + " " + word) <= width))
-            lines.back() += " " + word;
-        else if (!word.empty())
-            lines.push_back(word);
-    }
-    for (std::string &line : lines) line = shortened(line, width);
-    return lines;
-}
 
 } // namespace
 
@@ -44,43 +29,42 @@ Canvas::Canvas(double width, const Heading &heading) : width_(width) {
 }
 
 double Canvas::width_of(std::string_view text, double font) {
-    return static_cast<double>(report::width_of(text)) * font * letter_width;
+    return double(report::width_of(text)) * font * letter_width;
 }
 
 std::size_t Canvas::room_in(double pixels, double font) {
-    return static_cast<std::size_t>(pixels / (font * letter_width));
+    return std::size_t(pixels / (font * letter_width));
 }
 
 void Canvas::add(const std::string &kind, double number, std::string_view text) {
     // In a data file gnuplot undoes backslash escapes, and a quote would end the field.
     const std::string field = escaped(one_line(text), {{'\\', "\\\\"}, {'"', "\\042"}});
-    rows_[kind] += fmt::format("{}\t{:.9g}\t\"{}\"\n", kind, number, field);
+    rows_[kind] += std::format("{}\t{:.9g}\t\"{}\"\n", kind, number, field);
 }
 
 void Canvas::write(const std::string &kind, std::string_view text, std::size_t most_lines) {
     const double font = kind == "title" ? title_font : small_font;
-    for (const std::string &line : wrapped(text, room_in(width_ - 2 * edge, font), most_lines)) {
-        add(kind, depth_ + font * line_spacing / 2, line);
+    const std::size_t room = room_in(width_ - 2 * edge, font);
+    for (const std::string &line : wrapped(text, room, most_lines)) {
+        add(kind, depth_ + font * line_spacing / 2, shortened(line, room));
         skip(font * line_spacing);
     }
 }
 
-void Canvas::add_series(const std::vector<std::string> &names) {
-    const std::vector<Pen> pens = pens_for(names);
-    for (std::size_t i = 0; i < names.size(); ++i) {
-        add("series", pens[i].colour, shortened(names[i], widest_series_name));
-        add("on-dark", on_dark(pens[i].colour));
-        add("shape", pens[i].shape);
+void Canvas::add_series(const Strings &names) {
+    for (const auto &[name, pen] : views::zip(names, pens_for(names))) {
+        add("series", pen.colour, shortened(name, widest_series_name));
+        add("on-dark", on_dark(pen.colour));
+        add("shape", pen.shape);
     }
 }
 
-void Canvas::add_legend(const std::vector<std::string> &series,
-                        const std::vector<std::string> &guides) {
+void Canvas::add_legend(const Strings &series, const Strings &guides) {
     constexpr double row_height = 19;
     add_series(series);
     for (const std::string &guide : guides) add("guide", 0, shortened(guide, widest_series_name));
     double left = edge;
-    for (const std::vector<std::string> *names : {&series, &guides})
+    for (const Strings *names : {&series, &guides})
         for (const std::string &name : *names) {
             const double needed = (names == &series ? mark_width : dash_width) +
                                   width_of(shortened(name, widest_series_name));
@@ -93,7 +77,7 @@ void Canvas::add_legend(const std::vector<std::string> &series,
 }
 
 void Canvas::add_frame(const Frame &frame) {
-    if (rows_.count("range") == 0)
+    if (!rows_.contains("range"))
         for (const double end : {frame.x.from, frame.x.to, frame.y.from, frame.y.to})
             add("range", end);
     for (const double side :

@@ -14,7 +14,7 @@ struct Axis {
     bool is_logarithmic = true;
 
     /// How far along it the value is, from 0 to 1.
-    [[nodiscard]] double share(double value) const;
+    double share(double value) const;
 };
 
 /// A rectangle with axes, in pixels from the top left.
@@ -22,7 +22,7 @@ struct Frame {
     double left, top, width, height;
     Axis x, y;
 
-    [[nodiscard]] Place place(double x_value, double y_value) const {
+    Place place(double x_value, double y_value) const {
         return {left + width * x.share(x_value), top + height * (1 - y.share(y_value))};
     }
 };
@@ -37,10 +37,10 @@ public:
 
     Canvas(double width, const Heading &heading);
 
-    [[nodiscard]] double width() const { return width_; }
-    [[nodiscard]] bool is_narrow() const { return width_ < 500; }
+    double width() const { return width_; }
+    bool is_narrow() const { return width_ < 500; }
     /// How far down it is filled.
-    [[nodiscard]] double depth() const { return depth_; }
+    double depth() const { return depth_; }
     void skip(double pixels) { depth_ += pixels; }
 
     /// The most pixels that the text takes.
@@ -52,16 +52,16 @@ public:
     /// Lines across the canvas, of the kind "title", "note", "label" or "x-label".
     void write(const std::string &kind, std::string_view text, std::size_t most_lines = 2);
     /// Gives each series its pen.
-    void add_series(const std::vector<std::string> &names);
+    void add_series(const Strings &names);
     /// A mark for each series and a dashed line for each guide, in as many rows as they need.
-    void add_legend(const std::vector<std::string> &series, const std::vector<std::string> &guides);
+    void add_legend(const Strings &series, const Strings &guides);
     /// All of a chart's frames have the same axes.
     void add_frame(const Frame &frame);
     /// Leaves out those whose labels would touch.
     void add_x_ticks(const Frame &frame, const Ticks &ticks);
     void add_y_ticks(const Ticks &ticks);
 
-    [[nodiscard]] Drawing finish(std::vector<Place> places);
+    Drawing finish(std::vector<Place> places);
 
 private:
     double width_;

@@ -4,11 +4,8 @@
 #include "report/document/text.hpp"
 #include "stats/format.hpp"
 
-#include <fmt/format.h>
-
-#include <algorithm>
 #include <cmath>
-#include <limits>
+#include <format>
 
 namespace forkwise::report {
 namespace {
@@ -20,7 +17,7 @@ constexpr double tick_room = 33;
 
 /// The smallest range that holds the positive values it has seen.
 struct Extent {
-    double low = std::numeric_limits<double>::infinity();
+    double low = HUGE_VAL;
     double high = 0;
 
     /// An axis has a tick for each power of ten.
@@ -33,8 +30,8 @@ struct Extent {
     void cover(const stats::Estimate &estimate) {
         for (const double value : {estimate.value, estimate.low, estimate.high}) cover(value);
     }
-    [[nodiscard]] bool empty() const { return high == 0; }
-    [[nodiscard]] Axis padded() const {
+    bool empty() const { return high == 0; }
+    Axis padded() const {
         const double room = std::max(std::pow(high / low, 0.05), 1.1);
         return {low / room, high * room};
     }
@@ -51,8 +48,8 @@ std::vector<double> round_numbers(Axis range, std::size_t most) {
     std::vector<double> numbers;
     for (const std::vector<double> &steps : series) {
         numbers.clear();
-        for (int power = static_cast<int>(std::floor(std::log10(range.from)));
-             std::pow(10, power) <= range.to; ++power)
+        for (int power = int(std::floor(std::log10(range.from))); std::pow(10, power) <= range.to;
+             ++power)
             for (const double step : steps)
                 if (const double n = step * std::pow(10, power); n >= range.from && n <= range.to)
                     numbers.push_back(n);
@@ -64,12 +61,12 @@ std::vector<double> round_numbers(Axis range, std::size_t most) {
 std::string tick_label(double value, Scale::Unit unit) {
     if (unit == Scale::Unit::count && value >= 1000) return stats::format_count(value);
     if (unit != Scale::Unit::time)
-        return fmt::format("{:g}{}", value, unit == Scale::Unit::factor ? "x" : "");
+        return std::format("{:g}{}", value, unit == Scale::Unit::factor ? "x" : "");
     for (const char *name : {"ns", "µs", "ms"}) {
-        if (value < 999.5) return fmt::format("{:.3g} {}", value, name);
+        if (value < 999.5) return std::format("{:.3g} {}", value, name);
         value /= 1000;
     }
-    return fmt::format("{:.3g} s", value);
+    return std::format("{:.3g} s", value);
 }
 
 Ticks ticks_of(const Scale &scale, Axis range, std::size_t most) {
@@ -97,7 +94,7 @@ Reading reading_of(const std::string &subject, const Point &point, Scale::Unit u
     std::string remark;
     if (point.y.bounded() && point.y.low < point.y.high)
         remark =
-            fmt::format(" ({} to {})", figure_of(point.y.low, unit), figure_of(point.y.high, unit));
+            std::format(" ({} to {})", figure_of(point.y.low, unit), figure_of(point.y.high, unit));
     return {subject, figure_of(point.y.value, unit),
             remark + (point.oversubscribed ? ", oversubscribed" : "")};
 }
@@ -106,43 +103,30 @@ bool is_shown(const Point &point) {
     return Extent::suits(point.x) && Extent::suits(point.y.value);
 }
 
-template <typename Named>
-std::vector<std::string> names_of(const std::vector<Named> &series) {
-    std::vector<std::string> names;
-    names.reserve(series.size());
-    for (const Named &one : series) names.push_back(one.name);
-    return names;
-}
-
 /// Two blank lines end a block, which gnuplot selects with `index`.
 constexpr const char *end_of_block = "\n\n";
 
 std::string number_field(double value) {
-    return std::isfinite(value) ? fmt::format("{:.6g}", value) : "NaN";
+    return std::isfinite(value) ? std::format("{:.6g}", value) : "NaN";
 }
 
 std::string block(std::size_t series, const std::vector<Point> &points) {
     std::string rows;
     for (const Point &point : points)
-        rows += fmt::format("{},{:.9g},{},{},{},{:d}\n", series + 1, point.x,
+        rows += std::format("{},{:.9g},{},{},{},{:d}\n", series + 1, point.x,
                             number_field(point.y.value), number_field(point.y.low),
                             number_field(point.y.high), point.oversubscribed);
     return rows + end_of_block;
 }
 
-std::vector<Trace> with_data(std::vector<Trace> traces) {
-    const auto blank = [](const Trace &trace) {
-        return std::none_of(trace.points.begin(), trace.points.end(),
-                            [](const Point &point) { return point.x > 0 && point.y.value > 0; });
-    };
-    traces.erase(std::remove_if(traces.begin(), traces.end(), blank), traces.end());
-    return traces;
+bool is_blank(const Trace &trace) {
+    return ranges::none_of(trace.points,
+                           [](const Point &point) { return point.x > 0 && point.y.value > 0; });
 }
 
 /// `lay_out` fills a canvas, and returns the place of each reading.
-template <typename LayOut>
 Chart assemble(const Heading &heading, const char *script, std::string numbers,
-               std::vector<Reading> readings, LayOut lay_out) {
+               std::vector<Reading> readings, auto lay_out) {
     const auto drawing = [&](double width) {
         Canvas canvas(width, heading);
         return canvas.finish(lay_out(canvas));
@@ -153,16 +137,13 @@ Chart assemble(const Heading &heading, const char *script, std::string numbers,
 }
 
 std::vector<Place> lay_out_lines(Canvas &canvas, const LinePlot &plot, Extent x, Extent y) {
-    canvas.add_legend(names_of(plot.traces), names_of(plot.guides));
+    canvas.add_legend(mapped(plot.traces, &Trace::name), mapped(plot.guides, &Trace::name));
     canvas.write("label", plot.y.label);
     const Ticks y_ticks = ticks_of(plot.y, y.padded(), 9);
     const double left = left_of(y_ticks);
-    const Frame frame = {left,
-                         canvas.depth() + 8,
-                         canvas.width() - left - Canvas::edge,
-                         canvas.is_narrow() ? 250.0 : 320.0,
-                         x.padded(),
-                         y.padded()};
+    const double width = canvas.width() - left - Canvas::edge,
+                 height = canvas.is_narrow() ? 250 : 320;
+    const Frame frame = {left, canvas.depth() + 8, width, height, x.padded(), y.padded()};
     canvas.add_frame(frame);
     canvas.add_x_ticks(frame, ticks_of(plot.x, frame.x, canvas.is_narrow() ? 6 : 9));
     canvas.add_y_ticks(y_ticks);
@@ -182,7 +163,7 @@ std::vector<Place> lay_out_lines(Canvas &canvas, const LinePlot &plot, Extent x,
 
 /// A row's label stands to its left, or where there is no room for that, above its marks.
 std::vector<Place> lay_out_ratios(Canvas &canvas, const RatioPlot &plot, Extent x) {
-    canvas.add_legend(names_of(plot.traces), {});
+    canvas.add_legend(mapped(plot.traces, &Trace::name), {});
     const double label_room =
         canvas.is_narrow() ? canvas.width() - 2 * Canvas::edge - 4 : 0.55 * canvas.width();
     Ticks labels;
@@ -192,15 +173,11 @@ std::vector<Place> lay_out_ratios(Canvas &canvas, const RatioPlot &plot, Extent 
     }
     const double left = canvas.is_narrow() ? Canvas::edge : left_of(labels);
     const double above = canvas.is_narrow() ? 18 : 0;
-    const double row_height =
-        above + std::max(28.0, 9 * static_cast<double>(plot.traces.size()) + 9);
-    const double headroom = above / row_height, rows = static_cast<double>(plot.rows.size());
-    const Frame frame = {left,
-                         canvas.depth(),
-                         canvas.width() - left - Canvas::edge,
-                         rows * row_height,
-                         x.padded(),
-                         {rows + 0.5, 0.5, false}};
+    const double row_height = above + std::max(28.0, 9 * double(plot.traces.size()) + 9);
+    const double headroom = above / row_height, rows = double(plot.rows.size());
+    const double width = canvas.width() - left - Canvas::edge;
+    const Axis downwards = {rows + 0.5, 0.5, false};
+    const Frame frame = {left, canvas.depth(), width, rows * row_height, x.padded(), downwards};
     canvas.add_frame(frame);
     canvas.add_x_ticks(frame,
                        ticks_of({"", Scale::Unit::factor}, frame.x, canvas.is_narrow() ? 7 : 9));
@@ -230,56 +207,48 @@ std::vector<Place> lay_out_tiles(Canvas &canvas, const HeatMap &map, Extent spee
     constexpr double name_room = 20, border_room = 14;
     canvas.write("label", "Rows: " + map.row_label);
     canvas.write("label", "Columns: " + map.column_label);
-    canvas.add_series(names_of(map.panels));
+    canvas.add_series(mapped(map.panels, &HeatMap::Panel::name));
     double above = name_room + 6;
     for (const Border &border : map.borders)
-        if (const auto beyond = std::upper_bound(map.columns.begin(), map.columns.end(), border.x);
+        if (const auto beyond = ranges::upper_bound(map.columns, border.x);
             beyond != map.columns.begin() && beyond != map.columns.end()) {
-            canvas.add("border", static_cast<double>(beyond - map.columns.begin()) + 0.5,
-                       border.label);
+            canvas.add("border", double(beyond - map.columns.begin()) + 0.5, border.label);
             above += border_room;
         }
 
-    const auto columns = static_cast<double>(map.columns.size()),
-               rows = static_cast<double>(map.rows.size());
+    const auto columns = double(map.columns.size()), rows = double(map.rows.size());
     const double left = left_of(numbered(map.rows)), usable = canvas.width() - Canvas::edge;
-    const auto fit = std::max<std::size_t>(
-        1, static_cast<std::size_t>(usable / (left + columns * good_tile_width)));
+    const auto fit =
+        std::max<std::size_t>(1, std::size_t(usable / (left + columns * good_tile_width)));
     const std::size_t down = (map.panels.size() + fit - 1) / fit,
                       across = (map.panels.size() + down - 1) / down;
-    const double step_x = usable / static_cast<double>(across),
-                 step_y = above + rows * tile_height + tick_room;
-    Frame frame = {0,
-                   0,
-                   step_x - left,
-                   rows * tile_height,
-                   {0.5, columns + 0.5, false},
-                   {0.5, rows + 0.5, false}};
+    const double step_x = usable / double(across), step_y = above + rows * tile_height + tick_room;
+    const Axis x = {0.5, columns + 0.5, false}, y = {0.5, rows + 0.5, false};
+    Frame frame = {0, 0, step_x - left, rows * tile_height, x, y};
     std::vector<Place> places;
     for (std::size_t panel = 0; panel < map.panels.size(); ++panel) {
         const std::size_t row = panel / across;
-        frame.left = left + step_x * static_cast<double>(panel % across);
-        frame.top = canvas.depth() + above + step_y * static_cast<double>(row);
+        frame.left = left + step_x * double(panel % across);
+        frame.top = canvas.depth() + above + step_y * double(row);
         canvas.add_frame(frame);
         for (const HeatMap::Tile &tile : map.panels[panel].tiles)
             if (Extent::suits(tile.speedup))
-                places.push_back(frame.place(static_cast<double>(tile.column + 1),
-                                             static_cast<double>(tile.row + 1)));
+                places.push_back(frame.place(double(tile.column + 1), double(tile.row + 1)));
     }
     canvas.add_x_ticks(frame, numbered(map.columns));
     canvas.add_y_ticks(numbered(map.rows));
     canvas.add("figures", frame.width / columns >= least_width_for_figures);
     // A thousandfold slowdown would otherwise bleach every gain.
     canvas.add("reach", std::max({2.0, speedups.high, std::min(1 / speedups.low, 8.0)}));
-    canvas.skip(step_y * static_cast<double>(down));
+    canvas.skip(step_y * double(down));
     return places;
 }
 
 } // namespace
 
 std::optional<Chart> make_chart(LinePlot plot) {
-    plot.traces = with_data(plot.traces);
-    plot.guides = with_data(plot.guides);
+    std::erase_if(plot.traces, is_blank);
+    std::erase_if(plot.guides, is_blank);
     if (plot.traces.empty()) return std::nullopt;
 
     Extent x;
@@ -294,13 +263,11 @@ std::optional<Chart> make_chart(LinePlot plot) {
                 x.cover(point.x);
                 y.cover(point.y);
                 if (group != &plot.traces || !is_shown(point)) continue;
-                const auto named =
-                    std::find_if(plot.x.ticks.begin(), plot.x.ticks.end(),
-                                 [&](const auto &tick) { return tick.first == point.x; });
+                const auto named = ranges::find(plot.x.ticks, point.x, &Ticks::value_type::first);
                 const std::string where =
                     named != plot.x.ticks.end() ? named->second : figure_of(point.x, plot.x.unit);
                 readings.push_back(
-                    reading_of(fmt::format("{} · {}: {}", trace.name, plot.x.label, where), point,
+                    reading_of(std::format("{} · {}: {}", trace.name, plot.x.label, where), point,
                                plot.y.unit));
             }
         }
@@ -311,11 +278,11 @@ std::optional<Chart> make_chart(LinePlot plot) {
 }
 
 std::optional<Chart> make_chart(RatioPlot plot) {
-    plot.traces = with_data(plot.traces);
+    std::erase_if(plot.traces, is_blank);
     if (plot.traces.empty()) return std::nullopt;
 
     Extent x{1 / (1 + plot.margin), 1 + plot.margin};
-    const auto lanes = static_cast<double>(plot.traces.size());
+    const auto lanes = double(plot.traces.size());
     std::string numbers = "series,y,x,low,high,oversubscribed\n";
     std::vector<Reading> readings;
     for (std::size_t series = 0; series < plot.traces.size(); ++series) {
@@ -323,10 +290,10 @@ std::optional<Chart> make_chart(RatioPlot plot) {
         for (Point &point : trace.points) {
             x.cover(point.y);
             if (is_shown(point))
-                readings.push_back(reading_of(
-                    trace.name + " · " + plot.rows.at(static_cast<std::size_t>(point.x) - 1), point,
-                    Scale::Unit::factor));
-            point.x += (static_cast<double>(series) + 1) / (lanes + 1) - 0.5;
+                readings.push_back(
+                    reading_of(trace.name + " · " + plot.rows.at(std::size_t(point.x) - 1), point,
+                               Scale::Unit::factor));
+            point.x += (double(series) + 1) / (lanes + 1) - 0.5;
         }
         numbers += block(series, trace.points);
     }
@@ -341,11 +308,11 @@ std::optional<Chart> make_chart(const HeatMap &map) {
     for (std::size_t series = 0; series < map.panels.size(); ++series) {
         for (const HeatMap::Tile &tile : map.panels[series].tiles) {
             speedups.cover(tile.speedup);
-            numbers += fmt::format("{},{},{},{},{:d}\n", series + 1, tile.column + 1, tile.row + 1,
+            numbers += std::format("{},{},{},{},{:d}\n", series + 1, tile.column + 1, tile.row + 1,
                                    number_field(tile.speedup), tile.oversubscribed);
             if (!Extent::suits(tile.speedup)) continue;
             readings.push_back(reading_of(
-                fmt::format("{} · {}: {} · {}: {}", map.panels[series].name, map.column_label,
+                std::format("{} · {}: {} · {}: {}", map.panels[series].name, map.column_label,
                             stats::format_count(map.columns[tile.column]), map.row_label,
                             stats::format_count(map.rows[tile.row])),
                 {0, stats::exactly(tile.speedup), tile.oversubscribed}, Scale::Unit::factor));

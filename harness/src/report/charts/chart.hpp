@@ -2,11 +2,10 @@
 #pragma once
 
 #include "stats/stats.hpp"
+#include "support/collections.hpp"
 #include "support/files.hpp"
 
 #include <optional>
-#include <string>
-#include <vector>
 
 namespace forkwise::report {
 
@@ -39,7 +38,7 @@ struct Chart {
     std::vector<Reading> readings;
     Drawing wide, narrow;
 
-    [[nodiscard]] bool is_drawn() const { return !narrow.dark_svg.empty(); }
+    bool is_drawn() const { return !narrow.dark_svg.empty(); }
 };
 
 /// Writes the chart's data into the folder and has gnuplot draw it there, wide and narrow, light
@@ -95,7 +94,7 @@ struct RatioPlot {
     Heading heading;
     std::string ratio_label;
     double margin;
-    std::vector<std::string> rows = {};
+    Strings rows = {};
     std::vector<Trace> traces = {};
 };
 

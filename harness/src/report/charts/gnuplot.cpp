@@ -3,7 +3,7 @@
 #include "support/process.hpp"
 #include "support/text.hpp"
 
-#include <fmt/format.h>
+#include <format>
 
 namespace forkwise::report {
 namespace {
@@ -20,16 +20,16 @@ std::optional<std::string> run_script(const fs::path &script, const fs::path &st
     if (gnuplot.succeeded()) {
         svg = read_file(picture);
         // gnuplot can exit 0 after a failed write.
-        if (svg.find("</svg>") != std::string::npos) return std::nullopt;
+        if (svg.contains("</svg>")) return std::nullopt;
     }
 
     std::error_code ignored;
     fs::remove(picture, ignored);
     if (gnuplot.end == Completion::End::not_started)
-        return fmt::format("gnuplot {}. Install it (the Debian package is gnuplot-nox), then run "
+        return std::format("gnuplot {}. Install it (the Debian package is gnuplot-nox), then run "
                            "forkwise report on this folder",
                            gnuplot.ending());
-    return fmt::format("gnuplot did not finish {} ({}): {}", picture.filename().string(),
+    return std::format("gnuplot did not finish {} ({}): {}", picture.filename().string(),
                        gnuplot.ending(), trim(gnuplot.output));
 }
 

@@ -2,29 +2,30 @@
 
 #include "results/schedulers.hpp"
 
-#include <algorithm>
-#include <iterator>
-#include <string_view>
+#include <map>
 
 namespace forkwise::report {
 namespace {
 
 enum Shape { square = 5, circle = 7, triangle = 9, wedge = 11, diamond = 13, pentagon = 15 };
 
-struct NamedPen {
-    std::string_view name;
-    Pen pen;
-};
-
 // The colours are from Okabe and Ito's and Paul Tol's palettes for colour-blind readers.
 // Neighbouring colours also differ in shape.
-constexpr NamedPen known[] = {
+const std::map<std::string, Pen> known = {
     {"serial", {0x777777, pentagon}},
     {"serial-recursive", {0xaaaaaa, wedge}},
     {"tbb", {0xe69f00, wedge}},
     {"tbb-invoke", {0x997700, triangle}},
+    {"tbb-static", {0xe69f00, square}},
+    {"tbb-affinity", {0xe69f00, diamond}},
     {"libgomp", {0xcc79a7, pentagon}},
+    {"libgomp-dynamic", {0xcc79a7, triangle}},
+    {"libgomp-guided", {0xcc79a7, diamond}},
     {"libomp", {0x332288, square}},
+    {"libomp-dynamic", {0x332288, triangle}},
+    {"libomp-guided", {0x332288, diamond}},
+    {"pthreadpool", {0x117733, circle}},
+    {"pthreadpool-dynamic", {0x117733, triangle}},
     {"gthreadpool", {0x44aa99, pentagon}},
     {"java-forkjoin", {0x882255, circle}},
     {"java-async", {0xaa4499, diamond}},
@@ -37,21 +38,15 @@ constexpr Pen library[] = {{0xd55e00, square},  {0x0072b2, circle},   {0x56b4e9,
 constexpr Pen spare[] = {
     {0x000000, diamond}, {0xee3377, triangle}, {0x117733, square}, {0x663333, wedge}};
 
-std::size_t rank(std::string_view name) {
-    return std::find_if(std::begin(known), std::end(known),
-                        [&](const NamedPen &entry) { return entry.name == name; }) -
-           std::begin(known);
-}
-
 } // namespace
 
-std::vector<Pen> pens_for(const std::vector<std::string> &names) {
+std::vector<Pen> pens_for(const Strings &names) {
     std::vector<Pen> pens;
     std::size_t spares_used = 0;
     for (const std::string &name : names) {
-        const std::size_t own = library_rank(name), other = rank(name);
+        const std::size_t own = library_rank(name);
         pens.push_back(own < library_schedulers().size() ? library[own % std::size(library)]
-                       : other < std::size(known)        ? known[other].pen
+                       : known.contains(name)            ? known.at(name)
                                                          : spare[spares_used++ % std::size(spare)]);
     }
     return pens;
@@ -66,9 +61,7 @@ int on_dark(int colour) {
     // It is first made as bright as its hue allows, since white would make it like its neighbours.
     const double gain = std::min(least_luma / luma, 255 / std::max({red, green, blue}));
     const double white = std::max(0.0, (least_luma - gain * luma) / (255 - gain * luma));
-    const auto lit = [&](double part) {
-        return static_cast<int>(gain * part * (1 - white) + 255 * white);
-    };
+    const auto lit = [&](double part) { return int(gain * part * (1 - white) + 255 * white); };
     return lit(red) << 16 | lit(green) << 8 | lit(blue);
 }
 

@@ -1,8 +1,7 @@
 // One colour and one point shape for each scheduler, in every chart.
 #pragma once
 
-#include <string>
-#include <vector>
+#include "support/collections.hpp"
 
 namespace forkwise::report {
 
@@ -12,7 +11,7 @@ struct Pen {
 };
 
 /// A pen for each name. Names that the palette does not know take spare pens in turn.
-std::vector<Pen> pens_for(const std::vector<std::string> &names);
+std::vector<Pen> pens_for(const Strings &names);
 
 /// The colour, made light enough to be seen on a dark page.
 int on_dark(int colour);

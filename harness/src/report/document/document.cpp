@@ -3,10 +3,8 @@
 #include "report/document/text.hpp"
 #include "stats/format.hpp"
 
-#include <fmt/format.h>
-
-#include <algorithm>
 #include <cmath>
+#include <format>
 #include <set>
 
 namespace forkwise::report {
@@ -17,7 +15,7 @@ constexpr std::size_t most_charts = 40;
 
 bool is_blank(const Table &table, std::size_t column) {
     const std::string unknown = stats::format_number(NAN);
-    return std::all_of(table.rows.begin(), table.rows.end(), [&](const Row &row) {
+    return ranges::all_of(table.rows, [&](const Row &row) {
         return row[column].text.empty() || row[column].text == unknown;
     });
 }
@@ -34,7 +32,7 @@ void draw_charts(Document &document, const fs::path &scripts, const fs::path &fo
     std::vector<Chart *> charts = charts_of(document);
     if (charts.size() > most_charts) {
         document.warnings.push_back(
-            fmt::format("Only the first {} of {} charts are drawn.", most_charts, charts.size()));
+            std::format("Only the first {} of {} charts are drawn.", most_charts, charts.size()));
         charts.resize(most_charts);
     }
     std::set<std::string> names;
@@ -42,7 +40,7 @@ void draw_charts(Document &document, const fs::path &scripts, const fs::path &fo
     for (Chart *chart : charts) {
         const std::string wanted = chart->name;
         for (int copy = 2; !names.insert(chart->name).second; ++copy)
-            chart->name = fmt::format("{}-{}", wanted, copy);
+            chart->name = std::format("{}-{}", wanted, copy);
         const std::optional<std::string> problem = draw(*chart, scripts, folder);
         if (!first_problem) first_problem = problem;
     }
@@ -54,14 +52,14 @@ void draw_charts(Document &document, const fs::path &scripts, const fs::path &fo
 } // namespace
 
 bool Table::numeric(std::size_t column) const {
-    return std::any_of(rows.begin(), rows.end(),
-                       [column](const Row &row) { return !std::isnan(row[column].number); });
+    return ranges::any_of(rows,
+                          [column](const Row &row) { return !std::isnan(row[column].number); });
 }
 
 std::string Table::overflow_note(std::size_t limit) const {
     const std::size_t hidden = omitted + rows.size() - std::min(rows.size(), limit);
     if (hidden == 0) return "";
-    return fmt::format("Not shown: {}. summary.csv has every cell.", counted(hidden, "more row"));
+    return std::format("Not shown: {}. summary.csv has every cell.", counted(hidden, "more row"));
 }
 
 void Section::add(Depth depth, std::string text) {
@@ -71,7 +69,7 @@ void Section::add(Depth depth, std::string text) {
 void Table::drop_blank_columns() {
     for (std::size_t column = headings.size(); column-- > 0;) {
         if (!is_blank(*this, column)) continue;
-        const auto place = static_cast<std::ptrdiff_t>(column);
+        const auto place = std::ptrdiff_t(column);
         headings.erase(headings.begin() + place);
         for (Row &row : rows) row.erase(row.begin() + place);
     }
@@ -87,8 +85,7 @@ void Section::add(std::optional<Chart> chart) {
 }
 
 bool Section::shows_at(Depth depth) const {
-    return std::any_of(blocks.begin(), blocks.end(),
-                       [depth](const Block &block) { return block.depth <= depth; });
+    return ranges::any_of(blocks, [depth](const Block &block) { return block.depth <= depth; });
 }
 
 void publish(Document &document, const fs::path &folder, const std::string &stem) {

@@ -3,10 +3,7 @@
 
 #include "report/charts/chart.hpp"
 
-#include <limits>
-#include <string>
 #include <variant>
-#include <vector>
 
 namespace forkwise::report {
 
@@ -18,8 +15,7 @@ enum class Depth {
 };
 
 struct Entry {
-    Entry(std::string words = "", double value = std::numeric_limits<double>::quiet_NaN())
-        : text(std::move(words)), number(value) {}
+    Entry(std::string words = "", double value = NAN) : text(std::move(words)), number(value) {}
     Entry(const char *words) : Entry(std::string(words)) {}
 
     std::string text;
@@ -33,23 +29,27 @@ struct Table {
     static constexpr std::size_t most_rows = 2000;
 
     std::string caption;
-    std::vector<std::string> headings;
+    Strings headings;
     std::vector<Row> rows = {};
     std::size_t omitted = 0; ///< Rows that were not computed.
 
     /// Calls `make_row` for a row, or only counts it if the table is full.
-    template <typename MakeRow>
-    void add(MakeRow make_row) {
+    void add(auto make_row) {
         if (rows.size() < most_rows)
             rows.push_back(make_row());
         else
             ++omitted;
     }
-    [[nodiscard]] bool numeric(std::size_t column) const;
+    /// The same for each of the items, which `make_row` is given.
+    Table &add_each(const auto &items, auto make_row) {
+        for (const auto &item : items) add([&] { return make_row(item); });
+        return *this;
+    }
+    bool numeric(std::size_t column) const;
     /// Drops each column that says nothing.
     void drop_blank_columns();
     /// What to say under the table when no more than `limit` rows are shown; may be empty.
-    [[nodiscard]] std::string overflow_note(std::size_t limit) const;
+    std::string overflow_note(std::size_t limit) const;
 };
 
 struct Paragraph {
@@ -69,7 +69,7 @@ struct Section {
     /// A table without rows is dropped, and so is a column that says nothing.
     void add(Depth depth, Table table);
     void add(std::optional<Chart> chart);
-    [[nodiscard]] bool shows_at(Depth depth) const;
+    bool shows_at(Depth depth) const;
 };
 
 /// A line of the answer.
@@ -88,7 +88,7 @@ struct Document {
     std::string title;
     std::string subtitle;
     Answer answer = {};
-    std::vector<std::string> warnings = {}; ///< The weightiest first.
+    Strings warnings = {}; ///< The weightiest first.
     std::vector<Section> sections = {};
     std::string command = {}; ///< What measures it all again, if that is known.
 };
@@ -97,7 +97,7 @@ struct Document {
 std::string to_terminal(const Document &document, bool with_tables);
 /// Charts are links into charts/, and are left out at Depth::brief.
 std::string to_markdown(const Document &document, Depth depth);
-/// One self-contained page. `assets` holds page.css and page.js.
+/// One self-contained page. `assets` holds its style and scripts.
 std::string to_html(const Document &document, const fs::path &assets);
 
 /// Draws the charts, and writes STEM.md and STEM.html.

@@ -4,36 +4,36 @@
 #include "report/document/text.hpp"
 #include "support/text.hpp"
 
-#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
-#include <algorithm>
 #include <cmath>
+#include <format>
 #include <set>
 
 namespace forkwise::report {
 namespace {
 
+/// Takes the title, the style, the subtitle, the contents, the sections and the script.
 constexpr const char *skeleton = R"(<!DOCTYPE html>
 <html lang="en">
 <head>
 <meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
-<title>{title}</title>
+<title>{0}</title>
 <style>
-{style}</style>
+{1}</style>
 </head>
 <body>
 <header>
-<h1>{title}</h1>
-<p class="subtitle">{subtitle}</p>
+<h1>{0}</h1>
+<p class="subtitle">{2}</p>
 </header>
 <nav aria-label="Contents">
-{contents}</nav>
+{3}</nav>
 <main>
-{sections}</main>
+{4}</main>
 <script>
-{script}</script>
+{5}</script>
 </body>
 </html>
 )";
@@ -44,13 +44,9 @@ std::string plain(std::string_view text) {
 
 // As an image, a chart shares neither ids nor scripts with the page.
 std::string image_of(const std::string &svg) {
-    return "data:image/svg+xml," + escaped(svg, {{'%', "%25"},
-                                                 {'#', "%23"},
-                                                 {'&', "%26"},
-                                                 {'"', "%22"},
-                                                 {'\n', "%0A"},
-                                                 {'\t', "%20"},
-                                                 {'\r', ""}});
+    const Escapes escapes = {{'%', "%25"},  {'#', "%23"},  {'&', "%26"}, {'"', "%22"},
+                             {'\n', "%0A"}, {'\t', "%20"}, {'\r', ""}};
+    return "data:image/svg+xml," + escaped(svg, escapes);
 }
 
 /// For each point: what it says, and its share of the way across and down each drawing.
@@ -94,7 +90,7 @@ public:
         add("Answer", answer);
         if (!document.command.empty())
             sections_ +=
-                fmt::format("<p class=\"rerun\">To measure it again: <code>{}</code></p>\n",
+                std::format("<p class=\"rerun\">To measure it again: <code>{}</code></p>\n",
                             plain(document.command));
 
         std::string warnings;
@@ -116,18 +112,18 @@ public:
         add("Terms", glossary());
     }
 
-    [[nodiscard]] const std::string &contents() const { return contents_; }
-    [[nodiscard]] const std::string &sections() const { return sections_; }
+    const std::string &contents() const { return contents_; }
+    const std::string &sections() const { return sections_; }
 
 private:
     static std::string link(const std::string &id, std::string_view text) {
-        return fmt::format("<a href=\"#{}\">{}</a>", id, plain(text));
+        return std::format("<a href=\"#{}\">{}</a>", id, plain(text));
     }
 
     void add(const std::string &title, const std::string &html) {
         if (html.empty()) return;
         contents_ += link(anchor(title), title) + "\n";
-        sections_ += fmt::format("<section id=\"{}\">\n<h2>{}</h2>\n{}</section>\n", anchor(title),
+        sections_ += std::format("<section id=\"{}\">\n<h2>{}</h2>\n{}</section>\n", anchor(title),
                                  plain(title), html);
     }
 
@@ -136,7 +132,7 @@ private:
         std::string html;
         while (const std::optional<TermUse> use = first_term_in(text, explained_)) {
             explained_.insert(use->term);
-            html += fmt::format("{}<a class=\"term\" href=\"#term-{}\">{}</a>",
+            html += std::format("{}<a class=\"term\" href=\"#term-{}\">{}</a>",
                                 plain(text.substr(0, use->start)), slug(use->term->name),
                                 plain(text.substr(use->start, use->length)));
             text.remove_prefix(use->start + use->length);
@@ -144,25 +140,25 @@ private:
         return html + plain(text);
     }
 
-    [[nodiscard]] std::string glossary() const {
+    std::string glossary() const {
         std::string html;
         for (const Term *term : explained_)
-            html += fmt::format("<dt id=\"term-{}\">{}</dt><dd>{}</dd>\n", slug(term->name),
+            html += std::format("<dt id=\"term-{}\">{}</dt><dd>{}</dd>\n", slug(term->name),
                                 term->name, plain(term->meaning));
         return html.empty() ? "" : "<dl>\n" + html + "</dl>\n";
     }
 
     /// The table with most of the chart's figures. Another section's must have twice as many.
-    [[nodiscard]] std::string table_of(const Chart &chart) const {
+    std::string table_of(const Chart &chart) const {
         std::string best = anchor(section_->title);
         std::size_t best_score = 0;
         for (std::size_t i = 0; i < tables_.size(); ++i) {
             std::size_t score = 0;
             for (const Reading &reading : chart.readings)
-                score += tables_[i].second.count(
+                score += tables_[i].second.contains(
                     reading.figure.substr(0, reading.figure.find_first_of("x ")));
             if (tables_[i].first == section_) score *= 2;
-            if (score > best_score) best_score = score, best = fmt::format("table-{}", i + 1);
+            if (score > best_score) best_score = score, best = std::format("table-{}", i + 1);
         }
         return best;
     }
@@ -175,11 +171,11 @@ private:
         if (!chart.is_drawn()) return "";
         const auto source = [](const char *media, const Drawing &drawing, const std::string &svg) {
             // In a list of sources, a space would end the address.
-            return fmt::format(
+            return std::format(
                 "<source media=\"screen and {}\" width=\"{}\" height=\"{}\" srcset=\"{}\">\n",
                 media, drawing.width, drawing.height, escaped(image_of(svg), {{' ', "%20"}}));
         };
-        return fmt::format("<figure data-points=\"{}\"><picture>\n{}{}{}<img alt=\"{}\" "
+        return std::format("<figure data-points=\"{}\"><picture>\n{}{}{}<img alt=\"{}\" "
                            "width=\"{}\" height=\"{}\" src=\"{}\">"
                            "</picture>\n<figcaption>{}</figcaption></figure>\n",
                            plain(readings_of(chart)),
@@ -194,21 +190,21 @@ private:
 
     std::string render(const Entry &entry, bool numeric) {
         const std::string value =
-            std::isnan(entry.number) ? "" : fmt::format(" data-value=\"{:.9g}\"", entry.number);
-        return fmt::format("<td{}{}>{}</td>", numeric ? " class=\"number\"" : "", value,
+            std::isnan(entry.number) ? "" : std::format(" data-value=\"{:.9g}\"", entry.number);
+        return std::format("<td{}{}>{}</td>", numeric ? " class=\"number\"" : "", value,
                            entry.is_command ? "<code>" + plain(entry.text) + "</code>"
                                             : prose(entry.text));
     }
 
     std::string render(const Table &table) {
         std::string html =
-            fmt::format("<div class=\"listing\" id=\"table-{}\">\n", section_ ? ++tables_done_ : 0);
+            std::format("<div class=\"listing\" id=\"table-{}\">\n", section_ ? ++tables_done_ : 0);
         if (!table.caption.empty()) html += render(Paragraph{table.caption});
         html += "<div class=\"table\" tabindex=\"0\"><table>\n<thead><tr>";
         std::vector<bool> numeric;
         for (const std::string &heading : table.headings) {
             numeric.push_back(table.numeric(numeric.size()));
-            html += fmt::format("<th scope=\"col\"{}>{}</th>",
+            html += std::format("<th scope=\"col\"{}>{}</th>",
                                 numeric.back() ? " class=\"number\"" : "", prose(heading));
         }
         html += "</tr></thead>\n<tbody>\n";
@@ -235,11 +231,9 @@ private:
 
 std::string to_html(const Document &document, const fs::path &assets) {
     const Page page(document);
-    return fmt::format(
-        skeleton, fmt::arg("title", plain(document.title)),
-        fmt::arg("subtitle", plain(document.subtitle)), fmt::arg("contents", page.contents()),
-        fmt::arg("sections", page.sections()), fmt::arg("style", read_file(assets / "page.css")),
-        fmt::arg("script", read_file(assets / "tables.js") + read_file(assets / "page.js")));
+    return std::format(skeleton, plain(document.title), read_file(assets / "page.css"),
+                       plain(document.subtitle), page.contents(), page.sections(),
+                       read_file(assets / "tables.js") + read_file(assets / "page.js"));
 }
 
 } // namespace forkwise::report

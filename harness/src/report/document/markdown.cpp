@@ -2,9 +2,7 @@
 
 #include "report/document/text.hpp"
 
-#include <fmt/format.h>
-
-#include <algorithm>
+#include <format>
 
 namespace forkwise::report {
 namespace {
@@ -14,7 +12,7 @@ constexpr std::size_t most_rows = 300;
 std::string plain(std::string_view text) {
     std::string result;
     for (const char c : one_line(text)) {
-        if (std::string_view("\\`*_[]<>|&~#$").find(c) != std::string_view::npos) result += '\\';
+        if (std::string_view("\\`*_[]<>|&~#$").contains(c)) result += '\\';
         result += c;
     }
     return result;
@@ -26,7 +24,7 @@ std::string render(const Paragraph &paragraph) {
 
 std::string render(const Chart &chart) {
     if (!chart.is_drawn()) return "";
-    return fmt::format("![{}](charts/{}.svg)\n\n", plain(chart.title), chart.name);
+    return std::format("![{}](charts/{}.svg)\n\n", plain(chart.title), chart.name);
 }
 
 std::string render(const Table &table) {
@@ -53,9 +51,9 @@ std::string render(const Answer &answer) {
     return text + "\n" + (answer.table.rows.empty() ? "" : render(answer.table));
 }
 
-std::string bullets(std::string_view title, const std::vector<std::string> &items) {
+std::string bullets(std::string_view title, const Strings &items) {
     if (items.empty()) return "";
-    std::string text = fmt::format("## {}\n\n", title);
+    std::string text = std::format("## {}\n\n", title);
     for (const std::string &item : items) text += "- " + plain(item) + "\n";
     return text + "\n";
 }
@@ -63,13 +61,13 @@ std::string bullets(std::string_view title, const std::vector<std::string> &item
 } // namespace
 
 std::string to_markdown(const Document &document, Depth depth) {
-    std::string text = fmt::format("# {}\n\n", plain(document.title));
+    std::string text = std::format("# {}\n\n", plain(document.title));
     text += render(document.answer);
     text += plain(document.subtitle) + "\n\n";
     text += bullets("Warnings", document.warnings);
     for (const Section &section : document.sections) {
         if (!section.shows_at(depth)) continue;
-        text += fmt::format("## {}\n\n", plain(section.title));
+        text += std::format("## {}\n\n", plain(section.title));
         for (const Block &block : section.blocks)
             if (block.depth <= depth)
                 text += std::visit([](const auto &part) { return render(part); }, block.content);

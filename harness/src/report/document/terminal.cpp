@@ -3,7 +3,6 @@
 #include "report/document/text.hpp"
 #include "support/text.hpp"
 
-#include <algorithm>
 #include <utility>
 
 namespace forkwise::report {
@@ -16,23 +15,10 @@ constexpr std::size_t widest_entry = 120;
 constexpr std::size_t most_rows = 60;
 
 /// The text as lines, the first after `lead` and the others indented to match.
-std::string wrapped(std::string_view text, const std::string &lead = "") {
-    std::string lines = lead;
-    std::size_t used = lead.size();
-    for (const std::string &word : split(one_line(text), ' ')) {
-        if (used > lead.size()) {
-            const bool fits = used + 1 + width_of(word) <= line_width;
-            lines += fits ? " " : "\n" + std::string(lead.size(), ' ');
-            used = fits ? used + 1 : lead.size();
-        }
-        lines += word;
-        used += width_of(word);
-    }
-    return lines + "\n";
-}
-
-std::ptrdiff_t lines_in(const std::string &text) {
-    return std::count(text.begin(), text.end(), '\n');
+std::string paragraph(std::string_view text, const std::string &lead = "") {
+    return lead +
+           join(wrapped(text, line_width - lead.size()), "\n" + std::string(lead.size(), ' ')) +
+           "\n";
 }
 
 std::string underlined(std::string_view title, char rule) {
@@ -40,9 +26,9 @@ std::string underlined(std::string_view title, char rule) {
 }
 
 std::string render(const Table &table) {
-    std::vector<std::string> lines(1 + std::min(table.rows.size(), most_rows));
+    Strings lines(1 + std::min(table.rows.size(), most_rows));
     for (std::size_t column = 0; column < table.headings.size(); ++column) {
-        std::vector<std::string> texts;
+        Strings texts;
         std::size_t width = 0;
         for (std::size_t line = 0; line < lines.size(); ++line) {
             const std::string &text =
@@ -56,11 +42,11 @@ std::string render(const Table &table) {
             lines[line] += "  " + (right_aligned ? padding + texts[line] : texts[line] + padding);
         }
     }
-    std::string text = table.caption.empty() ? "" : wrapped(table.caption);
+    std::string text = table.caption.empty() ? "" : paragraph(table.caption);
     for (const std::string &line : lines)
         text += line.substr(0, line.find_last_not_of(' ') + 1) + "\n";
     const std::string note = table.overflow_note(most_rows);
-    return note.empty() ? text : text + wrapped(note, "  ");
+    return note.empty() ? text : text + paragraph(note, "  ");
 }
 
 } // namespace
@@ -69,32 +55,27 @@ std::string to_terminal(const Document &document, bool with_tables) {
     std::string text = underlined("Answer", '=');
     std::string said;
     for (const Statement &line : document.answer.lines)
-        text += wrapped(line.text, "* "), said += line.text + " ";
+        text += paragraph(line.text, "* "), said += line.text + " ";
     if (!document.answer.table.rows.empty()) text += "\n" + render(document.answer.table);
     for (std::size_t i = 0; i < document.warnings.size(); ++i) {
-        const std::string warning = (i == 0 ? "\n" : "") + wrapped(document.warnings[i], "! ");
-        if (!with_tables && lines_in(text + warning) > most_answer_lines)
+        const std::string warning = (i == 0 ? "\n" : "") + paragraph(document.warnings[i], "! ");
+        if (!with_tables && ranges::count(text + warning, '\n') > most_answer_lines)
             return text + "! The report has " +
                    counted(document.warnings.size() - i, "more warning") + ".\n";
         text += warning;
     }
     if (!with_tables) return text;
 
-    text += "\n" + underlined(document.title, '=') + wrapped(document.subtitle);
+    text += "\n" + underlined(document.title, '=') + paragraph(document.subtitle);
     for (const Section &section : document.sections) {
         if (!section.shows_at(Depth::brief)) continue;
         text += "\n" + underlined(section.title, '-');
         const char *gap = "";
         for (const Block &block : section.blocks) {
-            const auto *paragraph = std::get_if<Paragraph>(&block.content);
-            if (block.depth != Depth::brief ||
-                (paragraph && said.find(paragraph->text) != std::string::npos))
-                continue;
+            const auto *prose = std::get_if<Paragraph>(&block.content);
+            if (block.depth != Depth::brief || (prose && said.contains(prose->text))) continue;
             text += std::exchange(gap, "\n");
-            if (const auto *table = std::get_if<Table>(&block.content))
-                text += render(*table);
-            else
-                text += wrapped(paragraph->text);
+            text += prose ? paragraph(prose->text) : render(std::get<Table>(block.content));
         }
     }
     return text;

@@ -1,9 +1,9 @@
 #include "report/document/terms.hpp"
 
 #include "results/schedulers.hpp"
+#include "stats/format.hpp"
 #include "support/text.hpp"
 
-#include <algorithm>
 #include <cctype>
 
 namespace forkwise::report {
@@ -28,12 +28,14 @@ const Term words[] = {
     {"leaves", "The tasks that split no further."},
     {"libgomp", "The OpenMP runtime of gcc."},
     {"libomp", "The OpenMP runtime of LLVM."},
-    {"margin", "The least difference that counts: 7%, or the measured noise if that is larger."},
+    {"margin", "The least difference that counts: " + stats::format_minimum_margin() +
+                   ", or the measured noise if that is larger."},
     {"oversubscribed",
      "With more threads than usable CPUs. Such a cell is not pinned, and decides nothing."},
     {"p99", "The wait that 99% of the tasks stayed under. Likewise p50 for half, and p99.9."},
     {"parallelism", "Work over span. No number of cores gives a greater speed-up."},
     {"parks", "How often a thread went to sleep for want of work, in one run."},
+    {"pthreadpool", "The pool for parallel loops that XNNPACK uses."},
     {"round", "One sample of every cell. Ratios are only taken between samples of one round."},
     {"sample", "One timing of one cell, in a fresh process."},
     {"scheduler", "The part of a runtime that decides which thread runs which task."},
@@ -48,8 +50,8 @@ const Term words[] = {
     {"tbb", "oneTBB, a work-stealing library for C++."},
     {"threshold", "The size at which a task stops splitting and does the work itself. Where its "
                   "unit is ns, it is how long each task lasts."},
-    {"tie",
-     "Two tie when their times are shown to be within the margin of each other, usually 7%."},
+    {"tie", "Two tie when their times are shown to be within the margin of each other, usually " +
+                stats::format_minimum_margin() + "."},
     {"unverified", "Nothing checked the result, so a fast time may be a wrong one."},
 };
 
@@ -59,8 +61,7 @@ const std::vector<Term> &terms() {
         std::vector<Term> sorted(std::begin(words), std::end(words));
         for (const LibraryScheduler &one : library_schedulers())
             sorted.push_back({one.name, "One of forkwise's schedulers; " + one.summary + "."});
-        std::sort(sorted.begin(), sorted.end(),
-                  [](const Term &left, const Term &right) { return left.name < right.name; });
+        ranges::sort(sorted, {}, &Term::name);
         return sorted;
     }();
     return all;
@@ -80,7 +81,7 @@ std::optional<TermUse> first_term_in(std::string_view text, const std::set<const
             (start > 0 && is_in_word(text, start - 1)))
             continue;
         for (const Term &term : terms()) {
-            if (lowered.compare(start, term.name.size(), term.name) != 0 || known.count(&term))
+            if (lowered.compare(start, term.name.size(), term.name) != 0 || known.contains(&term))
                 continue;
             std::size_t end = start + term.name.size();
             if (lowered[end] == 's') ++end;

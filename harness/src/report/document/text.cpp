@@ -2,10 +2,8 @@
 
 #include "stats/format.hpp"
 
-#include <fmt/format.h>
-
-#include <algorithm>
 #include <cctype>
+#include <format>
 
 namespace forkwise::report {
 namespace {
@@ -19,8 +17,7 @@ bool starts_character(char byte) {
 std::string escaped(std::string_view text, Escapes escapes) {
     std::string result;
     for (const char c : text) {
-        const auto *escape = std::find_if(escapes.begin(), escapes.end(),
-                                          [c](const auto &entry) { return entry.first == c; });
+        const auto *escape = ranges::find(escapes, c, &Escapes::value_type::first);
         result += escape == escapes.end() ? std::string_view(&c, 1) : escape->second;
     }
     return result;
@@ -28,12 +25,12 @@ std::string escaped(std::string_view text, Escapes escapes) {
 
 std::string one_line(std::string_view text) {
     std::string line(text);
-    std::replace_if(line.begin(), line.end(), [](unsigned char c) { return std::iscntrl(c); }, ' ');
+    ranges::replace_if(line, [](unsigned char c) { return std::iscntrl(c); }, ' ');
     return line;
 }
 
 std::size_t width_of(std::string_view text) {
-    return std::count_if(text.begin(), text.end(), starts_character);
+    return ranges::count_if(text, starts_character);
 }
 
 std::string shortened(std::string_view text, std::size_t width) {
@@ -41,6 +38,18 @@ std::string shortened(std::string_view text, std::size_t width) {
     std::size_t end = 0;
     for (std::size_t seen = 0; !starts_character(text[end]) || ++seen < width;) ++end;
     return std::string(text.substr(0, end)) + "…";
+}
+
+Strings wrapped(std::string_view text, std::size_t width, std::size_t most_lines) {
+    Strings lines;
+    for (const std::string &word : split(one_line(text), ' ')) {
+        if (!lines.empty() &&
+            (lines.size() == most_lines || width_of(lines.back()) + 1 + width_of(word) <= width))
+            lines.back() += " " + word;
+        else if (!word.empty())
+            lines.push_back(word);
+    }
+    return lines;
 }
 
 std::string slug(std::string_view text) {
@@ -51,7 +60,7 @@ std::string slug(std::string_view text) {
         if (result.size() >= longest) break;
         if (std::isalnum(c)) {
             if (gap && !result.empty()) result += '-';
-            result += static_cast<char>(std::tolower(c));
+            result += char(std::tolower(c));
         }
         gap = !std::isalnum(c);
     }
@@ -62,7 +71,7 @@ std::string anchor(std::string_view title) {
     std::string id;
     for (const unsigned char c : one_line(title))
         if (c == ' ' || c == '-' || c == '_' || !std::ispunct(c))
-            id += c == ' ' ? '-' : static_cast<char>(std::tolower(c));
+            id += c == ' ' ? '-' : char(std::tolower(c));
     return id;
 }
 
@@ -71,8 +80,7 @@ bool is_countable(std::string_view unit) {
 }
 
 std::string counted(std::size_t count, std::string_view noun) {
-    return fmt::format("{} {}{}", stats::format_count(static_cast<double>(count)), noun,
-                       count == 1 ? "" : "s");
+    return std::format("{} {}{}", stats::format_count(double(count)), noun, count == 1 ? "" : "s");
 }
 
 } // namespace forkwise::report

@@ -1,10 +1,9 @@
 // Making any text fit for a cell, a label or a file name.
 #pragma once
 
-#include <initializer_list>
-#include <string>
-#include <string_view>
-#include <utility>
+#include "support/text.hpp"
+
+#include <cstdint>
 
 namespace forkwise::report {
 
@@ -21,6 +20,9 @@ std::size_t width_of(std::string_view text);
 
 /// At most `width` characters, ending in an ellipsis if any were cut.
 std::string shortened(std::string_view text, std::size_t width);
+
+/// The words in lines of at most `width` characters, but for a longer word and the last line.
+Strings wrapped(std::string_view text, std::size_t width, std::size_t most_lines = SIZE_MAX);
 
 /// Lower-case ASCII letters and digits, with a dash for each stretch of anything else.
 std::string slug(std::string_view text);

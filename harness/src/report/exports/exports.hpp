@@ -3,9 +3,6 @@
 
 #include "analysis/analysis.hpp"
 
-#include <string>
-#include <vector>
-
 namespace forkwise::report {
 
 /// A row for each cell. With several runs, the first column numbers them.

@@ -2,10 +2,10 @@
 
 #include "support/text.hpp"
 
-#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 #include <cmath>
+#include <format>
 
 namespace forkwise::report {
 namespace {
@@ -20,14 +20,14 @@ std::string to_text(const Json &json) {
 std::string name_of(const Result &result) {
     const CellKey &key = result.key();
     std::string name =
-        fmt::format("{}/{}/{}/size:{}/threshold:{}/threads:{}/pin:{}", result.sweep->name,
+        std::format("{}/{}/{}/size:{}/threshold:{}/threads:{}/pin:{}", result.sweep->name,
                     key.workload, key.scheduler, key.size, key.threshold, key.threads, key.pin);
-    for (const auto &[param, value] : key.params) name += fmt::format("/{}:{}", param, value);
+    for (const auto &[param, value] : key.params) name += std::format("/{}:{}", param, value);
     return key.arm == Arm::none ? name : name + "/arm:" + to_string(key.arm);
 }
 
 std::string doubts_about(const Result &result) {
-    std::vector<std::string> doubts;
+    Strings doubts;
     if (result.unverified) doubts.emplace_back("unverified");
     if (result.disturbed) doubts.emplace_back("disturbed");
     return join(doubts);
@@ -89,7 +89,7 @@ std::string google_benchmark_json(const Analysis &analysis) {
     const Run &run = analysis.run();
     Json benchmarks = Json::array();
     std::size_t family = 0;
-    for (const Result &result : analysis.all()) {
+    for (const Result &result : analysis.results()) {
         if (result.time.known())
             add_rounds(benchmarks, entry_for(result, family++), result);
         else if (result.status != Status::ok)
@@ -106,18 +106,18 @@ std::string google_benchmark_json(const Analysis &analysis) {
 
 std::string action_benchmark_json(const Analysis &analysis) {
     Json entries = Json::array();
-    for (const Result &result : analysis.all()) {
+    for (const Result &result : analysis.results()) {
         // The format cannot say that a cell failed, and any number would read as a time.
         if (!result.time.known() || result.key().arm == Arm::control) continue;
         Json entry = {{"name", name_of(result)},
                       {"unit", "ns"},
                       {"value", result.time.value},
-                      {"extra", fmt::format("median of {} rounds on {}", result.time.count,
+                      {"extra", std::format("median of {} rounds on {}", result.time.count,
                                             analysis.run().machine.cpu_model)}};
         if (const std::string doubts = doubts_about(result); !doubts.empty())
             entry["extra"] = doubts + "; " + entry["extra"].get<std::string>();
         if (result.time.bounded())
-            entry["range"] = fmt::format("{:.6g} to {:.6g}", result.time.low, result.time.high);
+            entry["range"] = std::format("{:.6g} to {:.6g}", result.time.low, result.time.high);
         entries.push_back(std::move(entry));
     }
     return to_text(entries);

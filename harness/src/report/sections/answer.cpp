@@ -3,15 +3,15 @@
 #include "analysis/select.hpp"
 #include "report/sections/sections.hpp"
 
-#include <algorithm>
+#include <utility>
 
 namespace forkwise::report {
 namespace {
 
-constexpr std::size_t most_words = 80, most_answer_rows = 8;
+constexpr std::size_t most_words = 80, most_answer_rows = 10;
 
 std::size_t words_in(const std::string &text) {
-    return text.empty() ? 0 : 1 + std::count(text.begin(), text.end(), ' ');
+    return text.empty() ? 0 : 1 + ranges::count(text, ' ');
 }
 
 /// A section opens with its finding.
@@ -29,9 +29,7 @@ const Topic *leading_topic(const Findings &findings) {
             topic.choice ? groups(topic.choice->cells, axis::scheduler).size() : 0;
         return std::tuple(grid > 2 ? grid : 0, topic.cases.size(), topic.cells.size());
     };
-    const auto lead =
-        std::max_element(findings.topics.begin(), findings.topics.end(),
-                         [&](const Topic &a, const Topic &b) { return weight(a) < weight(b); });
+    const auto lead = ranges::max_element(findings.topics, {}, weight);
     return lead == findings.topics.end() ? nullptr : &*lead;
 }
 
@@ -39,34 +37,31 @@ const Topic *leading_topic(const Findings &findings) {
 
 Answer answer_of(const Analysis &analysis, const Findings &findings,
                  const std::vector<Section> &sections) {
-    const auto opening = [&](const std::string &title) {
-        return opening_of(*std::find_if(sections.begin(), sections.end(),
-                                        [&](const Section &one) { return one.title == title; }));
-    };
-    std::vector<Statement> lines = {opening(failures_title)};
-    Answer answer;
-    const Topic *lead = leading_topic(findings);
-    if (lead) {
-        const Answer advice = advice_on(analysis, *lead);
-        for (const Statement &line : advice.lines) lines.push_back({line.text, title_of(*lead)});
-        answer.table = advice.table;
-        if (answer.table.rows.size() > most_answer_rows)
-            answer.table.omitted = answer.table.rows.size() - most_answer_rows,
-            answer.table.rows.resize(most_answer_rows);
-        answer.table.drop_blank_columns();
+    std::vector<Statement> lines = {
+        opening_of(*ranges::find(sections, failures_title, &Section::title))};
+    // Whoever sets values against their defaults asks about those, and not about schedulers.
+    const bool is_of_parameters =
+        !findings.departures.empty() && doubt_about(analysis.all()) == Doubt::none;
+    const Topic *lead = is_of_parameters ? nullptr : leading_topic(findings);
+    Answer answer = lead ? advice_on(analysis, *lead) : advice_on(findings.departures);
+    for (const Statement &line : std::exchange(answer.lines, {}))
+        lines.push_back({line.text, lead ? title_of(*lead) : departures_title});
+    if (answer.table.rows.size() > most_answer_rows) {
+        answer.table.omitted = answer.table.rows.size() - most_answer_rows;
+        answer.table.rows.resize(most_answer_rows);
     }
+    answer.table.drop_blank_columns();
     lines.push_back({executor_words(analysis, findings.executor), executor_title});
-    if (lead && lead->choice && lead->choice->doubt == Doubt::none) {
-        Results shown;
-        for (const Candidate &one : lead->choice->candidates) shown.push_back(one.best);
-        lines.push_back({excess_words(findings, shown), excess_title});
-    }
+    if (lead && lead->choice && lead->choice->doubt == Doubt::none)
+        lines.push_back({excess_words(findings, mapped(lead->choice->candidates, &Candidate::best)),
+                         excess_title});
     // Without a grid or a ladder, the other findings are what the run is about.
-    if (!(lead && lead->choice &&
-          lead->choice->cells.size() > 2 * lead->choice->candidates.size()) &&
-        findings.executor.widest.empty())
+    const bool has_grid =
+        lead && lead->choice && lead->choice->cells.size() > 2 * lead->choice->candidates.size();
+    if (!has_grid && !is_of_parameters && findings.executor.widest.empty())
         for (const Section &section : sections)
-            if (!(lead && section.title == title_of(*lead)) && section.title != excess_title)
+            if (!(lead && section.title == title_of(*lead)) && section.title != excess_title &&
+                section.title != departures_title)
                 lines.push_back(opening_of(section));
 
     std::size_t words = words_in(answer.table.caption);

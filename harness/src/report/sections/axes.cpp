@@ -5,9 +5,7 @@
 #include "report/sections/entries.hpp"
 #include "support/text.hpp"
 
-#include <fmt/format.h>
-
-#include <algorithm>
+#include <format>
 
 namespace forkwise::report {
 namespace {
@@ -24,9 +22,7 @@ std::string workload_name(const Result &result) {
 }
 
 Axis size_axis(const Analysis &analysis) {
-    const auto entry = [](const Result &result) {
-        return count_entry(static_cast<double>(result.key().size));
-    };
+    const auto entry = [](const Result &result) { return count_entry(double(result.key().size)); };
     return {"Size", entry, [&analysis, entry](const Result &result) {
                 const std::string unit = analysis.info(result).size_unit;
                 if (unit == "run") return std::string(); // A program without a size.
@@ -38,7 +34,7 @@ Axis size_axis(const Analysis &analysis) {
 
 Axis threshold_axis(const Analysis &analysis) {
     const auto entry = [&analysis](const Result &result) {
-        const auto threshold = static_cast<double>(result.key().threshold);
+        const auto threshold = double(result.key().threshold);
         return analysis.info(result).threshold_is_duration() ? time_entry(threshold)
                                                              : count_entry(threshold);
     };
@@ -61,10 +57,7 @@ Axis pin_axis() {
 }
 
 Axis param_axis(const std::string &name) {
-    const auto value = [name](const Result &result) {
-        const auto found = result.key().params.find(name);
-        return found == result.key().params.end() ? "" : found->second;
-    };
+    const auto value = [name](const Result &result) { return value_or(result.key().params, name); };
     return {name, value, [name, value](const Result &result) {
                 return value(result).empty() ? "" : name + "=" + value(result);
             }};
@@ -74,7 +67,7 @@ std::vector<Axis> axes_of(const Analysis &analysis, const Results &results, unsi
     std::set<std::string> params;
     bool default_pin = true;
     for (const Result *result : results) {
-        for (const auto &[name, value] : result->key().params) params.insert(name);
+        params.insert_range(views::keys(result->key().params));
         default_pin = default_pin && result->key().pin == CellKey{}.pin;
     }
     std::vector<Axis> axes;
@@ -92,7 +85,7 @@ std::vector<Axis> axes_of(const Analysis &analysis, const Results &results, unsi
 }
 
 std::string phrase(const std::vector<Axis> &axes, const Result &result) {
-    std::vector<std::string> parts;
+    Strings parts;
     for (const Axis &axis : axes)
         if (std::string part = axis.phrase(result); !part.empty()) parts.push_back(std::move(part));
     return join(parts);
@@ -105,27 +98,19 @@ Axes::Axes(const Analysis &analysis, const Results &results, unsigned hidden) {
     std::vector<Axis> fixed;
     for (Axis &axis : axes_of(analysis, results, hidden)) {
         const std::string first = axis.entry(*results.front()).text;
-        const bool varies = std::any_of(results.begin(), results.end(), [&](const Result *result) {
-            return axis.entry(*result).text != first;
-        });
+        const bool varies = ranges::any_of(
+            results, [&](const Result *result) { return axis.entry(*result).text != first; });
         (varies ? varying_ : fixed).push_back(std::move(axis));
     }
     shared_ = phrase(fixed, *results.front());
 }
 
-std::vector<std::string> Axes::headings(const std::vector<std::string> &more) const {
-    std::vector<std::string> headings;
-    headings.reserve(varying_.size() + more.size());
-    for (const Axis &axis : varying_) headings.push_back(axis.heading);
-    headings.insert(headings.end(), more.begin(), more.end());
-    return headings;
+Strings Axes::headings(const Strings &more) const {
+    return mapped(varying_, &Axis::heading) + more;
 }
 
 Row Axes::row(const Result &result, const Row &more) const {
-    Row row;
-    for (const Axis &axis : varying_) row.push_back(axis.entry(result));
-    row.insert(row.end(), more.begin(), more.end());
-    return row;
+    return mapped(varying_, [&](const Axis &axis) { return axis.entry(result); }) + more;
 }
 
 std::string Axes::label(const Result &result) const {
@@ -133,18 +118,27 @@ std::string Axes::label(const Result &result) const {
 }
 
 std::string Axes::caption(const std::string &lead) const {
-    return shared_.empty() ? lead + "." : fmt::format("{} ({}).", lead, shared_);
-}
-
-bool is_program(const WorkloadInfo &workload) {
-    return std::any_of(workload.arguments.begin(), workload.arguments.end(),
-                       [](const std::string &word) {
-                           return word == "--command" || word == "--google-benchmark";
-                       });
+    return shared_.empty() ? lead + "." : std::format("{} ({}).", lead, shared_);
 }
 
 const char *arm_heading(const Analysis &analysis, const Result &result) {
-    return is_program(analysis.info(result)) ? "Program" : "Scheduler";
+    return analysis.info(result).is_program() ? "Program" : "Scheduler";
+}
+
+Table table_by_threads(const Analysis &analysis, const Results &cells, const std::string &lead,
+                       const std::function<Entry(const Result *)> &entry_of) {
+    const auto columns = by(&CellKey::threads, cells);
+    const Axes axes(analysis, cells, axis::threads);
+    Table table{axes.caption(lead), axes.headings({})};
+    for (const Results &column : views::values(columns))
+        table.headings.push_back(threads_words(analysis.run(), *column[0]));
+    return table.add_each(groups(cells, axis::threads), [&](const Results &line) {
+        Row row = axes.row(*line[0], {});
+        for (const int threads : views::keys(columns))
+            row.push_back(entry_of(
+                analysis.find(*line[0]->sweep, line[0]->key().with(&CellKey::threads, threads))));
+        return row;
+    });
 }
 
 std::string describe(const Analysis &analysis, const Result &result, unsigned hidden) {

@@ -16,15 +16,15 @@ public:
     Axes(const Analysis &analysis, const Results &results, unsigned hidden = 0);
 
     /// A heading for each varying axis, then the given ones.
-    [[nodiscard]] std::vector<std::string> headings(const std::vector<std::string> &more) const;
+    Strings headings(const Strings &more) const;
     /// An entry for each varying axis, then the given ones.
-    [[nodiscard]] Row row(const Result &result, const Row &more) const;
+    Row row(const Result &result, const Row &more) const;
     /// Where the result lies on the varying axes, such as "threshold 2, 4 threads".
-    [[nodiscard]] std::string label(const Result &result) const;
+    std::string label(const Result &result) const;
     /// What all the results share, such as "sum, 1,000,000 elements".
-    [[nodiscard]] const std::string &shared() const { return shared_; }
+    const std::string &shared() const { return shared_; }
     /// "LEAD (shared)." for a table's caption.
-    [[nodiscard]] std::string caption(const std::string &lead) const;
+    std::string caption(const std::string &lead) const;
 
     struct Axis {
         std::string heading;
@@ -37,10 +37,13 @@ private:
     std::string shared_;
 };
 
-/// Whether its workload is a command or a Google Benchmark, which knows nothing of forkwise.
-bool is_program(const WorkloadInfo &workload);
 /// The heading for what stands where schedulers do: "Scheduler" or "Program".
 const char *arm_heading(const Analysis &analysis, const Result &result);
+
+/// A row for each line of cells that differ only in threads, and a column for each thread count.
+/// `entry_of` gets null for a cell that the plan lacks.
+Table table_by_threads(const Analysis &analysis, const Results &cells, const std::string &lead,
+                       const std::function<Entry(const Result *)> &entry_of);
 
 /// The result's place on every axis but the hidden ones, as a phrase.
 std::string describe(const Analysis &analysis, const Result &result, unsigned hidden = 0);

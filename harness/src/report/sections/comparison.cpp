@@ -9,9 +9,7 @@
 #include "stats/format.hpp"
 #include "support/text.hpp"
 
-#include <fmt/format.h>
-
-#include <algorithm>
+#include <format>
 
 namespace forkwise::report {
 namespace {
@@ -20,21 +18,19 @@ namespace {
 constexpr std::size_t most_baselines = 4;
 constexpr std::size_t most_chart_rows = 24;
 
-using Names = std::vector<std::string>;
-
 /// A sweep as cases, each run by several schedulers.
 struct Field {
     const Analysis &analysis;
     Results cells; ///< Without the serial references, unless there is nothing else.
     Results cases;
-    Names schedulers; ///< With the serial references.
-    Names baselines;  ///< Those that get a column of ratios.
-    Axes axes;        ///< Of the cases.
+    Strings schedulers; ///< With the serial references.
+    Strings baselines;  ///< Those that get a column of ratios.
+    Axes axes;          ///< Of the cases.
 };
 
 Field field_of(const Analysis &analysis, const Results &results) {
     Results cells = scheduled(results);
-    Names baselines = schedulers_of(cells);
+    Strings baselines = schedulers_of(cells);
     baselines.resize(std::min(baselines.size(), most_baselines));
     if (cells.empty()) cells = by_scheduler(results).rbegin()->second;
     return {analysis,        cells,
@@ -44,15 +40,11 @@ Field field_of(const Analysis &analysis, const Results &results) {
 
 Table times_table(const Field &field) {
     Table table{field.axes.caption("Median times"), field.axes.headings(field.schedulers)};
-    for (const Result *one : field.cases) {
-        table.add([&] {
-            Row row = field.axes.row(*one, {});
-            for (const std::string &scheduler : field.schedulers)
-                row.push_back(time_entry(field.analysis.on(scheduler, *one)));
-            return row;
-        });
-    }
-    return table;
+    return table.add_each(field.cases, [&](const Result *one) {
+        return field.axes.row(*one, mapped(field.schedulers, [&](const std::string &scheduler) {
+            return time_entry(field.analysis.on(scheduler, *one));
+        }));
+    });
 }
 
 Entry mean_entry(const Analysis &analysis, const Results &cases, const std::string &scheduler,
@@ -65,7 +57,7 @@ Entry mean_entry(const Analysis &analysis, const Results &cases, const std::stri
     if (ratios.empty()) return stats::format_number(NAN);
     const double mean = stats::geometric_mean(ratios);
     return {
-        fmt::format("{}x [{}, {}]{}", stats::format_number(mean),
+        std::format("{}x [{}, {}]{}", stats::format_number(mean),
                     stats::format_number(ratios.front()), stats::format_number(ratios.back()),
                     ratios.size() == cases.size() ? "" : " in " + counted(ratios.size(), "case")),
         mean};
@@ -73,26 +65,13 @@ Entry mean_entry(const Analysis &analysis, const Results &cases, const std::stri
 
 /// One scheduler's speed-ups, for cells that differ only in threshold and threads.
 Table grid_table(const Analysis &analysis, const Results &cells) {
-    const auto columns = by(&CellKey::threads, cells);
-    const Axes axes(analysis, cells, axis::threads);
-    Table table{axes.caption("Speed-up over plain serial code"), axes.headings({})};
-    for (const auto &[threads, column] : columns)
-        table.headings.push_back(threads_words(analysis.run(), *column[0]));
-    for (const Results &line : groups(cells, axis::threads))
-        table.add([&] {
-            Row row = axes.row(*line[0], {});
-            CellKey key = line[0]->key();
-            for (const auto &[threads, column] : columns) {
-                key.threads = threads;
-                const Result *cell = analysis.find(*line[0]->sweep, key);
-                row.push_back(cell && cell->time.known()
-                                  ? ratio_entry(stats::exactly(analysis.speedup(*cell).value))
-                                  : time_entry(cell));
-                if (cell && cell->disturbed) row.back().text.insert(0, "~");
-            }
-            return row;
+    return table_by_threads(
+        analysis, cells, "Speed-up over plain serial code", [&](const Result *cell) {
+            if (!cell || !cell->time.known()) return time_entry(cell);
+            Entry entry = ratio_entry(stats::exactly(analysis.speedup(*cell).value));
+            if (cell->disturbed) entry.text.insert(0, "~");
+            return entry;
         });
-    return table;
 }
 
 bool is_grid(const Choice &choice) {
@@ -127,17 +106,13 @@ Table means_table(const Field &field) {
     if (field.baselines.empty() || field.schedulers.size() < 2) return table;
     for (const std::string &baseline : field.baselines)
         table.headings.push_back("Against " + baseline);
-    for (const auto &group : by_threads) {
-        const Results &cases = group.second;
-        for (const std::string &scheduler : field.schedulers) {
-            table.add([&] {
-                Row row = {threads_entry(*cases[0]), scheduler};
-                for (const std::string &baseline : field.baselines)
-                    row.push_back(mean_entry(field.analysis, cases, scheduler, baseline));
-                return row;
-            });
-        }
-    }
+    for (const Results &cases : views::values(by_threads))
+        table.add_each(field.schedulers, [&](const std::string &scheduler) {
+            Row row = {threads_entry(*cases[0]), scheduler};
+            for (const std::string &baseline : field.baselines)
+                row.push_back(mean_entry(field.analysis, cases, scheduler, baseline));
+            return row;
+        });
     return table;
 }
 
@@ -148,7 +123,8 @@ struct Contrast {
     bool as_gain = false;
 };
 
-/// Contrasts with the fewest threads, the first pinning and each parameter's first value.
+/// Contrasts with the fewest threads, the first pinning, and each parameter's default or else its
+/// first value.
 std::vector<Contrast> contrasts_of(const Results &cells) {
     std::vector<Contrast> contrasts;
     if (const auto counts = by(&CellKey::threads, cells); counts.size() > 1) {
@@ -164,10 +140,12 @@ std::vector<Contrast> contrasts_of(const Results &cells) {
     for (const Result *result : cells)
         for (const auto &[name, value] : result->key().params) values[name].insert(value);
     for (const auto &[name, choices] : values) {
-        if (choices.size() < 2) continue;
-        contrasts.push_back(
-            {fmt::format("Against {}={}", name, *choices.begin()),
-             [name = name, first = *choices.begin()](CellKey &key) { key.params[name] = first; }});
+        if (any(cells, [&](const Result &one) { return !one.key().params.contains(name); }))
+            contrasts.push_back(
+                {"Against the default " + name, [name](CellKey &key) { key.params.erase(name); }});
+        else if (const std::string &first = *choices.begin(); choices.size() > 1)
+            contrasts.push_back({std::format("Against {}={}", name, first),
+                                 [name, first](CellKey &key) { key.params[name] = first; }});
     }
     return contrasts;
 }
@@ -230,23 +208,24 @@ unsigned implied_by_workload(const Results &cases) {
 
 std::optional<Chart> ratios_chart(const Field &field) {
     if (field.baselines.size() < 2) return std::nullopt;
-    const bool has_steal =
-        std::count(field.schedulers.begin(), field.schedulers.end(), default_scheduler) != 0;
-    const std::string baseline = has_steal ? default_scheduler : field.baselines[0];
+    const std::string baseline = ranges::contains(field.schedulers, default_scheduler)
+                                     ? default_scheduler
+                                     : field.baselines[0];
     Results cases =
         field.cases.size() > most_chart_rows ? at_most_threads(field.cases) : field.cases;
     cases.resize(std::min(cases.size(), most_chart_rows));
 
     const Axes axes(field.analysis, cases, axis::scheduler | implied_by_workload(cases));
     RatioPlot plot{{"schedulers " + cases[0]->topic(),
-                    fmt::format("Schedulers against {}: {}", baseline, cases[0]->topic()),
-                    fmt::format("{}{}95% intervals; left is faster; the grey band is 7%; hollow "
+                    std::format("Schedulers against {}: {}", baseline, cases[0]->topic()),
+                    std::format("{}{}95% intervals; left is faster; the grey band is {}; hollow "
                                 "marks are oversubscribed",
-                                axes.shared(), axes.shared().empty() ? "" : "; ")},
-                   fmt::format("Time over {}'s time", baseline),
+                                axes.shared(), axes.shared().empty() ? "" : "; ",
+                                stats::format_minimum_margin())},
+                   std::format("Time over {}'s time", baseline),
                    stats::minimum_margin};
     if (cases.size() < field.cases.size())
-        plot.heading.title += fmt::format(" ({} of {} cases)", cases.size(), field.cases.size());
+        plot.heading.title += std::format(" ({} of {} cases)", cases.size(), field.cases.size());
     for (const Result *one : cases) plot.rows.push_back(axes.label(*one));
     for (const std::string &scheduler : field.schedulers) {
         if (scheduler == baseline) continue;
@@ -272,10 +251,7 @@ Section comparison(const Analysis &analysis, const Topic &topic) {
     Section section{title_of(topic)};
     const Field field = field_of(analysis, topic.cells);
     const Answer advice = advice_on(analysis, topic);
-    std::vector<std::string> sentences;
-    sentences.reserve(advice.lines.size());
-    for (const Statement &line : advice.lines) sentences.push_back(line.text);
-    section.add(Depth::brief, join(sentences, " "));
+    section.add(Depth::brief, join(mapped(advice.lines, &Statement::text), " "));
     if (topic.choice)
         section.add(Depth::brief, evidence_table(analysis, *topic.choice));
     else if (!topic.standings.empty())

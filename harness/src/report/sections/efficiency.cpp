@@ -6,7 +6,7 @@
 #include "report/sections/sections.hpp"
 #include "stats/format.hpp"
 
-#include <fmt/format.h>
+#include <format>
 
 namespace forkwise::report {
 namespace {
@@ -19,28 +19,25 @@ stats::Estimate efficiency_of(const Analysis &analysis, const Result &result) {
 }
 
 Entry efficiency_entry(const stats::Estimate &efficiency) {
-    Entry entry{stats::format_percent(efficiency.value), efficiency.value};
-    if (efficiency.bounded())
-        entry.text += fmt::format(" ({} to {})", stats::format_percent(efficiency.low),
-                                  stats::format_percent(efficiency.high));
-    return entry;
+    return {stats::format_percent(efficiency.value) +
+                stats::format_interval(efficiency, stats::format_percent),
+            efficiency.value};
 }
 
 void add_family(Section &section, const Analysis &analysis,
                 const std::vector<Efficiency> &schedulers) {
     Results family;
-    for (const Efficiency &one : schedulers)
-        family.insert(family.end(), one.rungs.begin(), one.rungs.end());
+    for (const Efficiency &one : schedulers) family.append_range(one.rungs);
     family = by_task_size(analysis, family);
     const std::string shared = describe(analysis, *family[0], varied);
-    Table table{fmt::format("The smallest measured task that keeps 50% efficiency ({}).", shared),
+    Table table{std::format("The smallest measured task that keeps 50% efficiency ({}).", shared),
                 {"Scheduler", "Task", "Efficiency there", "Smallest task tried"}};
     LinePlot plot{{"efficiency " + family[0]->key().workload, "Efficiency against task size",
                    shared + "; medians with 95% intervals; 1x is the ideal speed-up"},
                   {"Serial work in one task", Scale::Unit::time},
                   {"Speed-up over plain serial code, per thread", Scale::Unit::factor}};
     plot.guides = {{"50%", {}}};
-    std::vector<std::string> clauses;
+    Strings clauses;
 
     for (const auto &[ladder, smallest] : schedulers) {
         const std::string &scheduler = ladder[0]->key().scheduler;
@@ -49,7 +46,7 @@ void add_family(Section &section, const Analysis &analysis,
             const Entry size = time_entry(analysis.task_ns(*smallest));
             table.rows.push_back(
                 {scheduler, size, efficiency_entry(efficiency_of(analysis, *smallest)), least});
-            clauses.push_back(fmt::format("{}{} on {}", size.text,
+            clauses.push_back(std::format("{}{} on {}", size.text,
                                           smallest == ladder[0] ? " or less" : "", scheduler));
         } else {
             table.rows.push_back({scheduler, "not reached", "", least});
@@ -65,7 +62,7 @@ void add_family(Section &section, const Analysis &analysis,
         plot.guides[0].points.push_back({analysis.task_ns(*end), stats::exactly(half)});
     if (!family[0]->oversubscribed)
         add_finding(section, family,
-                    fmt::format("The smallest task that keeps 50% efficiency ({}) is {}.", shared,
+                    std::format("The smallest task that keeps 50% efficiency ({}) is {}.", shared,
                                 listed(clauses)));
     section.add(Depth::brief, std::move(table));
     section.add(make_chart(plot));

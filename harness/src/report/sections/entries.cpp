@@ -1,11 +1,10 @@
 #include "report/sections/entries.hpp"
 
-#include "plan/cpus.hpp"
 #include "report/document/text.hpp"
 #include "stats/format.hpp"
 #include "support/text.hpp"
 
-#include <fmt/format.h>
+#include <format>
 
 namespace forkwise::report {
 namespace {
@@ -31,23 +30,19 @@ Entry time_entry(double nanoseconds) {
 
 Entry threads_entry(const Result &result) {
     const int threads = result.key().threads;
-    return {fmt::format("{}{}", threads, result.oversubscribed ? "*" : ""),
-            static_cast<double>(threads)};
+    return {std::format("{}{}", threads, result.oversubscribed ? "*" : ""), double(threads)};
 }
 
 Entry time_entry(const Result *result) {
-    if (result == nullptr) return time_entry(stats::median({}));
+    if (result == nullptr) return time_entry(NAN);
     if (!result->time.known()) return outcome_of(*result);
     return {(result->disturbed ? "~" : "") + stats::format_time(result->time.value),
             result->time.value};
 }
 
 Entry interval_entry(const stats::Estimate &time) {
-    Entry entry = time_entry(time.value);
-    if (time.bounded())
-        entry.text +=
-            fmt::format(" ({} to {})", stats::format_time(time.low), stats::format_time(time.high));
-    return entry;
+    return {stats::format_time(time.value) + stats::format_interval(time, stats::format_time),
+            time.value};
 }
 
 Entry ratio_entry(const stats::Estimate &ratio) {
@@ -73,8 +68,8 @@ Entry verdict_entry(const Ratio &ratio) {
     if (ratio.verdict == Verdict::equivalent || ratio.verdict == Verdict::inconclusive)
         return {verdict_words(ratio) + ": " + ratio_entry(ratio).text, ratio.value};
     const stats::Estimate factor = ratio.value < 1 ? ratio.inverse() : ratio.times(1);
-    return {fmt::format("{} ({} to {}){}", verdict_words(ratio), stats::format_number(factor.low),
-                        stats::format_number(factor.high), ratio.confirmed ? fresh_mark : ""),
+    return {verdict_words(ratio) + stats::format_interval(factor) +
+                (ratio.confirmed ? fresh_mark : ""),
             ratio.value};
 }
 
@@ -89,13 +84,13 @@ std::string outcome_of(const Result &result) {
     return result.cell->samples.empty() ? "not run" : to_string(result.status);
 }
 
-std::string listed(const std::vector<std::string> &items) {
+std::string listed(const Strings &items) {
     if (items.size() < 2) return join(items);
     return join({items.begin(), items.end() - 1}) + " and " + items.back();
 }
 
 std::vector<Border> borders_of(const Run &run, const Result &like) {
-    const Cpus cpus = cpus_of(run.machine);
+    const Cpus cpus = run.machine.cpus();
     std::vector<Border> borders;
     if (like.key().pin == "compact" && cpus.socket < cpus.physical)
         borders.push_back({double(cpus.socket), "2nd socket"});
@@ -121,10 +116,9 @@ std::string doubt_words(Doubt doubt) {
         return "No advice: the machine was busy, and other processes took CPUs from the samples. "
                "Stop them, or choose idle CPUs with taskset, and run again.";
     case Doubt::too_few_rounds:
-        return fmt::format(
-            "No advice: it takes {} rounds to tell a difference from noise. Give more "
-            "--rounds or a larger --budget.",
-            stats::rounds_needed(stats::default_alpha));
+        return std::format("No advice: it takes {} rounds to tell a difference from noise. Give "
+                           "more --rounds or a larger --budget.",
+                           stats::rounds_needed(stats::default_alpha));
     case Doubt::none:
         break;
     }
@@ -145,13 +139,14 @@ std::string noise_words(const Analysis &analysis, const Results &cells) {
             if (const auto noise = analysis.noise(*cell, phase); noise && !cell->oversubscribed)
                 noises.insert(*noise);
     if (noises.empty())
-        return "No control arm measured the noise of these cells, so the margin is 7%.";
+        return "No control measured the noise of these cells, so the margin is " +
+               stats::format_minimum_margin() + ".";
     const auto span = [](double least, double most) {
         const std::string from = stats::format_percent(least), to = stats::format_percent(most);
         return from == to ? to : from + " to " + to;
     };
     const double least = *noises.begin(), most = *noises.rbegin();
-    return fmt::format("Among these cells, identical ones agree to within {}, so the margin is {}.",
+    return std::format("Among these cells, identical ones agree to within {}, so the margin is {}.",
                        span(least, most), span(stats::margin_for(least), stats::margin_for(most)));
 }
 

@@ -30,7 +30,7 @@ std::string range_words(double least, double most);
 std::string outcome_of(const Result &result);
 
 /// "a, b and c".
-std::string listed(const std::vector<std::string> &items);
+std::string listed(const Strings &items);
 
 /// "48 threads", and for pinned threads what they reach: "192 threads (SMT)".
 std::string threads_words(const Run &run, const Result &result);

@@ -8,9 +8,7 @@
 #include "stats/format.hpp"
 #include "support/text.hpp"
 
-#include <fmt/format.h>
-
-#include <algorithm>
+#include <format>
 
 namespace forkwise::report {
 namespace {
@@ -33,9 +31,9 @@ std::string task_size(const Analysis &analysis, const Ladder &ladder, std::size_
 }
 
 /// The sizes from a rung up that have this verdict.
-std::vector<std::string> sizes_judged(const Analysis &analysis, const Ladder &ladder,
-                                      Verdict verdict, std::size_t from) {
-    std::vector<std::string> sizes;
+Strings sizes_judged(const Analysis &analysis, const Ladder &ladder, Verdict verdict,
+                     std::size_t from) {
+    Strings sizes;
     for (std::size_t rung = from; rung < ladder.rungs.size(); ++rung)
         if (ladder.executor[rung].verdict == verdict)
             sizes.push_back(task_size(analysis, ladder, rung));
@@ -50,7 +48,7 @@ std::string tie_words(const Analysis &analysis, const Ladder &ladder) {
     }
     const std::size_t rung = *ladder.tie;
     const auto open = sizes_judged(analysis, ladder, Verdict::inconclusive, rung);
-    return fmt::format("it {} {} tasks of {}{}{}",
+    return std::format("it {} {} tasks of {}{}{}",
                        ladder.executor[rung].verdict == Verdict::faster ? "is ahead" : "ties",
                        rung == 0 ? "even with" : "from", task_size(analysis, ladder, rung),
                        ladder.executor[rung].confirmed ? "" : " (unconfirmed)",
@@ -58,13 +56,13 @@ std::string tie_words(const Analysis &analysis, const Ladder &ladder) {
 }
 
 std::string ladder_words(const Analysis &analysis, const Ladder &ladder) {
-    std::string text = fmt::format("On {}, {}.", kind_of_work(ladder), tie_words(analysis, ladder));
+    std::string text = std::format("On {}, {}.", kind_of_work(ladder), tie_words(analysis, ladder));
     if (ladder.executor[0].verdict == Verdict::slower)
-        text += fmt::format(" With tasks of {} it is {}.", task_size(analysis, ladder, 0),
+        text += std::format(" With tasks of {} it is {}.", task_size(analysis, ladder, 0),
                             verdict_words(ladder.executor[0]));
     const Ratio &async = ladder.async_mode[0];
     if (async.known() && async.candidate->counter("max_wait_ns").known())
-        text += fmt::format(
+        text += std::format(
             " There, a task's longest wait is {} in async mode and {} with work stealing.",
             interval_entry(async.candidate->counter("max_wait_ns")).text,
             interval_entry(async.baseline->counter("max_wait_ns")).text);
@@ -74,19 +72,14 @@ std::string ladder_words(const Analysis &analysis, const Ladder &ladder) {
 Table ladder_table(const Analysis &analysis, const Ladder &ladder) {
     Table table{Axes(analysis, ladder.rungs, ladder_axes).caption("Times by the work in one task"),
                 {"Task", "Size", executor, stealing, async_mode,
-                 fmt::format("{} against {}", executor, stealing),
-                 fmt::format("{} against {}", async_mode, stealing)}};
-    for (std::size_t i = 0; i < ladder.rungs.size(); ++i)
-        table.add([&]() -> Row {
-            const Result *rung = ladder.rungs[i];
-            return {time_entry(analysis.task_ns(*rung)),
-                    count_entry(static_cast<double>(rung->key().size)),
-                    time_entry(ladder.executor[i].candidate),
-                    time_entry(rung),
-                    time_entry(ladder.async_mode[i].candidate),
-                    verdict_entry(ladder.executor[i]),
-                    verdict_entry(ladder.async_mode[i])};
-        });
+                 std::format("{} against {}", executor, stealing),
+                 std::format("{} against {}", async_mode, stealing)}};
+    for (const auto &[rung, central, async] :
+         views::zip(ladder.rungs, ladder.executor, ladder.async_mode))
+        table.rows.push_back({time_entry(analysis.task_ns(*rung)),
+                              count_entry(double(rung->key().size)), time_entry(central.candidate),
+                              time_entry(rung), time_entry(async.candidate), verdict_entry(central),
+                              verdict_entry(async)});
     return table;
 }
 
@@ -115,18 +108,17 @@ std::string executor_words(const Analysis &analysis, const ExecutorFinding &find
     if (finding.widest.empty()) return "";
     if (const Doubt doubt = doubt_about(finding.cells); doubt != Doubt::none)
         return doubt_words(doubt);
-    std::map<double, std::vector<std::string>> ties;
-    std::vector<std::string> others;
+    std::map<double, Strings> ties;
+    Strings others;
     for (const Ladder &ladder : finding.widest)
         (ladder.tie ? ties[analysis.task_ns(*ladder.rungs[*ladder.tie])] : others)
             .push_back(kind_of_work(ladder));
     const std::string threads = counted(finding.widest[0].rungs[0]->key().threads, "thread");
     if (ties.empty())
-        return fmt::format(
+        return std::format(
             "On {}, an executor ({}) is not shown to tie with work stealing at any task size.",
             threads, executor);
-    std::vector<std::string> sizes;
-    sizes.reserve(ties.size());
+    Strings sizes;
     for (const auto &[task_ns, kinds] : ties)
         sizes.push_back(stats::format_time(task_ns) +
                         (ties.size() == 1 ? "" : " (" + join(kinds) + ")"));
@@ -136,7 +128,7 @@ std::string executor_words(const Analysis &analysis, const ExecutorFinding &find
         for (std::size_t rung = ladder.tie.value_or(0);
              rung-- > 0 && ladder.executor[rung].verdict == Verdict::inconclusive;)
             open_from = std::min(open_from, analysis.task_ns(*ladder.rungs[rung]));
-    return fmt::format(
+    return std::format(
         "On {}, an executor ({}) keeps up from tasks of {}{}{}.", threads, executor, listed(sizes),
         open_from < ties.begin()->first ? ", perhaps from " + stats::format_time(open_from) : "",
         others.empty() ? "" : "; not shown for " + listed(others));
@@ -146,10 +138,9 @@ Section executor_tie(const Analysis &analysis, const ExecutorFinding &finding) {
     Section section{executor_title};
     if (finding.ladders.empty()) return section;
     add_finding(section, finding.cells,
-                fmt::format("An executor ({}) has one queue for all threads. Work stealing ({}) "
-                            "gives each its own, "
-                            "and async mode ({}) runs the oldest task there first. From what task "
-                            "size does the executor tie?",
+                std::format("An executor ({}) has one queue for all threads. Work stealing ({}) "
+                            "gives each its own, and async mode ({}) runs the oldest task there "
+                            "first. From what task size does the executor tie?",
                             executor, stealing, async_mode));
     for (const Ladder &ladder : finding.widest)
         add_finding(section, finding.cells, ladder_words(analysis, ladder));
@@ -157,10 +148,10 @@ Section executor_tie(const Analysis &analysis, const ExecutorFinding &finding) {
         section.add(Depth::brief, ladder_table(analysis, ladder));
         section.add(ladder_chart(analysis, ladder));
     }
-    section.add(Depth::brief, noise_words(analysis, finding.cells) +
-                                  " On recursive work fifo and steal run the same code. Every fork "
-                                  "on central leaves the inline "
-                                  "fast path, and its time includes that call.");
+    section.add(Depth::brief,
+                noise_words(analysis, finding.cells) +
+                    " On recursive work fifo and steal run the same code. Every fork on central "
+                    "leaves the inline fast path, and its time includes that call.");
     return section;
 }
 

@@ -7,9 +7,7 @@
 #include "report/sections/sections.hpp"
 #include "stats/format.hpp"
 
-#include <fmt/format.h>
-
-#include <algorithm>
+#include <format>
 
 namespace forkwise::report {
 namespace {
@@ -23,8 +21,7 @@ std::string short_name(const History &history, std::size_t commit) {
 
 std::string cell_words(const Track &track, unsigned hidden = 0) {
     Result cell = *track.cell;
-    Cell without_arm = {cell.key()};
-    without_arm.key.arm = Arm::none;
+    const Cell without_arm = {cell.key().with(Arm::none)};
     cell.cell = &without_arm;
     return describe(*track.analysis, cell, hidden);
 }
@@ -41,12 +38,9 @@ Answer answer_from(const History &history) {
     for (const Change &change : history.changes) {
         if (!commits.insert(change.commit).second || commits.size() > most_commits_named) continue;
         const Track &track = history.tracks[change.track];
-        const auto others =
-            std::count_if(history.changes.begin(), history.changes.end(),
-                          [&](const Change &one) { return one.commit == change.commit; }) -
-            1;
+        const auto others = ranges::count(history.changes, change.commit, &Change::commit) - 1;
         answer.lines.push_back(
-            {fmt::format("At {}, after {}: {} became {}{}{}.{}", short_name(history, change.commit),
+            {std::format("At {}, after {}: {} became {}{}{}.{}", short_name(history, change.commit),
                          short_name(history, change.last_before), cell_words(track),
                          range_words(change.factor.value, change.factor.value),
                          track.reference.empty() ? "" : " against " + track.reference,
@@ -59,9 +53,10 @@ Answer answer_from(const History &history) {
                                     " brought changes too.",
                                 changes_title});
     if (commits.empty())
-        answer.lines = {{fmt::format("Over {}, none is shown to change a cell by more than 7%.",
-                                     counted(history.commits.size(), "commit")),
-                         "Trends"}};
+        answer.lines = {
+            {std::format("Over {}, none is shown to change a cell by more than {}.",
+                         counted(history.commits.size(), "commit"), stats::format_minimum_margin()),
+             "Trends"}};
     return answer;
 }
 
@@ -69,18 +64,17 @@ Section changes(const History &history) {
     Section section{changes_title};
     Table table{"Each change came in after one commit, and by the next that was measured.",
                 {"By commit", "After", "Cell", "Against", "Change", "Caveat"}};
-    for (const Change &change : history.changes)
-        table.add([&]() -> Row {
-            const Track &track = history.tracks[change.track];
-            Ratio ratio{change.factor};
-            ratio.verdict = ratio.value < 1 ? stats::Verdict::faster : stats::Verdict::slower;
-            return {short_name(history, change.commit),
-                    short_name(history, change.last_before),
-                    cell_words(track),
-                    track.reference,
-                    verdict_entry(ratio),
-                    caveat(change)};
-        });
+    table.add_each(history.changes, [&](const Change &change) -> Row {
+        const Track &track = history.tracks[change.track];
+        Ratio ratio{change.factor};
+        ratio.verdict = ratio.value < 1 ? stats::Verdict::faster : stats::Verdict::slower;
+        return {short_name(history, change.commit),
+                short_name(history, change.last_before),
+                cell_words(track),
+                track.reference,
+                verdict_entry(ratio),
+                caveat(change)};
+    });
     section.add(Depth::brief, std::move(table));
     return section;
 }
@@ -109,8 +103,7 @@ std::optional<Chart> chart_of(const History &history, const std::vector<std::siz
     }
     std::set<std::size_t> marked;
     for (const Change &change : history.changes)
-        if (std::count(tracks.begin(), tracks.end(), change.track) &&
-            marked.insert(change.commit).second)
+        if (ranges::contains(tracks, change.track) && marked.insert(change.commit).second)
             plot.borders.push_back(
                 {place(change.commit) / std::sqrt(step), short_name(history, change.commit)});
     return make_chart(plot);
@@ -136,7 +129,7 @@ Table levels_table(const History &history, const std::vector<std::size_t> &track
 
 Section trends(const History &history) {
     std::map<std::string, std::vector<std::size_t>> cases;
-    std::vector<std::string> names;
+    Strings names;
     for (std::size_t index = 0; index < history.tracks.size(); ++index) {
         const Track &track = history.tracks[index];
         cases[names.emplace_back(track.cell->sweep->name + " " + track.reference + " " +
@@ -144,20 +137,17 @@ Section trends(const History &history) {
             .push_back(index);
     }
     // Only so many charts are drawn, so the cases that changed come first.
-    std::vector<std::string> order;
-    order.reserve(history.changes.size() + names.size());
-    for (const Change &change : history.changes) order.push_back(names[change.track]);
-    order.insert(order.end(), names.begin(), names.end());
+    const Strings order =
+        mapped(history.changes, [&](const Change &change) { return names[change.track]; }) + names;
 
     Section section{"Trends"};
-    section.add(Depth::brief,
-                history.tracks[0].reference.empty()
-                    ? "Each level is the level of a comparison's base, times the ratio of its head "
-                      "to that base. "
-                      "An interval covers that one step, and the small errors of many steps add up."
-                    : "Each level is a cell's time over that of a reference which ran beside it, "
-                      "so the machine's "
-                      "speed cancels. A change that slows the reference as much does not show.");
+    section.add(
+        Depth::brief,
+        history.tracks[0].reference.empty()
+            ? "Each level is the level of a comparison's base, times the ratio of its head to that "
+              "base. An interval covers that one step, and the small errors of many steps add up."
+            : "Each level is a cell's time over that of a reference which ran beside it, so the "
+              "machine's speed cancels. A change that slows the reference as much does not show.");
     for (const std::string &name : order)
         if (const auto tracks = cases.extract(name)) {
             section.add(chart_of(history, tracks.mapped()));
@@ -170,7 +160,7 @@ Section trends(const History &history) {
 
 Document history_document(const std::vector<Analysis> &analyses, const History &history) {
     Document document{"Trend: " + analyses[0].run().title,
-                      fmt::format("{} over {}, in the order in which they were measured.",
+                      std::format("{} over {}, in the order in which they were measured.",
                                   counted(analyses.size(), "run"),
                                   counted(history.commits.size(), "commit")),
                       answer_from(history),
@@ -181,13 +171,14 @@ Document history_document(const std::vector<Analysis> &analyses, const History &
             counted(history.gaps, "comparison") +
             " had a base that no earlier one reached. A change in such a gap is not seen.");
     const auto warn = [&](bool (*counts)(const Result &), const char *text) {
-        const auto runs = std::count_if(analyses.begin(), analyses.end(), [&](const Analysis &one) {
-            return std::any_of(one.all().begin(), one.all().end(), counts);
-        });
+        const auto runs = ranges::count_if(
+            analyses, [&](const Analysis &one) { return ranges::any_of(one.results(), counts); });
         if (runs > 0) document.warnings.push_back(counted(runs, "run") + text);
     };
     warn([](const Result &one) { return one.cell->failure() != nullptr; },
          " had failed cells, which leave gaps.");
+    warn([](const Result &one) { return one.unverified; },
+         " had cells whose results nothing checked.");
     warn([](const Result &one) { return one.disturbed; },
          " had cells that a busy machine disturbed.");
     warn([](const Result &one) { return one.time.known() && !one.time.bounded(); },

@@ -7,7 +7,7 @@
 #include "report/sections/sections.hpp"
 #include "stats/format.hpp"
 
-#include <fmt/format.h>
+#include <format>
 
 namespace forkwise::report {
 namespace {
@@ -24,7 +24,7 @@ constexpr Percentile percentiles[] = {{"p50_ns", "p50", 1},
                                       {"max_wait_ns", "longest", 8}};
 
 stats::Estimate wait(const Result &result, const char *counter) {
-    return result.time.known() ? result.counter(counter) : stats::estimate_median(stats::Series{});
+    return result.time.known() ? result.counter(counter) : stats::Estimate();
 }
 
 /// Otherwise the thread that submits competes with a worker, and the tail measures the kernel.
@@ -41,19 +41,19 @@ std::vector<Percentile> steady_percentiles(const Results &rivals) {
 }
 
 std::string sentence(const Analysis &analysis, const Results &rivals) {
-    std::vector<std::string> clauses;
+    Strings clauses;
     for (const auto &[scheduler, own] : by_scheduler(rivals))
         if (own[0]->decisive() && wait(*own[0], "p50_ns").known())
             clauses.push_back(stats::format_time(wait(*own[0], "p50_ns").value) + " on " +
                               scheduler);
     if (clauses.empty() || !is_steady(rivals, "p50_ns")) return "";
-    return fmt::format("The median wait for a task to start ({}) is {}.",
+    return std::format("The median wait for a task to start ({}) is {}.",
                        describe(analysis, *rivals[0], axis::scheduler | axis::size),
                        listed(clauses));
 }
 
 Table table_of(const Analysis &analysis, const Results &rivals) {
-    Table table{fmt::format("Waits, as medians over the rounds ({}).{}",
+    Table table{std::format("Waits, as medians over the rounds ({}).{}",
                             describe(analysis, *rivals[0], axis::scheduler),
                             leaves_a_cpu(analysis, *rivals[0])
                                 ? ""
@@ -61,7 +61,7 @@ Table table_of(const Analysis &analysis, const Results &rivals) {
                 {"Scheduler"}};
     for (const Percentile &percentile : percentiles)
         table.headings.push_back(
-            fmt::format("{}{}", percentile.name,
+            std::format("{}{}", percentile.name,
                         is_steady(rivals, percentile.counter) ? "" : " (mostly noise)"));
     for (const auto &[scheduler, own] : by_scheduler(rivals)) {
         Row row = {scheduler};
@@ -85,7 +85,7 @@ std::optional<Chart> chart_of(const Analysis &analysis, const Results &rivals) {
     for (const Percentile &percentile : steady)
         plot.x.ticks.emplace_back(percentile.place, percentile.name);
     // Each scheduler is nudged sideways so that the intervals do not hide each other.
-    double nudge = std::pow(1.03, -0.5 * static_cast<double>(rivals.size() - 1));
+    double nudge = std::pow(1.03, -0.5 * double(rivals.size() - 1));
     for (const auto &[scheduler, own] : by_scheduler(rivals)) {
         plot.traces.push_back({scheduler, {}});
         for (const Percentile &percentile : steady)

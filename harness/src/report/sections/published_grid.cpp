@@ -8,7 +8,7 @@
 #include "stats/format.hpp"
 #include "support/text.hpp"
 
-#include <fmt/format.h>
+#include <format>
 
 namespace forkwise::report {
 namespace {
@@ -35,37 +35,19 @@ Row published_entries(const CellKey &key) {
 }
 
 Table times_beside_published(const Analysis &analysis, const Results &results) {
-    const Axes axes(analysis, results, axis::threads);
-    const auto columns = by(&CellKey::threads, results);
-    Table table{axes.caption("Measured times beside the published ones"), axes.headings({})};
-    for (const auto &[threads, column] : columns)
-        table.headings.push_back(counted(threads, "thread") +
-                                 (column[0]->oversubscribed ? "*" : ""));
-    for (const char *heading :
-         {"Plain loop", "Published ms, 2 / 4 / 8 threads", "Published ms, loop"})
-        table.headings.emplace_back(heading);
-
-    for (const Results &line : groups(results, axis::threads)) {
-        table.add([&] {
-            Row row = axes.row(*line[0], {});
-            CellKey key = line[0]->key();
-            for (const auto &[threads, column] : columns) {
-                key.threads = threads;
-                row.push_back(time_entry(analysis.find(*line[0]->sweep, key)));
-            }
-            row.push_back(time_entry(analysis.on(serial_scheduler, *line[0])));
-            for (Entry &entry : published_entries(key)) row.push_back(std::move(entry));
-            return row;
-        });
-    }
+    Table table = table_by_threads(analysis, results, "Measured times beside the published ones",
+                                   [](const Result *cell) { return time_entry(cell); });
+    table.headings.insert(table.headings.end(),
+                          {"Plain loop", "Published ms, 2 / 4 / 8 threads", "Published ms, loop"});
+    for (auto [row, line] : views::zip(table.rows, groups(results, axis::threads)))
+        row = row + Row{time_entry(analysis.on(serial_scheduler, *line[0]))} +
+              published_entries(line[0]->key());
     return table;
 }
 
-using Outcome = Judgement::Outcome;
-
-std::string outcome_words(Outcome outcome) {
-    if (outcome == Outcome::inconclusive) return "is inconclusive";
-    return outcome == Outcome::holds ? "holds" : "does not hold";
+std::string outcome_words(Ruling outcome) {
+    if (outcome == Ruling::inconclusive) return "is inconclusive";
+    return outcome == Ruling::holds ? "holds" : "does not hold";
 }
 
 /// `compared` says what the evidence's cell is set against.
@@ -74,10 +56,10 @@ void add_claim(Section &section, const Analysis &analysis, const Results &cells,
     const std::string lead = "The claim that " + text;
     if (claim.judgements.empty())
         return add_finding(section, cells,
-                           fmt::format("{} is not testable here: it needs {} usable CPUs.", lead,
+                           std::format("{} is not testable here: it needs {} usable CPUs.", lead,
                                        claim.cpus_needed));
     Table table{"", {"Scheduler", "The claim", "Cell", "Against " + compared}};
-    std::map<Outcome, std::vector<std::string>> schedulers;
+    std::map<Ruling, Strings> schedulers;
     for (const Judgement &one : claim.judgements) {
         const Result *cell = one.evidence.candidate;
         table.rows.push_back(
@@ -86,11 +68,10 @@ void add_claim(Section &section, const Analysis &analysis, const Results &cells,
              verdict_entry(one.evidence)});
         schedulers[one.outcome].push_back(one.scheduler);
     }
-    std::vector<std::string> clauses;
-    clauses.reserve(schedulers.size());
+    Strings clauses;
     for (const auto &[outcome, names] : schedulers)
         clauses.push_back(outcome_words(outcome) + " for " + listed(names));
-    add_finding(section, cells, fmt::format("{} {}.", lead, join(clauses, "; it ")));
+    add_finding(section, cells, std::format("{} {}.", lead, join(clauses, "; it ")));
     section.add(Depth::brief, std::move(table));
 }
 
@@ -101,12 +82,11 @@ Section published_grid(const Analysis &analysis, const PublishedFinding &finding
     const Results &cells = finding.cells;
     if (cells.empty()) return section;
 
-    add_finding(section, cells,
-                "The Java tutorial \"ForkJoinThreds, ForkJoinTasks, ForkJoinPool\" sums a list "
-                "with ForkJoinPool, "
-                "and claims three things: a tiny threshold costs about ten times a large one, more "
-                "threads do not "
-                "always help, and no parallel cell beats the plain loop.");
+    add_finding(
+        section, cells,
+        "The Java tutorial \"ForkJoinThreds, ForkJoinTasks, ForkJoinPool\" sums a list with "
+        "ForkJoinPool, and claims three things: a tiny threshold costs about ten times a large "
+        "one, more threads do not always help, and no parallel cell beats the plain loop.");
     add_claim(section, analysis, cells, finding.tiny_threshold,
               "a tiny threshold costs about ten times a large one (5 to 20 times)",
               "threshold 10,000");

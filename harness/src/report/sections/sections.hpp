@@ -11,6 +11,7 @@ namespace forkwise::report {
 // The titles that the answer links to.
 inline constexpr const char *executor_title = "Executor, work stealing and async mode",
                             *failures_title = "Cells without a result",
+                            *departures_title = "Parameters against their defaults",
                             *excess_title = "Speed-ups above the thread count";
 std::string title_of(const Topic &topic);
 
@@ -31,6 +32,9 @@ Section latency(const Analysis &analysis, const Results &cells);
 
 /// Every scheduler of a topic against the others.
 Section comparison(const Analysis &analysis, const Topic &topic);
+/// What each value of a parameter is worth; empty if no sweep has its default too.
+Section departures(const Findings &findings);
+Answer advice_on(const std::vector<Standing> &departures);
 /// What to use. The lines have no evidence yet.
 Answer advice_on(const Analysis &analysis, const Topic &topic);
 /// The same for a search, whose finalists go into the section.
@@ -40,16 +44,13 @@ Answer advice_on(const Analysis &analysis, const Tuning &tuning, const Findings 
 // These cover the whole run.
 Section failures(const Analysis &analysis);
 /// Why cells that did not fail have no time, a line for each scheduler and reason.
-std::vector<std::string> refusals(const Analysis &analysis);
+Strings refusals(const Analysis &analysis);
 Section excesses(const Analysis &analysis, const std::vector<Excess> &found);
 /// Why one of the cells has a speed-up above its thread count; empty if none has, beyond noise.
 std::string excess_words(const Findings &findings, const Results &cells);
 Section fork_counts(const Analysis &analysis);
 Section every_cell(const Analysis &analysis);
 Section conditions(const Analysis &analysis);
-std::vector<std::string> warnings(const Analysis &analysis);
-/// Where and when it ran.
-std::string origin_of(const Run &run);
 
 Document history_document(const std::vector<Analysis> &analyses, const History &history);
 

@@ -2,7 +2,7 @@
 #include "report/sections/entries.hpp"
 #include "report/sections/sections.hpp"
 
-#include <fmt/format.h>
+#include <format>
 
 namespace forkwise::report {
 
@@ -11,8 +11,8 @@ Section side_by_side(const std::vector<Analysis> &analyses) {
     std::map<std::pair<std::string, CellKey>, Results> lines;
     Table table{"Each run's times, and its speed-ups over its own serial code.", {"Sweep", "Cell"}};
     for (std::size_t run = 0; run < analyses.size(); ++run) {
-        table.headings.push_back(fmt::format("Run {} time", run + 1));
-        table.headings.push_back(fmt::format("Run {} speed-up", run + 1));
+        table.headings.push_back(std::format("Run {} time", run + 1));
+        table.headings.push_back(std::format("Run {} speed-up", run + 1));
         for (const Sweep &sweep : analyses[run].run().sweeps) {
             for (const Result *result : analyses[run].results(sweep)) {
                 Results &line = lines[{sweep.name, result->key()}];
@@ -22,23 +22,21 @@ Section side_by_side(const std::vector<Analysis> &analyses) {
         }
     }
 
-    for (const auto &line : lines) {
-        table.add([&] {
-            Row row = {line.first.first, ""};
-            for (std::size_t run = 0; run < analyses.size(); ++run) {
-                const Result *result = line.second[run];
-                row.push_back(time_entry(result));
-                row.push_back(result == nullptr ? Entry()
-                                                : ratio_entry(analyses[run].speedup(*result)));
-                if (result == nullptr) continue;
-                Result unmarked = *result;
-                unmarked.oversubscribed = false;
-                row[1] = describe(analyses[run], unmarked);
-                if (result->oversubscribed) row[row.size() - 2].text += "*";
-            }
-            return row;
-        });
-    }
+    table.add_each(lines, [&](const auto &line) {
+        Row row = {line.first.first, ""};
+        for (std::size_t run = 0; run < analyses.size(); ++run) {
+            const Result *result = line.second[run];
+            row.push_back(time_entry(result));
+            row.push_back(result == nullptr ? Entry()
+                                            : ratio_entry(analyses[run].speedup(*result)));
+            if (result == nullptr) continue;
+            Result unmarked = *result;
+            unmarked.oversubscribed = false;
+            row[1] = describe(analyses[run], unmarked);
+            if (result->oversubscribed) row[row.size() - 2].text += "*";
+        }
+        return row;
+    });
 
     Section section{"Side by side"};
     section.add(Depth::brief, std::move(table));

@@ -1,12 +1,9 @@
 #include "report/sections/trends.hpp"
 
 #include "analysis/select.hpp"
-#include "plan/cpus.hpp"
 #include "report/sections/axes.hpp"
 #include "report/sections/entries.hpp"
 #include "stats/format.hpp"
-
-#include <algorithm>
 
 namespace forkwise::report {
 namespace {
@@ -44,7 +41,7 @@ LinePlot plot_along(Field CellKey::*field, const Analysis &analysis, const Resul
         plot.traces.push_back({scheduler, {}});
         for (const Result *result : own)
             plot.traces.back().points.push_back(
-                {static_cast<double>(result->key().*field),
+                {double(result->key().*field),
                  speedup ? analysis.speedup(*result).times(1) : result->time,
                  result->oversubscribed});
     }
@@ -65,7 +62,7 @@ std::optional<Chart> threshold_chart(const Analysis &analysis, const Results &fa
         for (const auto &[threshold, group] : thresholds)
             if (const Result *serial = analysis.on(reference, *group[0]))
                 plot.guides.back().points.push_back(
-                    {static_cast<double>(threshold), stats::exactly(serial->time.value)});
+                    {double(threshold), stats::exactly(serial->time.value)});
     }
     return make_chart(plot);
 }
@@ -91,7 +88,7 @@ std::optional<Chart> threads_chart(const Analysis &analysis, const Results &fami
     plot.x = {"Threads"};
     plot.shaded_from = cpus;
     plot.borders = borders_of(analysis.run(), *cells[0]);
-    const int cores = cpus_of(analysis.run().machine).physical;
+    const int cores = analysis.run().machine.cpus().physical;
     std::set<int> corners = {std::clamp(cores, counts.begin()->first, counts.rbegin()->first)};
     for (const auto &[threads, group] : counts) {
         corners.insert(threads);
@@ -101,7 +98,7 @@ std::optional<Chart> threads_chart(const Analysis &analysis, const Results &fami
         plot.guides = {{"ideal", {}}};
         for (const int threads : corners)
             plot.guides[0].points.push_back(
-                {static_cast<double>(threads), stats::exactly(std::min(threads, cores))});
+                {double(threads), stats::exactly(std::min(threads, cores))});
     }
     return make_chart(plot);
 }
@@ -110,7 +107,7 @@ std::optional<Chart> threads_chart(const Analysis &analysis, const Results &fami
 std::optional<Chart> size_chart(const Analysis &analysis, const Results &cells,
                                 const Result &like) {
     for (const Results &line : groups(cells, axis::size | axis::scheduler)) {
-        if (std::find(line.begin(), line.end(), &like) == line.end()) continue;
+        if (!ranges::contains(line, &like)) continue;
         if (by(&CellKey::size, line).size() < 3) break;
         const bool speedup = has_serial(analysis, line);
         LinePlot plot = plot_along(&CellKey::size, analysis, line, speedup);
@@ -125,14 +122,11 @@ std::optional<Chart> size_chart(const Analysis &analysis, const Results &cells,
 
 template <typename Field>
 std::vector<double> values_of(Field CellKey::*field, const Results &cells) {
-    std::vector<double> values;
-    for (const auto &[value, group] : by(field, cells))
-        values.push_back(static_cast<double>(value));
-    return values;
+    return {std::from_range, views::keys(by(field, cells))};
 }
 
 std::size_t place_of(double value, const std::vector<double> &values) {
-    return std::lower_bound(values.begin(), values.end(), value) - values.begin();
+    return ranges::lower_bound(values, value) - values.begin();
 }
 
 /// Speed-up by threshold and threads, for cells that differ in only those and the scheduler.
@@ -151,10 +145,10 @@ std::optional<Chart> heat_map(const Analysis &analysis, const Results &family) {
     for (const auto &[scheduler, own] : panels) {
         map.panels.push_back({scheduler, {}});
         for (const Result *result : own)
-            map.panels.back().tiles.push_back(
-                {place_of(result->key().threads, map.columns),
-                 place_of(static_cast<double>(result->key().threshold), map.rows),
-                 analysis.speedup(*result).value, result->oversubscribed});
+            map.panels.back().tiles.push_back({place_of(result->key().threads, map.columns),
+                                               place_of(double(result->key().threshold), map.rows),
+                                               analysis.speedup(*result).value,
+                                               result->oversubscribed});
     }
     return make_chart(map);
 }

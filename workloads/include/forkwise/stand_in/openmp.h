@@ -2,7 +2,7 @@
 #ifndef FORKWISE_STAND_IN_OPENMP_H
 #define FORKWISE_STAND_IN_OPENMP_H
 
-#include <forkwise.h>
+#include <forkwise/stand_in/schedule.h>
 #include <omp.h>
 
 #if defined(FW_ON_LIBGOMP) && defined(__clang__)
@@ -34,19 +34,39 @@ typedef bool fw_scope; /* whether any fork is pending */
 
 #include <forkwise/stand_in/library.h>
 
-/* `parallel for`, with a static schedule unless there is a grain. A nested one would get no
- * threads, so it forks tasks instead. */
+/* Whether the parallel region is a loop's; weak, so that all of a workload's files share it. Only a
+ * nested loop reads it. */
+__attribute__((weak, visibility("hidden"))) FW_ALIGNED(128) bool openmp_is_looping[128];
+
+#define OPENMP_EACH_PIECE               \
+    for (size_t i = 0; i < pieces; i++) \
+    body(context, begin + i * grain, i + 1 < pieces ? begin + (i + 1) * grain : end)
+
+/* `parallel for`. A nested one gets no threads, so inside a task it forks tasks instead. */
 static inline fw_status openmp_for(fw_pool *pool, size_t begin, size_t end, size_t grain,
                                    fw_range_function *body, void *context) {
-    if (end <= begin || omp_get_level() > 0)
-        return fw_stand_in_for(pool, begin, end, grain, body, context);
-    const bool is_static = grain == FW_AUTO_GRAIN;
-    if (is_static) grain = (end - begin - 1) / (size_t)omp_get_max_threads() + 1;
-    const size_t parts = (end - begin - 1) / grain + 1;
-    omp_set_schedule(is_static ? omp_sched_static : omp_sched_dynamic, 1);
-#pragma omp parallel for schedule(runtime)
-    for (size_t i = 0; i < parts; i++)
-        body(context, begin + i * grain, i + 1 < parts ? begin + (i + 1) * grain : end);
+    if (end <= begin) return end < begin ? FW_BAD_RANGE : FW_OK;
+    if (omp_get_level() > 0)
+        return *openmp_is_looping ? peer_plain_for(begin, end, grain, body, context)
+                                  : fw_stand_in_for(pool, begin, end, grain, body, context);
+    const peer_schedule_kind schedule = peer_schedule();
+    const size_t threads = (size_t)omp_get_max_threads();
+    if (grain == FW_AUTO_GRAIN)
+        grain = peer_grain(begin, end,
+                           schedule == PEER_USUAL ? threads : threads * PEER_PIECES_A_THREAD);
+    const size_t pieces = (end - begin - 1) / grain + 1;
+    *openmp_is_looping = true;
+    if (pieces <= threads) { // NOLINT(bugprone-branch-clone): the pragmas differ
+#pragma omp parallel for schedule(static)
+        OPENMP_EACH_PIECE;
+    } else if (schedule == PEER_GUIDED) {
+#pragma omp parallel for schedule(guided)
+        OPENMP_EACH_PIECE;
+    } else {
+#pragma omp parallel for schedule(dynamic)
+        OPENMP_EACH_PIECE;
+    }
+    *openmp_is_looping = false;
     return FW_OK;
 }
 
@@ -57,7 +77,7 @@ static inline fw_status openmp_reduce(fw_pool *pool, size_t begin, size_t end, s
     if (end <= begin || grain != FW_AUTO_GRAIN || omp_get_level() > 0 ||
         reducer->size - 1 >= FW_MAX_ACCUMULATOR)
         return fw_stand_in_reduce(pool, begin, end, grain, reducer, context, result);
-    grain = (end - begin - 1) / (size_t)omp_get_max_threads() + 1;
+    grain = peer_grain(begin, end, (size_t)omp_get_max_threads());
     const size_t parts = (end - begin - 1) / grain + 1;
     struct {
         FW_ALIGNED(64) unsigned char bytes[FW_MAX_ACCUMULATOR];

@@ -1,5 +1,5 @@
-/* What the traced build calls in the cell. Each time is the length, in ns, of the longest chain of
- * dependent code that leads to a point: when it would be reached with unlimited cores. */
+/* What the traced build calls in the runner. Each time is the length, in ns, of the longest chain
+ * of dependent code that leads to a point: when it would be reached with unlimited cores. */
 #ifndef FORKWISE_STAND_IN_TRACE_HOOKS_H
 #define FORKWISE_STAND_IN_TRACE_HOOKS_H
 

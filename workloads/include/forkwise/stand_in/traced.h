@@ -1,4 +1,4 @@
-/* The stand-in in which a fork is a call that the cell hears of: work, span and forks written. */
+/* The stand-in in which a fork is a call that the runner hears of: work, span and forks written. */
 #ifndef FORKWISE_STAND_IN_TRACED_H
 #define FORKWISE_STAND_IN_TRACED_H
 
