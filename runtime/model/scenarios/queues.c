@@ -49,3 +49,27 @@ SCENARIO(queue_delivers_once, 5000) {
     check_delivered(parcels, 4);
     fw_queue_destroy(queue);
 }
+
+static void *put_all(void *unused) {
+    for (parcel *item = parcels; item < parcels + 4; item++) {
+        parcel_send(item);
+        CHECK_OK(fw_queue_put(queue, &item, FW_FOREVER));
+    }
+    return unused;
+}
+
+/* The last put may still be in the queue when its item has arrived. */
+SCENARIO(queue_ends_keep_order, 10000) {
+    bool is_array = model_choose(2);
+    CHECK_OK(fw_queue_create(&queue, is_array ? FW_ARRAY_QUEUE : FW_LINKED_QUEUE, sizeof(parcel *),
+                             is_array + model_choose(3)));
+    fw_thread other = spawn(put_all, NULL);
+    for (parcel *expected = parcels, *item; expected < parcels + 4; expected++) {
+        if (fw_queue_take(queue, &item, FW_NO_WAIT) != FW_OK)
+            CHECK_OK(fw_queue_take(queue, &item, FW_FOREVER));
+        CHECK(item == expected);
+        parcel_receive(item);
+    }
+    fw_queue_destroy(queue);
+    fw_thread_join(other);
+}

@@ -1,6 +1,9 @@
 /* All six kinds of queue: one lock, a store of items, and lists of waiting threads. A waiter's
  * partner does its copying for it, so a woken thread need not take the lock again, and nobody can
- * slip in ahead of it. */
+ * slip in ahead of it.
+ *
+ * The lock of an array or a linked queue is made of two, one at each end of its ring. While nobody
+ * waits, a put or a take needs only one of them. */
 #include "queues/blocking_queue.h"
 
 #include "base/generation.h"
@@ -8,22 +11,22 @@
 #include "base/waiter.h"
 #include "queues/due.h"
 #include "queues/item_store.h"
+#include "queues/ring_end.h"
 
 #include <stdlib.h>
 
 struct fw_queue {
-    fw_lock lock; /* guards every field that changes */
+    fw_lock lock; /* guards every field that changes, unless the ends' locks do */
     fw_queue_kind kind;
     unsigned generation;
-    bool is_closed;
-    FW_ATOMIC(size_t) size; /* written under the lock, read by anyone */
+    bool has_ends, is_closed;
     size_t capacity;        /* 0 if synchronous, SIZE_MAX without a bound */
-    uint64_t departed;      /* items that have left the store */
     fw_list takers;         /* only while there is nothing to take */
     fw_list putters;        /* only while the store is full */
     fw_list transferrers;   /* senders whose item waits for a taker outside the store */
     const void *timekeeper; /* of a delay queue: the one taker that sleeps until an item is due */
     fw_item_store items;
+    fw_ring_end back, front; /* every kind counts there the items that enter and leave its store */
 };
 
 /* After a fork() the lock and the waiters may belong to threads that are gone. */
@@ -53,8 +56,43 @@ typedef struct section {
     fw_list answered;
 } section;
 
+static uint64_t departed(fw_queue *queue) {
+    return fw_load(&queue->front.count, FW_RELAXED);
+}
+
+static size_t stored(fw_queue *queue) {
+    return (size_t)(fw_load(&queue->back.count, FW_RELAXED) - departed(queue));
+}
+
+static void lock_ends(fw_queue *queue) {
+    fw_lock_acquire(&queue->back.lock);
+    fw_lock_acquire(&queue->front.lock);
+    queue->items.ring.first = queue->front.slot;
+    queue->items.ring.count = stored(queue) - queue->items.heap.by_key.count;
+}
+
+/* An item passes with one lock only if there is nobody to answer, and the ring can stay as it is.
+ */
+static void unlock_ends(fw_queue *queue) {
+    const fw_item_ring *ring = &queue->items.ring;
+    bool is_all_in_ring = queue->items.heap.by_key.count == 0;
+    bool may_put = is_all_in_ring && !queue->takers.first && !queue->is_closed;
+    bool may_take = is_all_in_ring && !queue->putters.first;
+    size_t room = ring->slots < queue->capacity ? ring->slots : queue->capacity;
+    fw_ring_end_set(&queue->back, &queue->front, fw_item_ring_slot(ring, ring->count),
+                    may_put ? (int64_t)room : FW_NO_REACH, may_put && room == queue->capacity);
+    fw_ring_end_set(&queue->front, &queue->back, ring->first,
+                    may_take ? -(int64_t)ring->shrinks_at : FW_NO_REACH,
+                    may_take && ring->shrinks_at == 0 && !queue->is_closed);
+    fw_lock_release(&queue->front.lock);
+    fw_lock_release(&queue->back.lock);
+}
+
 static inline section enter(fw_queue *queue) {
-    fw_lock_acquire(&queue->lock);
+    if (queue->has_ends)
+        lock_ends(queue);
+    else
+        fw_lock_acquire(&queue->lock);
     return (section){queue, {NULL, NULL}};
 }
 
@@ -63,7 +101,10 @@ static request *request_of(fw_link *link) {
 }
 
 static inline void leave(section *locked) {
-    fw_lock_release(&locked->queue->lock);
+    if (locked->queue->has_ends)
+        unlock_ends(locked->queue);
+    else
+        fw_lock_release(&locked->queue->lock);
     for (fw_link *link; (link = fw_list_pop(&locked->answered));)
         fw_unpark(&request_of(link)->parker);
 }
@@ -87,20 +128,16 @@ static fw_status await_answer(section *locked, fw_list *waiting, request *self,
     fw_status status = fw_wait(&self->parker, deadline);
     if (status == FW_OK) return self->answer;
 
-    fw_lock_acquire(&locked->queue->lock);
+    *locked = enter(locked->queue);
     bool is_answered = self->is_answered;
     if (!is_answered) fw_list_remove(waiting, &self->link);
-    fw_lock_release(&locked->queue->lock);
+    leave(locked);
     if (!is_answered) return status;
     while (!fw_park(&self->parker, FW_FOREVER)) continue; /* the waker has yet to touch `self` */
     return self->answer;
 }
 
 /* The store. */
-
-static size_t stored(fw_queue *queue) {
-    return fw_load(&queue->size, FW_RELAXED);
-}
 
 static void copy_item(const fw_queue *queue, void *to, const void *from) {
     fw_copy_item(to, from, queue->items.ring.item_size);
@@ -117,7 +154,7 @@ static inline fw_status store(section *locked, const void *item, int64_t key) {
     fw_queue *queue = locked->queue;
     if (!fw_item_store_push(&queue->items, item, key)) return FW_NO_MEMORY;
     /* Pairs with the load in fw_queue_size, by which a worker decides that it may sleep. */
-    fw_store(&queue->size, stored(queue) + 1, FW_SEQ_CST);
+    fw_store(&queue->back.count, fw_load(&queue->back.count, FW_RELAXED) + 1, FW_SEQ_CST);
     if (queue->kind == FW_DELAY_QUEUE && fw_item_heap_first_key(&queue->items.heap) == key)
         alert_delay_taker(locked);
     return FW_OK;
@@ -133,10 +170,58 @@ static void admit_putters(section *locked) {
 
 static inline void note_departure(section *locked) {
     fw_queue *queue = locked->queue;
-    queue->departed++;
     /* Pairs with the load in fw_queue_size: who sees the item gone sees what came before. */
-    fw_store(&queue->size, stored(queue) - 1, FW_RELEASE);
+    fw_count(&queue->front.count, 1);
     if (queue->putters.first) admit_putters(locked);
+}
+
+/* Passing an end with its lock alone. */
+
+typedef enum passage { PASSED, MUST_WAIT, NEEDS_BOTH_LOCKS } passage;
+
+/* On PASSED the caller has the lock, and must copy its item and call end_passage. */
+static inline passage begin_passage(fw_queue *queue, fw_ring_end *end, fw_ring_end *other,
+                                    bool may_wait) {
+    if (!queue->has_ends) return NEEDS_BOTH_LOCKS;
+    fw_lock_acquire(&end->lock);
+    if (FW_LIKELY(fw_ring_end_leeway(end, other) > 0)) return PASSED;
+    if (may_wait && end->has_to_wait) {
+        fw_ring_end_linger(end, other);
+        if (fw_ring_end_leeway(end, other) > 0) return PASSED;
+    }
+    passage found = end->has_to_wait && !may_wait ? MUST_WAIT : NEEDS_BOTH_LOCKS;
+    fw_lock_release(&end->lock);
+    return found;
+}
+
+static inline void *slot_at(const fw_queue *queue, const fw_ring_end *end) {
+    return queue->items.ring.items + end->slot * queue->items.ring.item_size;
+}
+
+/* The store pairs with the loads in fw_ring_end_leeway and fw_queue_size. */
+static inline void end_passage(fw_queue *queue, fw_ring_end *end, bool is_for_pool) {
+    end->slot = end->slot + 1 == queue->items.ring.slots ? 0 : end->slot + 1;
+    if (is_for_pool)
+        fw_store(&end->count, fw_load(&end->count, FW_RELAXED) + 1, FW_SEQ_CST);
+    else
+        fw_count(&end->count, 1);
+    fw_lock_release(&end->lock);
+}
+
+static inline passage pass_in(fw_queue *queue, const void *item, bool may_wait, bool is_for_pool) {
+    passage found = begin_passage(queue, &queue->back, &queue->front, may_wait);
+    if (found != PASSED) return found;
+    copy_item(queue, slot_at(queue, &queue->back), item);
+    end_passage(queue, &queue->back, is_for_pool);
+    return PASSED;
+}
+
+static inline passage pass_out(fw_queue *queue, void *item, bool may_wait) {
+    passage found = begin_passage(queue, &queue->front, &queue->back, may_wait);
+    if (found != PASSED) return found;
+    copy_item(queue, item, slot_at(queue, &queue->front));
+    end_passage(queue, &queue->front, false);
+    return PASSED;
 }
 
 /* Sending. */
@@ -157,10 +242,12 @@ static fw_status send(fw_queue *queue, const void *item, int64_t key, bool may_s
                       fw_duration timeout) {
     fw_status status = check(queue, item);
     if (status != FW_OK) return status;
+    passage found = pass_in(queue, item, timeout > 0, false);
+    if (found != NEEDS_BOTH_LOCKS) return found == PASSED ? FW_OK : FW_TIMED_OUT;
     section locked = enter(queue);
     status = try_send(&locked, item, key, may_store);
     if (status == FW_REJECTED && timeout > 0) {
-        request self = {.item = item, .key = key, .turn = queue->departed + stored(queue)};
+        request self = {.item = item, .key = key, .turn = departed(queue) + stored(queue)};
         return await_answer(&locked, may_store ? &queue->putters : &queue->transferrers, &self,
                             fw_deadline(timeout));
     }
@@ -201,6 +288,8 @@ fw_status fw_queue_transfer(fw_queue *queue, const void *item, fw_duration timeo
 }
 
 fw_status fw_queue_offer(fw_queue *queue, const void *item, int priority) {
+    passage found = pass_in(queue, item, false, true);
+    if (found != NEEDS_BOTH_LOCKS) return found == PASSED ? FW_OK : FW_REJECTED;
     section locked = enter(queue);
     fw_status status = try_send(&locked, item, priority_key(priority), true);
     leave(&locked);
@@ -216,7 +305,7 @@ static fw_instant first_due(fw_queue *queue) {
 static inline bool try_take(section *locked, void *item) {
     fw_queue *queue = locked->queue;
     fw_link *transferrer = queue->transferrers.first;
-    if (transferrer && request_of(transferrer)->turn <= queue->departed) {
+    if (transferrer && request_of(transferrer)->turn <= departed(queue)) {
         copy_item(queue, item, request_of(transferrer)->item);
         answer_first(locked, &queue->transferrers, FW_OK);
         return true;
@@ -257,6 +346,8 @@ fw_status fw_queue_take(fw_queue *queue, void *item, fw_duration timeout) {
     fw_status status = check(queue, item);
     if (status != FW_OK) return status;
     if (queue->kind == FW_DELAY_QUEUE) return take_when_due(queue, item, fw_deadline(timeout));
+    passage found = pass_out(queue, item, timeout > 0);
+    if (found != NEEDS_BOTH_LOCKS) return found == PASSED ? FW_OK : FW_TIMED_OUT;
     section locked = enter(queue);
     status = try_take(&locked, item) ? FW_OK : queue->is_closed ? FW_CLOSED : FW_TIMED_OUT;
     if (status == FW_TIMED_OUT && timeout > 0)
@@ -267,6 +358,8 @@ fw_status fw_queue_take(fw_queue *queue, void *item, fw_duration timeout) {
 }
 
 bool fw_queue_poll(fw_queue *queue, void *item) {
+    passage found = pass_out(queue, item, false);
+    if (found != NEEDS_BOTH_LOCKS) return found == PASSED;
     section locked = enter(queue);
     bool is_taken = try_take(&locked, item);
     leave(&locked);
@@ -301,9 +394,12 @@ bool fw_queue_peek(fw_queue *queue, void *item) {
     return has_item;
 }
 
-/* Pairs with the stores in `store` and note_departure. */
+/* The loads pair with the stores of the counts. In this order they miss no item. */
 size_t fw_queue_size(fw_queue *queue) {
-    return queue ? fw_load(&queue->size, FW_SEQ_CST) : 0;
+    if (!queue) return 0;
+    uint64_t left = fw_load(&queue->front.count, FW_SEQ_CST);
+    uint64_t size = fw_load(&queue->back.count, FW_SEQ_CST) - left;
+    return size < queue->capacity ? (size_t)size : queue->capacity;
 }
 
 /* Lifetime. */
@@ -322,6 +418,7 @@ fw_status fw_queue_create(fw_queue **queue, fw_queue_kind kind, size_t item_size
     fw_queue *made = fw_allocate_lines(sizeof *made);
     if (!made) return FW_NO_MEMORY;
     made->kind = kind;
+    made->has_ends = kind == FW_ARRAY_QUEUE || kind == FW_LINKED_QUEUE;
     made->generation = fw_generation;
     made->capacity = capacity || kind == FW_SYNCHRONOUS_QUEUE ? capacity : SIZE_MAX;
     made->items.is_keyed = kind == FW_PRIORITY_QUEUE || kind == FW_DELAY_QUEUE;
@@ -346,9 +443,11 @@ fw_status fw_queue_close(fw_queue *queue) {
     return FW_OK;
 }
 
-/* An inherited queue may have been copied halfway through a change, so it is left alone. */
+/* An inherited queue may have been copied halfway through a change, so it is left alone. A call
+ * whose item has arrived may have yet to unlock its end. */
 void fw_queue_destroy(fw_queue *queue) {
     if (!queue || queue->generation != fw_generation) return;
+    enter(queue);
     fw_item_store_free(&queue->items);
     free(queue);
 }

@@ -34,10 +34,14 @@ void fw_item_ring_shrink(fw_item_ring *ring);
 bool fw_item_ring_remove(fw_item_ring *ring, const void *item, size_t *passed);
 void fw_item_ring_free(fw_item_ring *ring);
 
-/* The item with `older` items before it. */
-static inline void *fw_item_ring_at(const fw_item_ring *ring, size_t older) {
+/* These two find the item with `older` items before it. */
+static inline size_t fw_item_ring_slot(const fw_item_ring *ring, size_t older) {
     size_t slot = ring->first + older;
-    return ring->items + (slot < ring->slots ? slot : slot - ring->slots) * ring->item_size;
+    return slot < ring->slots ? slot : slot - ring->slots;
+}
+
+static inline void *fw_item_ring_at(const fw_item_ring *ring, size_t older) {
+    return ring->items + fw_item_ring_slot(ring, older) * ring->item_size;
 }
 
 /* False if memory ran out. */
