@@ -31,9 +31,9 @@ static void sift_up(fw_heap *heap, size_t index, fw_heap_entry entry) {
 }
 
 static void sift_down(fw_heap *heap, size_t index, fw_heap_entry entry) {
-    for (size_t first; (first = index * CHILDREN + 1) < heap->length;) {
+    for (size_t first; (first = index * CHILDREN + 1) < heap->sorted;) {
         size_t least = first;
-        for (size_t child = first + 1; child < first + CHILDREN && child < heap->length; child++)
+        for (size_t child = first + 1; child < first + CHILDREN && child < heap->sorted; child++)
             if (precedes(&heap->entries[child], &heap->entries[least])) least = child;
         if (!precedes(&heap->entries[least], &entry)) break;
         place(heap, index, heap->entries[least]);
@@ -43,7 +43,25 @@ static void sift_down(fw_heap *heap, size_t index, fw_heap_entry entry) {
 }
 
 static void drop_top(fw_heap *heap) {
-    if (--heap->length > 0) sift_down(heap, 0, heap->entries[heap->length]);
+    if (--heap->sorted > 0) sift_down(heap, 0, heap->entries[heap->sorted]);
+    if (--heap->length > heap->sorted) place(heap, heap->sorted, heap->entries[heap->length]);
+}
+
+static void append_unsorted(fw_heap *heap, fw_heap_entry entry) {
+    if (heap->length == heap->sorted || entry.key < heap->least_unsorted)
+        heap->least_unsorted = entry.key;
+    place(heap, heap->length++, entry);
+}
+
+static void sort_rest(fw_heap *heap) {
+    for (size_t index = heap->sorted; index < heap->length; index++)
+        if (heap->entries[index].node) sift_up(heap, heap->sorted++, heap->entries[index]);
+    heap->length = heap->sorted;
+}
+
+static bool is_top_least(const fw_heap *heap) {
+    return heap->sorted == heap->length ||
+           (heap->sorted > 0 && heap->entries[0].key < heap->least_unsorted);
 }
 
 static size_t gaps(const fw_heap *heap) {
@@ -51,13 +69,10 @@ static size_t gaps(const fw_heap *heap) {
 }
 
 static void close_gaps(fw_heap *heap) {
-    size_t kept = 0;
-    for (size_t index = 0; index < heap->length; index++) {
-        heap->entries[kept] = heap->entries[index];
-        kept += heap->entries[kept].node != NULL;
-    }
-    heap->length = kept;
-    while (kept-- > 0) sift_down(heap, kept, heap->entries[kept]);
+    size_t length = heap->length;
+    heap->length = heap->sorted = 0;
+    for (size_t index = 0; index < length; index++)
+        if (heap->entries[index].node) append_unsorted(heap, heap->entries[index]);
 }
 
 bool fw_heap_reserve(fw_heap *heap, size_t more) {
@@ -72,15 +87,29 @@ bool fw_heap_reserve(fw_heap *heap, size_t more) {
     return true;
 }
 
+/* Leaving such a key unsorted would bring the sorting of all the rest much nearer. */
+static bool is_nearer_the_top(const fw_heap *heap, int64_t key) {
+    return heap->sorted > 0 && heap->sorted < heap->length &&
+           key < heap->entries[0].key / 2 + heap->least_unsorted / 2;
+}
+
 void fw_heap_insert(fw_heap *heap, fw_heap_node *node, int64_t key) {
+    fw_heap_entry entry = {key, heap->arrivals++, node};
     heap->count++;
-    sift_up(heap, heap->length++, (fw_heap_entry){key, heap->arrivals++, node});
+    if (!is_nearer_the_top(heap, key)) {
+        append_unsorted(heap, entry);
+        return;
+    }
+    place(heap, heap->length++, heap->entries[heap->sorted]);
+    sift_up(heap, heap->sorted++, entry);
 }
 
 const fw_heap_entry *fw_heap_first(fw_heap *heap) {
     if (!heap->entries[0].node && gaps(heap) > heap->length / POP_COST) close_gaps(heap);
-    while (!heap->entries[0].node) drop_top(heap);
-    return heap->entries;
+    for (;; drop_top(heap)) {
+        if (!is_top_least(heap)) sort_rest(heap);
+        if (heap->entries[0].node) return heap->entries;
+    }
 }
 
 fw_heap_node *fw_heap_pop(fw_heap *heap) {

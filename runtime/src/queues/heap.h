@@ -1,6 +1,7 @@
 /* A min-heap that is first in, first out among equal keys. Removing a member from the middle takes
- * constant time: it leaves a gap, and gaps are closed together once there are many. Zero is empty.
- * The caller provides any locking. */
+ * constant time: it leaves a gap, and gaps are closed together once there are many. Members that
+ * cannot be first yet are left unsorted, since most timeouts are removed long before they could be.
+ * Zero is empty. The caller provides any locking. */
 #ifndef FW_QUEUES_HEAP_H
 #define FW_QUEUES_HEAP_H
 
@@ -21,8 +22,10 @@ typedef struct fw_heap_entry {
 
 typedef struct fw_heap {
     fw_heap_entry *entries;
-    size_t count;  /* members */
-    size_t length; /* members and gaps */
+    size_t count;           /* members */
+    size_t length;          /* members and gaps */
+    size_t sorted;          /* the entries that form the heap; the rest are in no order */
+    int64_t least_unsorted; /* no key among the rest is less */
     size_t room;
     uint64_t arrivals;
 } fw_heap;
