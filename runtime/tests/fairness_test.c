@@ -129,10 +129,11 @@ TEST(equal_deadlines_keep_their_order_through_a_full_queue) {
 
 enum { LOAD = 100, MOST_LOADED_TURNS = 20000 };
 
-/* Keeps the queue as full as it was. */
-static void load(void *is_over) {
-    if (turns++ < MOST_LOADED_TURNS && !atomic_load((atomic_int *)is_over))
-        fw_execute(fw_current_pool(), load, is_over);
+/* Keeps the queue as full as it was, unless the pool refuses it for the sake of what waits. */
+static void load(void *unused) {
+    if (turns++ >= MOST_LOADED_TURNS) return;
+    fw_status status = fw_execute(fw_current_pool(), load, unused);
+    CHECK(status == FW_OK || status == FW_REJECTED);
 }
 
 SCHEDULER_TEST(due_timers_and_a_run_keep_pace_with_a_full_queue) {
@@ -142,9 +143,9 @@ SCHEDULER_TEST(due_timers_and_a_run_keep_pace_with_a_full_queue) {
     fw_pool *pool = create_pool(options);
     gate busy = {0};
     occupy(pool, 1, &busy);
-    atomic_int is_over = 0, order[LOAD + 1];
+    atomic_int order[LOAD + 1];
     turns = 0;
-    for (int i = 0; i < LOAD; i++) CHECK_OK(fw_execute(pool, load, &is_over));
+    for (int i = 0; i < LOAD; i++) CHECK_OK(fw_execute(pool, load, NULL));
     for (int i = 0; i < LOAD; i++)
         CHECK_OK(fw_schedule(pool, NULL, ACTION(take_turn_as_action, &order[i]), 0));
     outsider runner;
@@ -225,6 +226,8 @@ POOL_TEST(a_policy_drops_one_run_of_a_periodic_timer_and_never_the_timer) {
                                FW_FIXED_RATE));
     await_queued(pool, 1);
     for (int i = 0; i < 20; i++) CHECK_OK(fw_execute(pool, do_nothing, NULL));
+    bool drops_run = options.scheduler == FW_CENTRAL; /* elsewhere it waits outside the queue */
+    CHECK(counts_of(pool).discarded >= 20 - options.capacity + drops_run);
     CHECK(!fw_future_poll(timer));
     open_gate(&busy);
     await_at_least(&beats, 3);

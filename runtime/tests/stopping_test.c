@@ -63,11 +63,18 @@ static fw_status by_invoking_one(subtask *self) {
     return status;
 }
 
+static fw_status by_three_nested_gets(subtask *self);
+
+static int get_one_deeper(void *a_subtask, void **value) {
+    (void)value;
+    CHECK_STATUS(by_three_nested_gets(a_subtask), FW_STOPPED);
+    return 0;
+}
+
+/* Only the innermost runs the subtask, so the stop comes when all three are waiting. */
 static fw_status by_three_nested_gets(subtask *self) {
     static _Thread_local int depth;
-    stopped inner = {.wait = ++depth < 3 ? by_three_nested_gets : by_get, .pool = self->pool};
-    increment(self->arg);
-    fw_future *future = submit(self->pool, wait_until_stopped, &inner);
+    fw_future *future = submit(self->pool, ++depth < 3 ? get_one_deeper : run_subtask, self);
     fw_status status = fw_future_get(future, NULL, FW_FOREVER);
     depth--;
     return end_futures(status, &future, 1);
