@@ -127,6 +127,25 @@ SCENARIO(waits_starve_across_two_pools, 3000) {
     CHECK(outcomes[0] == FW_STARVED || (outcomes[0] == FW_OK && parcels[0].received == 1));
 }
 
+static gate both_running;
+
+static void call_across(void *its_parcel) {
+    fw_pool *other = pools[its_parcel == parcels];
+    gate_meet(&both_running, 2);
+    CHECK_OK(await_somehow(other, (fw_action){receive, parcel_send(its_parcel), NULL, 0}, true));
+}
+
+/* Each pool's only thread waits for the other's queue, and depends on nothing in its own. So only
+ * the step that breaks a deadlock lets them finish. */
+SCENARIO(waits_break_a_deadlock_of_two_pools, 3000) {
+    for (int i = 0; i < 2; i++)
+        pools[i] = pool_with((fw_pool_options){.threads = 1, .max_spares = FW_NONE});
+    for (int i = 0; i < 2; i++) CHECK_OK(fw_execute(pools[i], call_across, &parcels[i]));
+    CHECK_OK(fw_pool_wait_idle(pools[1], FW_FOREVER));
+    destroy_both();
+    for (int i = 0; i < 2; i++) CHECK(parcels[i].received == 1);
+}
+
 static gate child_started;
 
 static int await_stop(void *arg, void **value) {
