@@ -71,6 +71,22 @@ static inline fw_latch *create_latch(size_t count) {
     return latch;
 }
 
+typedef struct pledge {
+    fw_promise *promise;
+    fw_future *future;
+} pledge;
+
+static inline pledge make_pledge(void) {
+    pledge made;
+    CHECK_OK(fw_promise_create(&made.promise, &made.future));
+    return made;
+}
+
+static inline void release_pledge(pledge made) {
+    fw_promise_release(made.promise);
+    fw_future_release(made.future);
+}
+
 /* Longer than any test may take. */
 #define AN_HOUR (3600 * FW_SECOND)
 

@@ -3,22 +3,6 @@
 
 #include <pthread.h>
 
-typedef struct pledge {
-    fw_promise *promise;
-    fw_future *future;
-} pledge;
-
-static pledge make_pledge(void) {
-    pledge made;
-    CHECK_OK(fw_promise_create(&made.promise, &made.future));
-    return made;
-}
-
-static void release_pledge(pledge made) {
-    fw_promise_release(made.promise);
-    fw_future_release(made.future);
-}
-
 static int advance(void *arg, void **value) {
     (void)arg;
     *value = (char *)*value + 1;
@@ -288,4 +272,94 @@ POOL_TEST(invoke_any_passes_over_failures_and_stops_the_rest) {
     CHECK_STATUS(fw_invoke_any(pool, futures, actions, 1, &winner, FW_FOREVER), FW_FAILED);
     fw_future_release(futures[0]);
     CHECK_OK(fw_pool_destroy(pool));
+}
+
+/* --- One continuation for several inputs --- */
+
+enum { INPUTS = 20 }; /* too many for a slab */
+
+static void make_inputs(pledge *pledges, fw_future **inputs) {
+    for (int i = 0; i < INPUTS; i++) inputs[i] = (pledges[i] = make_pledge()).future;
+}
+
+POOL_TEST(then_all_runs_after_every_input_with_the_value_of_the_first) {
+    fw_pool *pool = create_pool(options), *runners[] = {pool, NULL};
+    for (int count = 0; count <= INPUTS; count++) {
+        pledge pledges[INPUTS];
+        fw_future *inputs[INPUTS], *whole;
+        make_inputs(pledges, inputs);
+        if (count > 2) inputs[2] = inputs[1];
+        int early = count / 3;
+        for (int i = 0; i < early; i++)
+            CHECK_OK(fw_promise_complete(pledges[i].promise, track + i));
+        CHECK_OK(
+            fw_future_then_all(inputs, count, runners[count % 2], &whole, ACTION(advance, NULL)));
+        if (count == 0) CHECK_OK(fw_future_get(whole, NULL, FW_FOREVER));
+        for (int i = count; i-- > early;) {
+            if (i != 2) CHECK(!fw_future_poll(whole));
+            CHECK_OK(fw_promise_complete(pledges[i].promise, track + i));
+        }
+        for (int i = 0; i < INPUTS; i++) release_pledge(pledges[i]);
+        void *value;
+        CHECK_OK(fw_future_get(whole, &value, FW_FOREVER));
+        CHECK_EQUAL((uintptr_t)value, (count > 0 ? (uintptr_t)track : 0) + 1);
+        fw_future_release(whole);
+    }
+    CHECK_OK(fw_pool_destroy(pool));
+}
+
+SCHEDULER_TEST(then_all_waits_for_every_input_and_passes_on_the_first_that_did_not_succeed) {
+    reports seen = {0};
+    fw_pool *pool = create_reporting_pool(options, &seen);
+    pledge last = make_pledge();
+    gate held = {0};
+    probe first = {.gate = &held, .error = 3}, second = {.error = 5}, skipped = {0};
+    fw_future *inputs[] = {last.future, submit_probe(pool, &first), submit_probe(pool, &second)};
+    fw_future *whole;
+    CHECK_OK(fw_future_then_all(inputs, 3, pool, &whole, PROBE(&skipped)));
+    open_gate(&held);
+    for (int i = 1; i < 3; fw_future_release(inputs[i++]))
+        while (!fw_future_poll(inputs[i])) sleep_for(100 * FW_MICROSECOND);
+    CHECK(!fw_future_poll(whole));
+    CHECK_OK(fw_promise_complete(last.promise, NULL));
+    CHECK_STATUS(fw_future_get(whole, NULL, FW_FOREVER), FW_FAILED);
+    CHECK_EQUAL(fw_future_error(whole), 3);
+    CHECK_PROBE(skipped, 0);
+    CHECK_OK(fw_pool_destroy(pool));
+    CHECK(seen.count == 1 && seen.sum == 5);
+    fw_future_release(whole);
+    release_pledge(last);
+}
+
+SCHEDULER_TEST(then_all_is_cancelled_without_waiting_for_its_inputs) {
+    enum { WAITING = 200 };
+    fw_pool *pool = create_pool(options);
+    pledge pledges[INPUTS];
+    fw_future *inputs[INPUTS], *wholes[WAITING];
+    make_inputs(pledges, inputs);
+    probe never = {0};
+    for (int i = 0; i < WAITING; i++)
+        CHECK_OK(fw_future_then_all(inputs, 2 + i % 9, pool, &wholes[i], PROBE(&never)));
+    CHECK_OK(fw_promise_complete(pledges[0].promise, NULL));
+    CHECK_OK(fw_future_cancel(inputs[2]));
+    for (int i = 0; i < WAITING / 2; i++) CHECK_OK(fw_future_cancel(wholes[i]));
+    size_t never_started;
+    CHECK_OK(fw_pool_shutdown_now(pool, &never_started));
+    CHECK_EQUAL(never_started, WAITING / 2);
+    CHECK_OK(fw_pool_destroy(pool));
+    for (int i = 0; i < WAITING; i++) CHECK_STATUS(finish(wholes[i]), FW_CANCELLED);
+    for (int i = 0; i < INPUTS; i++) release_pledge(pledges[i]);
+    CHECK(never.runs == 0 && never.cleanups == WAITING);
+}
+
+TEST(then_all_refuses_what_is_missing) {
+    pledge one = make_pledge();
+    fw_future *inputs[] = {one.future, NULL}, *whole = one.future;
+    probe never = {0};
+    CHECK_STATUS(fw_future_then_all(inputs, 2, NULL, &whole, PROBE(&never)), FW_NULL_ARGUMENT);
+    CHECK(whole == NULL);
+    CHECK_STATUS(fw_future_then_all(NULL, 1, NULL, &whole, PROBE(&never)), FW_NULL_ARGUMENT);
+    CHECK_STATUS(fw_future_then_all(inputs, 1, NULL, &whole, NULL), FW_NULL_ARGUMENT);
+    release_pledge(one);
+    CHECK(never.runs == 0 && never.cleanups == 0);
 }

@@ -127,6 +127,13 @@ SCHEDULER_TEST(a_wait_starves_when_the_last_running_thread_steps_aside) {
     CHECK_OK(fw_pool_destroy(pool));
 }
 
+static void open_once_waiting(void *gates) {
+    gate *const *both = gates;
+    await_at_least(&both[0]->arrived, 1);
+    let_others_go_first();
+    open_gate(both[1]);
+}
+
 TEST(a_task_that_its_submitter_runs_holds_no_thread_of_the_pool) {
     fw_pool_options options = fw_single_preset();
     options.capacity = 1;
@@ -135,8 +142,10 @@ TEST(a_task_that_its_submitter_runs_holds_no_thread_of_the_pool) {
     gate busy = {0};
     occupy(pool, 1, &busy);
     getter caller = {.awaited = submit(pool, succeed, NULL), .gate.open = 1};
-    CHECK_OK(fw_schedule(other, NULL, ACTION(count_run, &busy.open), 5 * FW_MILLISECOND));
+    gate *gates[] = {&caller.gate, &busy};
+    CHECK_OK(fw_execute(other, open_once_waiting, (void *)gates));
     caller.task = submit(pool, get_awaited, &caller);
+    CHECK(fw_future_poll(caller.task));
     CHECK_OK(status_of(&caller));
     CHECK_OK(fw_pool_destroy(pool));
     CHECK_OK(fw_pool_destroy(other));
@@ -203,7 +212,8 @@ static fw_future *combine(combiner *how, fw_future *first, fw_future *second) {
     return whole;
 }
 
-static fw_status wait_in_single(fw_future *(*build)(fw_pool *, fw_future *promised)) {
+static fw_status wait_in_single(fw_future *(*build)(fw_pool *, fw_future *promised),
+                                bool keeps_promise) {
     fw_pool *pool = create_pool(fw_single_preset());
     fw_promise *promise;
     fw_future *promised;
@@ -211,9 +221,9 @@ static fw_status wait_in_single(fw_future *(*build)(fw_pool *, fw_future *promis
     getter waiter;
     start_getter(&waiter, pool);
     let_wait_for(&waiter, build(pool, promised));
-    CHECK_OK(fw_promise_complete(promise, NULL));
-    fw_status status = status_of(&waiter);
+    if (keeps_promise) CHECK_OK(fw_promise_complete(promise, NULL));
     fw_promise_release(promise);
+    fw_status status = status_of(&waiter);
     CHECK_OK(fw_pool_destroy(pool));
     return status;
 }
@@ -235,27 +245,30 @@ static fw_future *two_choices(fw_pool *pool, fw_future *promised) {
                    either(pool, promised));
 }
 
-static int linger(void *unused, void **value) {
-    (void)unused, (void)value;
+/* It polls, since a wait would first notify the listeners that it holds up. */
+static void linger(void *unused) {
+    (void)unused;
     let_others_go_first();
     fw_pool *pool = create_pool(fw_single_preset()); /* whose wait has every wait looked at */
-    CHECK_OK(finish(submit(pool, starve, (void *)&ways[0])));
-    return fw_pool_destroy(pool);
+    fw_future *starving = submit(pool, starve, (void *)&ways[0]);
+    while (!fw_future_poll(starving)) sleep_for(100 * FW_MICROSECOND);
+    CHECK_OK(finish(starving));
+    CHECK_OK(fw_pool_destroy(pool));
 }
 
-/* The promise has settled for a while before the all-of hears of it. */
+/* The promise has been broken for a while before the all-of hears of it. */
 static fw_future *either_with_a_late_listener(fw_pool *pool, fw_future *promised) {
     fw_future *all;
-    CHECK_OK(fw_future_then(promised, NULL, NULL, ACTION(linger, NULL)));
+    CHECK_OK(fw_future_then(promised, NULL, NULL, &(fw_action){succeed, NULL, linger, 0}));
     CHECK_OK(fw_future_all_of(&all, &promised, 1));
     fw_future_release(promised);
     return either(pool, all);
 }
 
 TEST(a_combination_starves_exactly_if_it_needs_the_queued_work) {
-    CHECK_OK(wait_in_single(either));
-    CHECK_OK(wait_in_single(either_with_a_late_listener));
-    CHECK_STATUS(wait_in_single(both), FW_STARVED);
-    CHECK_STATUS(wait_in_single(both_or_another), FW_STARVED);
-    CHECK_STATUS(wait_in_single(two_choices), FW_STARVED);
+    CHECK_OK(wait_in_single(either, true));
+    CHECK_STATUS(wait_in_single(either_with_a_late_listener, false), FW_CANCELLED);
+    CHECK_STATUS(wait_in_single(both, true), FW_STARVED);
+    CHECK_STATUS(wait_in_single(both_or_another, true), FW_STARVED);
+    CHECK_STATUS(wait_in_single(two_choices, true), FW_STARVED);
 }

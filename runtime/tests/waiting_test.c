@@ -130,9 +130,49 @@ SCHEDULER_TEST(a_timed_wait_runs_nothing_itself) {
     CHECK_OK(fw_pool_destroy(pool));
 }
 
+/* --- A window of futures --- */
+
+enum { WINDOW = 6 };
+
+typedef struct window {
+    gate oldest;
+    atomic_int started, order[WINDOW];
+} window;
+
+static window the_window;
+
+static int take_place(void *place, void **value) {
+    (void)value;
+    int turn = *(atomic_int *)place = the_window.started++;
+    if (turn == 0) wait_at_gate(&the_window.oldest);
+    if (turn == WINDOW - 1) open_gate(&the_window.oldest);
+    return 0;
+}
+
+static int wait_oldest_first(void *unused, void **value) {
+    (void)unused, (void)value;
+    fw_future *futures[WINDOW];
+    for (int i = 0; i < WINDOW; i++) {
+        futures[i] = submit(fw_current_pool(), take_place, &the_window.order[i]);
+        await_at_least(&the_window.oldest.arrived, 1);
+    }
+    return get_each(futures, WINDOW, FW_FOREVER);
+}
+
+/* The other worker holds the oldest, so the waiter's spare takes all the rest. */
+SCHEDULER_TEST(thieves_take_the_newest_of_a_task_that_waits_for_its_oldest) {
+    bool keeps_order = options.scheduler == FW_CENTRAL || options.scheduler == FW_FIFO;
+    options.threads = 2;
+    fw_pool *pool = create_pool(options);
+    the_window = (window){0};
+    CHECK_OK(finish(submit(pool, wait_oldest_first, NULL)));
+    for (int i = 1; i < WINDOW; i++) CHECK_EQUAL(the_window.order[i], keeps_order ? i : WINDOW - i);
+    CHECK_OK(fw_pool_destroy(pool));
+}
+
 /* --- Any-of --- */
 
-static int race_two_that_never_end(void *unused, void **value) {
+static int race_one_that_never_ends(void *unused, void **value) {
     (void)unused, (void)value;
     probe slow = {.awaits_stop = true}, quick = {0};
     fw_future *futures[3] = {NULL, submit_probe(fw_current_pool(), &slow),
@@ -146,7 +186,7 @@ static int race_two_that_never_end(void *unused, void **value) {
 
 POOL_TEST(any_of_does_not_tie_its_waiter_to_an_input_while_a_spare_can_run_it) {
     fw_pool *pool = create_pool(options);
-    CHECK_OK(finish(submit(pool, race_two_that_never_end, NULL)));
+    CHECK_OK(finish(submit(pool, race_one_that_never_ends, NULL)));
     CHECK_OK(fw_pool_destroy(pool));
 }
 

@@ -61,14 +61,20 @@ FW_API void fw_future_release(fw_future *future);
 
 /* Runs the action once `input` has succeeded, with *value starting as the input's value. Any other
  * outcome passes on to `future` instead. With a NULL pool the action runs on the thread that
- * settles the input, or in this call. A pool counts it as accepted from now on, and refuses it with
- * FW_REJECTED if `capacity` continuations have yet to start. */
+ * settles the input, or in this call; while that thread is blocked, a wait for it may run it. A
+ * pool counts it as accepted from now on, and refuses it with FW_REJECTED if `capacity`
+ * continuations have yet to start. */
 FW_API fw_status fw_future_then(fw_future *input, fw_pool *pool, fw_future **future,
                                 const fw_action *action);
 
 /* As fw_future_then, but the action runs whatever the input's outcome, and can get it to see. */
 FW_API fw_status fw_future_after(fw_future *input, fw_pool *pool, fw_future **future,
                                  const fw_action *action);
+
+/* As fw_future_then, once all the inputs have succeeded; *value starts as the first one's value.
+ * Otherwise, once all have settled, passes on the outcome of the first that did not succeed. */
+FW_API fw_status fw_future_then_all(fw_future *const *inputs, size_t count, fw_pool *pool,
+                                    fw_future **future, const fw_action *action);
 
 /* Settles when every input has: as the first in the array that did not succeed, or else FW_OK. */
 FW_API fw_status fw_future_all_of(fw_future **future, fw_future *const *inputs, size_t count);

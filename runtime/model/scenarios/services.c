@@ -149,6 +149,33 @@ SCENARIO(group_fails_or_is_cancelled, 3000) {
     if (!outlives_pool) fw_pool_destroy(pool);
 }
 
+static fw_group *family;
+
+static int submit_next(void *arg, void **value) {
+    int next = (int)((parcel *)arg - parcels) + 1;
+    for (int child = 2 * next - 1; child <= 2 * next && child < 4; child++) {
+        fw_action action = action_for(child);
+        action.function = submit_next;
+        CHECK_OK(fw_group_submit(family, &action));
+    }
+    return receive(arg, value);
+}
+
+static void grow_and_await_family(void *unused) {
+    (void)unused;
+    CHECK_OK(fw_group_create(&family, pool, NULL, NULL, NULL));
+    CHECK_OK(fw_group_submit(family, &(fw_action){submit_next, parcel_send(parcels), clean_up, 0}));
+    CHECK_OK(fw_group_wait(family, FW_FOREVER));
+    fw_group_release(family);
+    for (int i = 0; i < 4; i++) CHECK(parcels[i].received == 1 && cleanups[i] == 1);
+}
+
+SCENARIO(group_spreads_over_workers, 3000) {
+    pool = pool_with((fw_pool_options){.threads = 2, .max_spares = FW_NONE});
+    CHECK_OK(fw_execute(pool, grow_and_await_family, NULL));
+    fw_pool_destroy(pool);
+}
+
 static int tick(void *arg, void **value) {
     ((parcel *)arg)->received++; /* overlapping runs would race */
     (void)value;

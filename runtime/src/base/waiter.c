@@ -5,6 +5,8 @@
 #define RETRY_DELAY (5 * FW_MILLISECOND)
 
 FW_THREAD_LOCAL void (*fw_on_blocking)(bool is_blocking);
+FW_THREAD_LOCAL void (*fw_before_blocking)(void);
+FW_THREAD_LOCAL uint64_t fw_news_heard;
 
 typedef struct sleeper {
     fw_link link;
@@ -19,6 +21,7 @@ static struct {
     fw_list sleepers, retries;
     FW_ATOMIC(fw_instant) retry_at; /* written under the lock; 0 while there are no retries */
     fw_lock attempting;             /* taken before `lock` */
+    FW_ALIGNED(FW_CACHE_LINE) FW_ATOMIC(uint64_t) news; /* written under the lock */
 } process;
 
 void fw_stop_request(fw_stop *stop) {
@@ -29,6 +32,26 @@ void fw_stop_request(fw_stop *stop) {
         if (fw_scope_is_stopped(each->scope)) fw_nudge(each->parker);
     }
     fw_lock_release(&process.lock);
+}
+
+/* Needs the lock. */
+static void nudge_sleepers(void) {
+    for (fw_link *link = process.sleepers.first; link; link = link->next)
+        fw_nudge(FW_CONTAINER_OF(link, sleeper, link)->parker);
+}
+
+/* --- News --- */
+
+void fw_spread_news(void) {
+    fw_lock_acquire(&process.lock);
+    fw_count(&process.news, 1);
+    nudge_sleepers();
+    fw_lock_release(&process.lock);
+}
+
+/* The acquire pairs with the release in fw_count. */
+uint64_t fw_latest_news(void) {
+    return fw_load(&process.news, FW_ACQUIRE) + 1;
 }
 
 /* --- Retries --- */
@@ -43,8 +66,7 @@ void fw_retry_later(fw_retry *retry) {
     retry->is_listed = true;
     if (!fw_load(&process.retry_at, FW_RELAXED)) {
         postpone_retries();
-        for (fw_link *link = process.sleepers.first; link; link = link->next)
-            fw_nudge(FW_CONTAINER_OF(link, sleeper, link)->parker);
+        nudge_sleepers();
     }
     fw_lock_release(&process.lock);
 }
@@ -74,7 +96,8 @@ static void attempt_one_retry(void) {
 
 static fw_status sleep_until(fw_parker *parker, fw_instant deadline) {
     for (;;) {
-        if (fw_stop_requested()) return FW_STOPPED;
+        if (fw_stop_requested() || (fw_news_heard && fw_news_heard != fw_latest_news()))
+            return FW_STOPPED;
         fw_instant retry_at = fw_load(&process.retry_at, FW_RELAXED);
         if (retry_at && fw_deadline_passed(retry_at)) {
             attempt_one_retry();
@@ -116,6 +139,7 @@ bool fw_wait_spinning(fw_parker *parker, fw_instant deadline, fw_status *status)
 fw_status fw_wait(fw_parker *parker, fw_instant deadline) {
     fw_status status;
     if (fw_wait_spinning(parker, deadline, &status)) return status;
+    fw_prepare_to_block();
     if (fw_on_blocking) fw_on_blocking(true);
     status = fw_wait_asleep(parker, deadline);
     if (fw_on_blocking) fw_on_blocking(false);

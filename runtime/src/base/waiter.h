@@ -13,6 +13,21 @@
 /* Called around each sleep in fw_wait. A pool sets it on the threads that run its tasks. */
 extern FW_THREAD_LOCAL void (*fw_on_blocking)(bool is_blocking);
 
+/* Set while the thread has put off work that others may need. It may run the user's code. */
+extern FW_THREAD_LOCAL void (*fw_before_blocking)(void);
+
+/* Before the thread sleeps in any wait, or declares that it blocks. */
+static inline void fw_prepare_to_block(void) {
+    if (fw_before_blocking) fw_before_blocking();
+}
+
+/* News is a rare event that sleepers may want to hear of. It is numbered from 1, and whoever reads
+ * a number sees what its spreader had written. While fw_news_heard is not 0, later news ends the
+ * thread's sleep with FW_STOPPED. */
+void fw_spread_news(void);
+uint64_t fw_latest_news(void);
+extern FW_THREAD_LOCAL uint64_t fw_news_heard;
+
 /* Waits for fw_unpark: FW_OK, FW_TIMED_OUT or FW_STOPPED. After an error a waker may still be on
  * its way, so withdraw the parker from wherever wakers find it. */
 fw_status fw_wait(fw_parker *parker, fw_instant deadline);

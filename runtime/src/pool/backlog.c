@@ -39,7 +39,7 @@ static void keep_up_seat(fw_seat *seat, upkeep *step, void *context) {
 }
 
 static void keep_up_injectors(fw_pool *pool, upkeep *step, void *context) {
-    for (unsigned index = 0; index < pool->injector_count; index++) {
+    for (unsigned index = 0; pool->queues->injectors && index < pool->injector_count; index++) {
         fw_lock_acquire(&pool->outside_counters[index].lock);
         step(&pool->queues->injectors[index], context);
         fw_lock_release(&pool->outside_counters[index].lock);
@@ -56,7 +56,7 @@ void fw_backlog_shrink(fw_pool *pool, fw_seat *own) {
     if (!due || !fw_deadline_passed(due) ||
         !fw_compare_exchange(&pool->shrink_at, &due, 0, FW_RELAXED, FW_RELAXED))
         return;
-    bool is_done = true;
+    bool is_done = fw_slabs_trim();
     keep_up_injectors(pool, shrink, &is_done);
     fw_permits_lock(pool);
     for (int index = 0; index < fw_seat_count(pool); index++) {
@@ -69,6 +69,16 @@ void fw_backlog_shrink(fw_pool *pool, fw_seat *own) {
     fw_lock_release(&pool->threads.lock);
     if (!is_done) fw_store(&pool->shrink_at, fw_deadline(FW_SHRINK_DELAY), FW_RELAXED);
     if (fw_backlog_size(pool) > 0) fw_notify(pool);
+}
+
+/* The nudges have the sleepers set their alarms. */
+void fw_backlog_shrink_later(fw_slab_keeper *keeper) {
+    fw_pool *pool = FW_CONTAINER_OF(keeper, fw_pool, keeper);
+    fw_instant unset = 0;
+    if (!fw_compare_exchange(&pool->shrink_at, &unset, fw_deadline(FW_SHRINK_DELAY), FW_RELAXED,
+                             FW_RELAXED))
+        return;
+    for (int index = 0; index < fw_seat_count(pool); index++) fw_nudge(&pool->seats[index]->parker);
 }
 
 /* --- Stale work: a deque cannot give up a job from its middle. --- */

@@ -34,8 +34,11 @@ static inline size_t fw_backlog_size(fw_pool *pool) {
 /* Takes a job from wherever there is one. Any thread. */
 bool fw_backlog_evict(fw_pool *pool, fw_job *job);
 
-/* If it is time, gives back the memory of the deques that a backlog has made large. `own` is the
- * seat that the caller holds, or NULL. */
+/* If it is time, gives back the unused slabs, and the memory of the deques that a backlog has made
+ * large. `own` is the seat that the caller holds, or NULL. */
 void fw_backlog_shrink(fw_pool *pool, fw_seat *own);
+
+/* Any thread. Makes sure that such a time comes. */
+void fw_backlog_shrink_later(fw_slab_keeper *keeper);
 
 #endif

@@ -59,6 +59,7 @@ void fw_wait_on_held_seat(bool is_blocking) {
 }
 
 void fw_blocking_begin(void) {
+    fw_prepare_to_block();
     fw_seat *seat = held_seat();
     if (!seat || seat->blocking_depth++ > 0) return;
     fw_wait_settle(seat);

@@ -27,7 +27,7 @@ void fw_pool_end_hold(fw_pool *pool, fw_ending ending) {
 bool fw_pool_take_turn(fw_pool *pool) {
     fw_seat *seat = fw_seat_in(pool);
     if (!seat || fw_load(&pool->phase, FW_RELAXED) == FW_STOPPING || fw_attention(pool) ||
-        fw_backlog_size(pool) > 0)
+        fw_backlog_count(pool, 1) > 0)
         return false;
     fw_count(&seat->counters.opened, 1);
     fw_count(&seat->counters.completed, 1);

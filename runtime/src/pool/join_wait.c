@@ -72,6 +72,7 @@ static bool steal_descendant(fw_seat *seat, fw_record *record, fw_seat *known, c
  * the fork may be one that this join cannot take. An idle worker can, with the permit given up. */
 __attribute__((noinline)) static fw_seat *park_join(fw_seat *seat, fw_record *record,
                                                     const fw_thief *self, bool was_misled) {
+    fw_prepare_to_block(); /* first, since it may come to another join */
     fw_store(&seat->is_join_parked, true, FW_SEQ_CST);
     fw_seat *thief = thief_in(seat, fw_load(&record->marks, FW_RELAXED));
     fw_seat *found = self && thief ? fw_find_forks(seat->pool, self, &thief->queues.forks) : NULL;

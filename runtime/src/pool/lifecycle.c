@@ -65,6 +65,8 @@ static void configure(fw_pool *pool, const fw_pool_options *settings) {
     pool->spin_limit =
         settings->queue == FW_SYNCHRONOUS_QUEUE ? 0 : settings->spin_us * FW_MICROSECOND;
     pool->retry.attempt = retry_start;
+    pool->keeper.remind = fw_backlog_shrink_later;
+    fw_slabs_add_keeper(&pool->keeper);
     pool->threads.awaited.item_size = sizeof(fw_work *);
 }
 
@@ -84,6 +86,7 @@ static fw_status start(fw_pool *pool) {
 static void release(fw_pool *pool) {
     fw_retry_cancel(&pool->retry);
     fw_awaited_free(pool);
+    fw_slabs_remove_keeper(&pool->keeper);
     for (int index = 0; index < fw_seat_count(pool); index++) fw_seat_destroy(pool->seats[index]);
     if (pool->queues) pool->scheduler->destroy(pool->queues);
     free(pool->outside_counters);

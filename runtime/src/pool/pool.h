@@ -4,6 +4,7 @@
 
 #include "base/callback.h"
 #include "base/inheritance.h"
+#include "base/slab.h"
 #include "base/thread.h"
 #include "pool/service.h"
 #include "queues/item_heap.h"
@@ -62,7 +63,9 @@ struct fw_seat {
     fw_cooldown steal_rest;
     uint32_t random;
     fw_seat *last_victim;
-    uint64_t closed_at_check; /* its submissions closed, when it last looked for quiescence */
+    uint64_t closed_at_check;       /* its submissions closed, when it last looked for quiescence */
+    const fw_scope *waits_in_order; /* of the last task found to wait for its oldest submission */
+    fw_slab_cache slabs;
 
     FW_ALIGNED(FW_CACHE_LINE) fw_parker parker;
     bool is_searching; /* counted as a searcher; a waker sets it, and otherwise the holder */
@@ -154,7 +157,7 @@ struct fw_pool {
     FW_ATOMIC(int) seat_count;        /* under the threads' lock; its release publishes the seats */
     FW_ATOMIC(int) idle_waiter_count; /* under `lock` */
     FW_ATOMIC(fw_service *) services; /* under `lock` */
-    FW_ATOMIC(fw_instant) shrink_at;  /* when to shrink the deques; 0 if none is large */
+    FW_ATOMIC(fw_instant) shrink_at;  /* when to give memory back; 0 if little is held */
 
     FW_ALIGNED(FW_CACHE_LINE) FW_ATOMIC(uint32_t) idle; /* see sleep.h */
     FW_ATOMIC(uint64_t) woken_at; /* a stopwatch, if the last thread woken has yet to run; or 0 */
@@ -169,6 +172,7 @@ struct fw_pool {
     fw_list idle_waiters;
     fw_retry retry;             /* after a thread could not be started */
     fw_inheritance inheritance; /* constant */
+    fw_slab_keeper keeper;
 
     fw_seat *seats[2 * FW_MAX_THREADS]; /* workers and spares */
 };

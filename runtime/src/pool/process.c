@@ -5,6 +5,7 @@
 static void after_fork_in_child(void) {
     fw_waiters_forget();
     fw_stalls_forget();
+    fw_slabs_forget();
     fw_guards_reset(false);
     fw_lock_count_waits(NULL);
     fw_this_thread = (fw_thread_state){0};

@@ -46,6 +46,7 @@ void fw_seat_destroy(fw_seat *seat) {
     fw_fork_stack_destroy(&seat->queues.forks);
     fw_deque_destroy(&seat->queues.local);
     fw_deque_destroy(&seat->queues.intake);
+    fw_slab_cache_flush(&seat->slabs);
     free(seat->victims);
     free(seat);
 }

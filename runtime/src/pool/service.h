@@ -60,6 +60,10 @@ void fw_pool_prefer(fw_pool *pool, fw_work *work, fw_instant since);
 /* Whether what the calling thread queues now goes before other work anyway, as in its own deque. */
 bool fw_pool_prefers_own(const fw_pool *pool);
 
+/* Before a task of the pool waits for its work. If the task has been found to wait for its
+ * submissions oldest first, has thieves take them newest first. */
+void fw_pool_keep_oldest(fw_pool *pool, fw_work *awaited, bool is_running);
+
 /* Whether a worker takes its own submissions newest first. */
 bool fw_pool_takes_newest(const fw_pool *pool);
 

@@ -272,6 +272,7 @@ static fw_status sleep_listed(fw_stall *stall, fw_parker *parker) {
 
 fw_status fw_stall_sleep(fw_stall *stall, fw_parker *parker, fw_instant deadline,
                          bool is_for_own_pool) {
+    fw_prepare_to_block();
     const fw_visit *visit = fw_this_thread.visit;
     if (!visit) return fw_wait_asleep(parker, deadline);
     bool is_timed = deadline != FW_FOREVER;

@@ -12,6 +12,7 @@ static void make_innermost(const fw_visit *visit) {
     fw_seat *seat = visit ? visit->seat : NULL;
     fw_this_thread.visit = visit;
     fw_this_thread.seat = seat;
+    fw_this_slab_cache = seat ? &seat->slabs : NULL;
     fw_on_blocking = visit && visit->held ? fw_wait_on_held_seat : NULL;
     fw_lock_count_waits(seat ? &seat->lock_waits : NULL);
 }

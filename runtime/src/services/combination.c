@@ -7,7 +7,6 @@ typedef enum rule { ALL_SETTLED, FIRST_SETTLED, FIRST_SUCCESS } rule;
 
 typedef struct input {
     fw_listener listener;
-    struct combination *whole;
     fw_future *future;
 } input;
 
@@ -62,9 +61,8 @@ static void cancel_inputs(combination *self) {
     for (size_t i = self->count; i-- > 0;) fw_future_cancel(self->inputs[i].future);
 }
 
-static void on_input_settled(fw_listener *listener) {
-    input *settled = FW_CONTAINER_OF(listener, input, listener);
-    combination *self = settled->whole;
+static void on_input_settled(input *settled) {
+    combination *self = settled->listener.owner;
     size_t users = 1;
     if (decides(self, settled->future) && claim(self)) {
         users += stop_listening(self);
@@ -79,6 +77,12 @@ static void on_input_settled(fw_listener *listener) {
         fw_stalls_review(); /* this input may have been its waiter's last hope */
     }
     leave(self, users);
+}
+
+static void hear(fw_listener *listener) {
+    input *settled = FW_CONTAINER_OF(listener, input, listener);
+    if (listener->is_last) fw_future_release(settled->future);
+    on_input_settled(settled);
 }
 
 static bool detach(fw_future *future) {
@@ -98,7 +102,7 @@ static void add_inputs(fw_future *future, fw_search *search) {
     bool has_added = false;
     for (size_t i = self->count; i-- > 0;) {
         fw_future *each = self->inputs[i].future;
-        if (fw_future_poll(each) && !decides(self, each) && (has_added || i > 0)) continue;
+        if (fw_future_is_settled(each) && !decides(self, each) && (has_added || i > 0)) continue;
         fw_search_add(search, each, self->rule != ALL_SETTLED && self->count > 1);
         has_added = true;
     }
@@ -107,7 +111,7 @@ static void add_inputs(fw_future *future, fw_search *search) {
 static void listen_to_inputs(combination *self) {
     for (input *each = self->inputs; each < self->inputs + self->count; each++)
         if (!fw_completion_listen(&each->future->completion, &each->listener))
-            on_input_settled(&each->listener);
+            on_input_settled(each);
     /* A decider may have gone through the inputs before this had listened to them all. */
     bool is_decided = fw_future_stage(&self->future) != FW_HELD;
     leave(self, 1 + (is_decided ? stop_listening(self) : 0));
@@ -115,11 +119,8 @@ static void listen_to_inputs(combination *self) {
 
 static fw_status check_inputs(fw_future *const *inputs, size_t count, rule chosen) {
     if (count == 0) return chosen == ALL_SETTLED ? FW_OK : FW_NO_INPUTS;
-    if (!inputs) return FW_NULL_ARGUMENT;
-    if (count > SIZE_MAX / 2 / sizeof(input)) return FW_NO_MEMORY;
-    fw_status status = FW_OK;
-    for (size_t i = 0; i < count && status == FW_OK; i++) status = fw_future_check(inputs[i]);
-    return status;
+    bool fits = !inputs || count <= SIZE_MAX / 4 / sizeof(input);
+    return fits ? fw_futures_check(inputs, count) : FW_NO_MEMORY;
 }
 
 static fw_status combine(fw_future **handle, fw_future *const *inputs, size_t count, rule chosen) {
@@ -133,7 +134,7 @@ static fw_status combine(fw_future **handle, fw_future *const *inputs, size_t co
     self->users = count + 1;
     self->count = count;
     for (size_t i = 0; i < count; i++) {
-        self->inputs[i] = (input){{.notify = on_input_settled}, self, inputs[i]};
+        self->inputs[i] = (input){{.notify = hear, .owner = self}, inputs[i]};
         fw_future_retain(inputs[i]);
     }
     fw_future_hand_out(&self->future, handle);

@@ -2,12 +2,19 @@
 
 #include "base/spin.h"
 
-/* The pin and the lock are each held briefly, and never across code of the user's. */
-static uint32_t await_clear(fw_completion *completion, uint32_t flag) {
+uint32_t fw_completion_await_slowly(fw_completion *completion, uint32_t flags) {
     uint32_t state;
-    for (unsigned round = 0; (state = fw_completion_state(completion)) & flag; round++)
+    for (unsigned round = 0; (state = fw_completion_state(completion)) & flags; round++)
         fw_await_holder(round);
     return state;
+}
+
+void fw_completion_mark(fw_completion *completion, uint32_t flags) {
+    for (uint32_t state = fw_load(&completion->state, FW_RELAXED); ~state & flags;) {
+        state = fw_completion_await_clear(completion, FW_IS_LOCKED);
+        if (fw_compare_exchange(&completion->state, &state, state | flags, FW_RELAXED, FW_RELAXED))
+            return;
+    }
 }
 
 bool fw_completion_release_unless_last(fw_completion *completion) {
@@ -25,7 +32,7 @@ bool fw_completion_advance(fw_completion *completion, fw_stage from, fw_stage to
     uint32_t state = fw_load(&completion->state, FW_RELAXED);
     while ((state & (FW_STAGE_BITS | FW_IS_CANCELLED)) == (uint32_t)from) {
         if (state & FW_IS_LOCKED)
-            state = await_clear(completion, FW_IS_LOCKED);
+            state = fw_completion_await_clear(completion, FW_IS_LOCKED);
         else if (fw_compare_exchange(&completion->state, &state, state - from + to, FW_ACQ_REL,
                                      FW_RELAXED))
             return true;
@@ -36,7 +43,7 @@ bool fw_completion_advance(fw_completion *completion, fw_stage from, fw_stage to
 /* The acquire pairs with the release in fw_completion_advance. */
 fw_stage fw_completion_cancel(fw_completion *completion, bool even_if_running) {
     for (;;) {
-        uint32_t state = await_clear(completion, FW_IS_LOCKED);
+        uint32_t state = fw_completion_await_clear(completion, FW_IS_LOCKED);
         fw_stage stage = (fw_stage)(state & FW_STAGE_BITS);
         if (stage == FW_DECIDED || (stage == FW_STARTED && !even_if_running) ||
             (state & (FW_IS_CANCELLED | FW_IS_SETTLED)))
@@ -51,44 +58,19 @@ fw_stage fw_completion_cancel(fw_completion *completion, bool even_if_running) {
 /* The release pairs with the acquire in fw_completion_await_unpin: the canceller's last use of a
  * holder's memory comes before that holder frees it. */
 void fw_completion_unpin(fw_completion *completion) {
-    fw_fetch_and(&completion->state, ~(uint32_t)FW_IS_PINNED, FW_RELEASE);
+    uint32_t state;
+    do state = fw_completion_await_clear(completion, FW_IS_LOCKED);
+    while (!fw_compare_exchange(&completion->state, &state, state - FW_IS_PINNED, FW_RELEASE,
+                                FW_RELAXED));
 }
 
-void fw_completion_await_unpin(fw_completion *completion) {
-    await_clear(completion, FW_IS_PINNED);
-}
-
-/* The acquires pair with the releases in fw_completion_unlock, for the list, and in
- * fw_completion_settle, for the outcome. */
-bool fw_completion_lock(fw_completion *completion) {
-    for (uint32_t state; !((state = await_clear(completion, FW_IS_LOCKED)) & FW_IS_SETTLED);)
-        if (fw_compare_exchange(&completion->state, &state, state | FW_IS_LOCKED, FW_ACQUIRE,
-                                FW_RELAXED))
-            return true;
-    return false;
-}
-
-/* Pairs with the acquire of whoever next locks, changes the stage or settles. */
-void fw_completion_unlock(fw_completion *completion) {
-    fw_fetch_sub(&completion->state, FW_IS_LOCKED, FW_RELEASE);
-}
-
-/* The release pairs with the acquire in fw_completion_state, and the acquire with the unlock. */
-fw_listener *fw_completion_settle(fw_completion *completion, uint8_t outcome) {
-    uint32_t settled = FW_IS_SETTLED | (uint32_t)outcome << FW_OUTCOME_SHIFT;
-    if (fw_fetch_add(&completion->state, settled, FW_ACQ_REL) & FW_IS_LOCKED)
-        await_clear(completion, FW_IS_LOCKED);
-    return completion->listeners;
-}
-
-bool fw_completion_listen(fw_completion *completion, fw_listener *listener) {
-    if (!fw_completion_lock(completion)) return false;
-    listener->next = completion->listeners;
-    listener->referrer = &completion->listeners;
-    if (listener->next) listener->next->referrer = &listener->next;
-    completion->listeners = listener;
-    fw_completion_unlock(completion);
-    return true;
+/* The acquire pairs with the releases that unlock and unpin. */
+fw_stage fw_completion_lock_unpinned(fw_completion *completion) {
+    uint32_t state;
+    do state = fw_completion_await_clear(completion, FW_IS_LOCKED | FW_IS_PINNED);
+    while (!fw_compare_exchange(&completion->state, &state, state | FW_IS_LOCKED, FW_ACQUIRE,
+                                FW_RELAXED));
+    return (fw_stage)(state & FW_STAGE_BITS);
 }
 
 bool fw_completion_unlisten(fw_completion *completion, fw_listener *listener) {

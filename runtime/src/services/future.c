@@ -6,46 +6,12 @@
 #include "services/failure.h"
 #include "services/trampoline.h"
 
-#include <stdlib.h>
-
-fw_status fw_future_check(const fw_future *future) {
-    if (!future) return FW_NULL_ARGUMENT;
-    uint32_t state = fw_load(&future->completion.state, FW_RELAXED);
-    return state >> FW_GENERATION_SHIFT == (uint16_t)fw_generation ? FW_OK : FW_INHERITED;
-}
-
 fw_status fw_action_check(const fw_pool *pool, const fw_action *action) {
     return action && action->function ? fw_pool_check(pool) : FW_NULL_ARGUMENT;
 }
 
-void fw_future_init(fw_future *future, const fw_future_type *type, fw_stage stage, fw_pool *pool,
-                    const fw_action *action) {
-    static const fw_action nothing;
-    if (!action) action = &nothing;
-    future->work = (fw_work){.type = &type->work, .priority = action->priority, .runner = -1};
-    future->completion = (fw_completion){fw_generation << FW_GENERATION_SHIFT | stage, 1, NULL};
-    future->pool = pool;
-    future->function = action->function;
-    future->cleanup = action->cleanup;
-    future->arg = action->arg;
-    future->stop = (fw_stop){0};
-}
-
-void *fw_future_create(size_t size, const fw_future_type *type, fw_stage stage, fw_pool *pool,
-                       const fw_action *action) {
-    fw_future *future = malloc(size);
-    if (future) fw_future_init(future, type, stage, pool, action);
-    return future;
-}
-
-void fw_future_hand_out(fw_future *future, fw_future **handle) {
-    if (!handle) return;
-    future->completion.references++;
-    *handle = future;
-}
-
 fw_status fw_future_refuse(fw_future *future, fw_future **handle, fw_status status) {
-    free(future);
+    if (future) fw_block_free(future);
     if (handle) *handle = NULL;
     return status;
 }
@@ -67,9 +33,24 @@ void fw_future_take_error(fw_future *future, fw_future *failed) {
     future->error_context = failed->error_context;
 }
 
+/* Returns the listeners that are left to notify. They need a reference. */
+static inline fw_listeners publish(fw_future *future, fw_status outcome) {
+    return fw_wake_urgent(fw_completion_settle(&future->completion, (uint8_t)outcome));
+}
+
 void fw_future_settle(fw_future *future, fw_status outcome) {
-    fw_listener *listeners = fw_completion_settle(&future->completion, (uint8_t)outcome);
-    if (listeners) fw_trampoline_notify(listeners);
+    fw_listeners listeners = publish(future, outcome);
+    if (!listeners.oldest) return;
+    fw_future_retain(future);
+    fw_trampoline_notify(listeners);
+}
+
+void fw_future_finish(fw_future *future, fw_status outcome) {
+    fw_listeners listeners = publish(future, outcome);
+    if (listeners.oldest)
+        fw_trampoline_notify(listeners);
+    else
+        fw_future_release(future);
 }
 
 void fw_future_settle_as(fw_future *future, fw_future *input) {
@@ -87,7 +68,8 @@ void fw_future_release(fw_future *future) {
     if (fw_future_outcome(future) == FW_FAILED &&
         !(fw_completion_state(&future->completion) & FW_IS_OBSERVED))
         fw_report_to(future->on_error, future->error_context, future->error);
-    free(future);
+    if (fw_future_type_of(future)->destroy) fw_future_type_of(future)->destroy(future);
+    fw_block_free(future);
 }
 
 /* Running. */
@@ -120,7 +102,7 @@ void fw_future_execute_with(fw_future *future, void *value) {
     fw_future_clean_up(future);
     future->value = value;
     if (error) fw_future_set_error(future, error);
-    fw_future_settle(future, error ? FW_FAILED : FW_OK);
+    fw_future_finish(future, error ? FW_FAILED : FW_OK);
 }
 
 void fw_future_execute(fw_future *future) {
@@ -136,11 +118,12 @@ void fw_future_run_work(fw_work *work) {
     fw_future *future = FW_CONTAINER_OF(work, fw_future, work);
     fw_trampoline trampoline;
     fw_trampoline_begin(&trampoline, true);
-    if (fw_completion_advance(&future->completion, FW_QUEUED, FW_STARTED))
+    if (fw_completion_advance(&future->completion, FW_QUEUED, FW_STARTED)) {
         fw_future_start(future);
-    else
+    } else {
         fw_completion_await_unpin(&future->completion);
-    fw_future_release(future);
+        fw_future_release(future);
+    }
     fw_trampoline_end(&trampoline);
 }
 
@@ -151,6 +134,7 @@ void fw_future_run_claimed(fw_future *future) {
     fw_visit visit;
     fw_visit_as_is(&visit, pool);
     bool is_withdrawn = fw_pool_withdraw(pool, &future->work);
+    if (!is_withdrawn) fw_future_retain(future);
     fw_relay relay;
     fw_relay_init(&relay, &future->stop);
     fw_scope scope = {fw_pool_scope(pool)->stop, &relay.scope};
@@ -159,17 +143,15 @@ void fw_future_run_claimed(fw_future *future) {
     fw_future_start(future);
     fw_float_mode_swap(float_mode);
     fw_scope_swap(relay.scope.outer);
-    if (is_withdrawn) {
-        fw_future_release(future);
+    if (is_withdrawn)
         fw_pool_end_hold(pool, FW_COMPLETED);
-    } else {
+    else
         fw_pool_sweep(pool);
-    }
     fw_visit_end(&visit);
 }
 
 bool fw_future_is_stale(fw_work *work) {
-    return fw_future_poll(FW_CONTAINER_OF(work, fw_future, work));
+    return fw_future_is_settled(FW_CONTAINER_OF(work, fw_future, work));
 }
 
 void fw_future_end_preference(fw_work *work, bool runs) {
@@ -233,24 +215,30 @@ void fw_future_let_go(fw_future *future) {
     if (pool) fw_pool_end_hold(pool, FW_ABANDONED);
 }
 
-void fw_future_make_ready(fw_future *future) {
-    if (!fw_completion_advance(&future->completion, FW_HELD, FW_QUEUED)) {
-        fw_completion_await_unpin(&future->completion);
-        fw_future_let_go(future);
-        return;
-    }
+void fw_future_enqueue(fw_future *future) {
     bool prefers = fw_future_begin_preferring(future, future);
     if (!fw_pool_submit_held(future->pool, &future->work)) fw_future_let_go(future);
     if (prefers) fw_future_end_preferring(future, true);
 }
 
+void fw_future_make_ready(fw_future *future) {
+    if (fw_completion_advance(&future->completion, FW_HELD, FW_QUEUED)) {
+        fw_future_enqueue(future);
+        return;
+    }
+    fw_completion_await_unpin(&future->completion);
+    fw_future_let_go(future);
+}
+
 /* The cleanup is part of the task: it runs under a hold, so no wait for the pool returns before it
- * has ended, and within a visit, so it cannot wait for the pool itself. */
+ * has ended, and within a visit, so it cannot wait for the pool itself. It may release the caller's
+ * handle, so this keeps a reference. */
 static void end_cancelled(fw_future *future, fw_stage found) {
     const fw_future_type *type = fw_future_type_of(future);
     fw_pool *pool = future->pool;
     bool is_taken = found == FW_QUEUED ? fw_pool_withdraw(pool, &future->work)
                                        : type->detach && type->detach(future);
+    if (!is_taken) fw_future_retain(future);
     if (pool && !is_taken) fw_pool_hold_more(pool);
     if (type->retire) type->retire(future);
     fw_completion_unpin(&future->completion);
@@ -258,8 +246,7 @@ static void end_cancelled(fw_future *future, fw_stage found) {
     fw_visit visit;
     if (pool) fw_visit_as_is(&visit, pool);
     fw_future_clean_up(future);
-    fw_future_settle(future, FW_CANCELLED);
-    if (is_taken) fw_future_release(future);
+    fw_future_finish(future, FW_CANCELLED);
     if (!pool) return;
     if (found == FW_QUEUED && !is_taken) fw_pool_sweep(pool);
     fw_visit_end(&visit);
@@ -279,9 +266,8 @@ bool fw_future_cancel_unstarted(fw_future *future) {
 
 fw_status fw_future_cancel(fw_future *future) {
     fw_status status = fw_future_check(future);
-    if (status != FW_OK) return status;
-    /* The cleanup, or the stopped task, may release the caller's handle. */
-    fw_future_retain(future);
+    if (status != FW_OK || cancel(future, false)) return status;
+    fw_future_retain(future); /* the stopped task may release the caller's handle */
     status = cancel(future, true) ? FW_OK : FW_SETTLED;
     fw_future_release(future);
     return status;

@@ -1,6 +1,7 @@
 /* Waiting for a future, which is also how groups, invocations and queued runs are waited for. A
  * task first runs the queued work that the future depends on. It has the rest preferred, and sleeps
  * as a stall. */
+#include "services/continuation.h"
 #include "services/rescue.h"
 #include "services/search.h"
 #include "services/trampoline.h"
@@ -26,7 +27,7 @@ static bool run_if_queued(fw_future *future) {
 /* Not inlined, so that a chain of plain gets does not carry a search in each frame. */
 __attribute__((noinline)) static bool run_inputs(fw_future *future, size_t group_turns) {
     bool has_run = false;
-    for (bool goes_on = true; goes_on && !fw_future_poll(future);) {
+    for (bool goes_on = true; goes_on && !fw_future_is_settled(future);) {
         goes_on = false;
         fw_search search = {.group_turns = group_turns};
         fw_search_add(&search, future, false);
@@ -46,6 +47,22 @@ static bool help(fw_future *future, size_t group_turns) {
 
 bool fw_future_help(fw_future *future) {
     return help(future, MOST_GROUP_TURNS);
+}
+
+/* No spare can stand in for a thread that has deferred a continuation, so even its timed waits run
+ * those that they depend on. False if one of its own has no room on its stack. */
+__attribute__((noinline)) static bool run_deferred_inputs(fw_future *future) {
+    fw_stack stack = fw_stack_space();
+    bool has_room = stack.left >= stack.size / 4, is_stuck = false;
+    fw_search search = {.is_survey = true, .yields_deferred = true};
+    fw_search_add(&search, future, false);
+    for (fw_future *leaf; !fw_future_is_settled(future) && (leaf = fw_search_next(&search));) {
+        if (!search.current.is_expanded) continue;
+        if (has_room) fw_continuation_run_early(leaf);
+        is_stuck |= !has_room && !search.current.is_optional && fw_has_own_deferrals();
+    }
+    fw_search_free(&search);
+    return !is_stuck;
 }
 
 /* --- Sleeping --- */
@@ -104,14 +121,17 @@ static fw_status sleep_as_task(fw_future_stall *stall, fw_parker *parker, fw_ins
     return fw_stall_sleep(&stall->stall, parker, deadline, found.has_own_work);
 }
 
-/* Leaves in *handed any work that a review has claimed for this thread. */
+/* Leaves in *handed any work that a review has claimed for this thread. That, and news, end the
+ * sleep as a stop request does. */
 __attribute__((noinline)) static fw_status block(fw_future *future, fw_instant deadline,
-                                                 fw_handed *handed) {
+                                                 uint64_t news, fw_handed *handed) {
     waiter self = {.urgent.wake = wake};
     if (!fw_completion_listen(&future->completion, &self.urgent.listener)) return FW_OK;
     fw_future_stall stall = {.stall.type = &fw_future_stall_type, .awaited = future};
+    fw_news_heard = news;
     fw_status status = fw_current_pool() ? sleep_as_task(&stall, &self.parker, deadline)
                                          : fw_wait(&self.parker, deadline);
+    fw_news_heard = 0;
     *handed = stall.stall.handed;
     if (status == FW_OK || fw_completion_unlisten(&future->completion, &self.urgent.listener))
         return status;
@@ -121,16 +141,30 @@ __attribute__((noinline)) static fw_status block(fw_future *future, fw_instant d
 
 /* --- The wait --- */
 
-/* A timed wait runs nothing, since that could outlast its timeout. */
+static void keep_oldest(fw_future *future) {
+    fw_stage stage = fw_future_stage(future);
+    if ((stage == FW_QUEUED || stage == FW_STARTED) && future->pool &&
+        future->pool == fw_current_pool())
+        fw_pool_keep_oldest(future->pool, &future->work, stage == FW_STARTED);
+}
+
+/* A timed wait runs no task, since that could outlast its timeout. */
 fw_status fw_future_await(fw_future *future, fw_instant deadline) {
     bool has_helped = false;
-    for (size_t group_turns = MOST_GROUP_TURNS; !fw_future_poll(future);) {
+    fw_trampolines_catch_up();
+    if (deadline == FW_FOREVER) keep_oldest(future);
+    for (size_t group_turns = MOST_GROUP_TURNS; !fw_future_is_settled(future);) {
         if (fw_deadline_passed(deadline)) return FW_TIMED_OUT;
+        uint64_t news = fw_latest_news();
+        if ((fw_has_own_deferrals() || (deadline == FW_FOREVER && fw_are_deferrals_offered())) &&
+            !run_deferred_inputs(future))
+            return FW_STARVED;
         if (deadline == FW_FOREVER && help(future, group_turns)) has_helped = true;
-        if (fw_future_poll(future)) break;
+        if (fw_future_is_settled(future)) break;
         fw_handed handed = {0};
-        fw_status status = block(future, deadline, &handed);
-        if (!handed.work && status != FW_OK) return status;
+        fw_status status = block(future, deadline, news, &handed);
+        bool goes_on = status == FW_OK || (status == FW_STOPPED && !fw_stop_requested());
+        if (!handed.work && !goes_on) return status;
         if (!handed.work) continue;
         fw_stall_run(&handed);
         has_helped = true;
@@ -150,7 +184,7 @@ fw_status fw_future_await_end(fw_future *future) {
 
 fw_status fw_future_get(fw_future *future, void **value, fw_duration timeout) {
     fw_status status = fw_future_check(future);
-    if (status == FW_OK && !fw_future_poll(future))
+    if (status == FW_OK && !fw_future_is_settled(future))
         status = fw_future_await(future, fw_deadline(timeout));
     if (status != FW_OK) return status;
     if (value) *value = future->value;
@@ -160,7 +194,7 @@ fw_status fw_future_get(fw_future *future, void **value, fw_duration timeout) {
 }
 
 bool fw_future_poll(fw_future *future) {
-    return future && (fw_completion_state(&future->completion) & FW_IS_SETTLED);
+    return future && fw_future_is_settled(future);
 }
 
 int fw_future_error(fw_future *future) {

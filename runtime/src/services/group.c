@@ -3,10 +3,9 @@
 
 #include "base/callback.h"
 #include "services/failure.h"
+#include "services/roll.h"
 #include "services/search.h"
 #include "services/trampoline.h"
-
-#include <stdlib.h>
 
 /* A verdict is an fw_status, or one of these. */
 enum { UNDECIDED = -1, CANCELLED_BY_HAND = -2 };
@@ -20,10 +19,10 @@ struct fw_group {
     /* Set once. A member that sets it to FW_FAILED writes the future's error before it leaves. */
     FW_ATOMIC(int) verdict;
     fw_lock lock;
-    size_t members;          /* under the lock: tasks and children, and one more while it is open */
-    fw_list tasks, children; /* under the lock */
-    fw_link sibling;         /* under the parent's lock */
-    fw_group *next_to_stop;  /* belongs to whoever set the verdict */
+    fw_roll roll;     /* its members are its tasks and children, and one more while it is open */
+    fw_list children; /* under the lock */
+    fw_link sibling;  /* under the parent's lock */
+    fw_group *next_to_stop; /* belongs to whoever set the verdict */
 };
 
 /* Never requested. It shows which of a task's scopes belong to groups. */
@@ -34,25 +33,13 @@ typedef struct badge {
     const fw_group *group;
 } badge;
 
-/* A future of its own, so that a wait for the group can claim it. */
 typedef struct member_task {
-    fw_future future;
+    fw_rolled_task rolled;
     fw_group *group;
-    fw_link link; /* in the group's tasks, until it has ended */
 } member_task;
 
 static fw_status check(const fw_group *group) {
     return group ? fw_future_check(&group->future) : FW_NULL_ARGUMENT;
-}
-
-/* `task` may be NULL. */
-static bool join(fw_group *group, member_task *task) {
-    fw_lock_acquire(&group->lock);
-    bool joins = group->members > 0;
-    group->members += joins;
-    if (joins && task) fw_list_append(&group->tasks, &task->link);
-    fw_lock_release(&group->lock);
-    return joins;
 }
 
 static bool set_verdict(fw_group *group, int verdict) {
@@ -128,18 +115,9 @@ static void complete(fw_group *group) {
     fw_future_settle(future, outcome);
 }
 
-/* True for the last member, which sees the others' writes through the lock. */
-static bool count_out(fw_group *group, member_task *task) {
-    fw_lock_acquire(&group->lock);
-    if (task) fw_list_remove(&group->tasks, &task->link);
-    bool is_last = --group->members == 0;
-    fw_lock_release(&group->lock);
-    return is_last;
-}
-
 /* `task` is the member that leaves, if that is a task. */
-static void leave(fw_group *group, member_task *task) {
-    for (; group && count_out(group, task); task = NULL) {
+static void leave(fw_group *group, fw_rolled_task *task) {
+    for (; group && fw_roll_leave(&group->roll, task); task = NULL) {
         fw_group *parent = group->parent;
         complete(group);
         fw_future_release(&group->future);
@@ -150,14 +128,14 @@ static void leave(fw_group *group, member_task *task) {
 /* Tasks. */
 
 static member_task *task_of(fw_future *future) {
-    return FW_CONTAINER_OF(future, member_task, future);
+    return FW_CONTAINER_OF(future, member_task, rolled.future);
 }
 
 /* Nothing waits for the task's own future. It settles only to tell others that it is stale. */
 static void end_task(member_task *task) {
-    leave(task->group, task);
-    if (fw_load(&task->future.completion.references, FW_RELAXED) > 1)
-        fw_future_settle(&task->future, FW_OK);
+    leave(task->group, &task->rolled);
+    if (fw_load(&task->rolled.future.completion.references, FW_RELAXED) > 1)
+        fw_future_settle(&task->rolled.future, FW_OK);
 }
 
 /* Only the first failure is the group's; nobody can observe a later one. After a cancellation an
@@ -184,25 +162,26 @@ static void execute_task(fw_future *future) {
         note_failure(group, error);
     fw_future_clean_up(future);
     end_task(task_of(future));
+    fw_future_release(future);
 }
 
 static bool drop_task(fw_work *work, fw_status why) {
-    member_task *task = FW_CONTAINER_OF(work, member_task, future.work);
-    bool is_dropped = fw_completion_advance(&task->future.completion, FW_QUEUED, FW_DECIDED);
+    member_task *task = FW_CONTAINER_OF(work, member_task, rolled.future.work);
+    bool is_dropped = fw_completion_advance(&task->rolled.future.completion, FW_QUEUED, FW_DECIDED);
     if (is_dropped) {
         stop(task->group, (int)why);
-        fw_future_clean_up(&task->future);
+        fw_future_clean_up(&task->rolled.future);
         end_task(task);
     }
-    fw_future_release(&task->future);
+    fw_future_release(&task->rolled.future);
     return is_dropped;
 }
 
 /* A wait for the group can claim the task before the pool refuses it. Then it is accepted. */
 static fw_status take_back(member_task *task, fw_status refusal) {
-    bool is_refused = fw_completion_advance(&task->future.completion, FW_QUEUED, FW_DECIDED);
+    bool is_refused = fw_completion_advance(&task->rolled.future.completion, FW_QUEUED, FW_DECIDED);
     if (is_refused) end_task(task);
-    fw_future_release(&task->future);
+    fw_future_release(&task->rolled.future);
     return is_refused ? refusal : FW_OK;
 }
 
@@ -216,67 +195,59 @@ fw_status fw_group_submit(fw_group *group, const fw_action *action) {
     member_task *task = fw_future_create(sizeof *task, &type, FW_QUEUED, pool, action);
     if (!task) return FW_NO_MEMORY;
     task->group = group;
-    if (!join(group, task)) return fw_future_refuse(&task->future, NULL, FW_CLOSED);
-    bool prefers = fw_future_begin_preferring(&task->future, &group->future);
-    status = fw_pool_submit(pool, &task->future.work);
+    if (!fw_roll_join(&group->roll, &task->rolled))
+        return fw_future_refuse(&task->rolled.future, NULL, FW_CLOSED);
+    bool prefers = fw_future_begin_preferring(&task->rolled.future, &group->future);
+    status = fw_pool_submit(pool, &task->rolled.future.work);
     if (status != FW_OK) status = take_back(task, status);
-    if (prefers) fw_future_end_preferring(&task->future, status == FW_OK);
+    if (prefers) fw_future_end_preferring(&task->rolled.future, status == FW_OK);
     return status;
 }
 
 /* What a wait for the group depends on. */
 
-static fw_future *future_at(fw_link *link) {
-    return &FW_CONTAINER_OF(link, member_task, link)->future;
-}
-
-/* The unstarted task that the group's scheduler would take first; or NULL. */
-static fw_future *next_task(fw_group *group) {
-    bool newest = fw_pool_takes_newest(group->future.pool);
-    fw_link *link = newest ? group->tasks.last : group->tasks.first;
-    while (link && fw_future_stage(future_at(link)) != FW_QUEUED)
-        link = newest ? link->previous : link->next;
-    return link ? future_at(link) : NULL;
-}
-
 /* A task may submit more, so a thread that runs them comes back to the group after each. */
 static void add_inputs(fw_future *future, fw_search *search) {
     fw_group *group = FW_CONTAINER_OF(future, fw_group, future);
-    bool runs_tasks = search->group_turns > 0 && fw_may_help(future->pool) && !fw_stop_requested();
-    fw_lock_acquire(&group->lock);
-    fw_future *next = runs_tasks ? next_task(group) : NULL;
-    if (next) {
+    if (search->group_turns > 0 && fw_may_help(future->pool) && !fw_stop_requested() &&
+        fw_roll_add_next(&group->roll, search, fw_pool_takes_newest(future->pool))) {
         search->group_turns--;
-        fw_search_add(search, future, false);
-        fw_search_add(search, next, false);
+        fw_search_come_back(search);
+        return;
     }
-    for (fw_link *link = group->children.last; link && !next; link = link->previous)
+    fw_lock_acquire(&group->lock);
+    for (fw_link *link = group->children.last; link; link = link->previous)
         fw_search_add(search, &FW_CONTAINER_OF(link, fw_group, sibling)->future, false);
-    for (fw_link *link = group->tasks.last; link && search->is_survey; link = link->previous)
-        fw_search_add(search, future_at(link), false);
     fw_lock_release(&group->lock);
+    if (search->is_survey) fw_roll_add_all(&group->roll, search);
 }
 
 /* The handle. */
 
+static void destroy(fw_future *future) {
+    fw_roll_free(&FW_CONTAINER_OF(future, fw_group, future)->roll);
+}
+
 fw_status fw_group_create(fw_group **group, fw_pool *pool, fw_group *parent,
                           fw_group_hook *on_complete, void *context) {
-    static const fw_future_type type = {FW_FUTURE_WORK, .add_inputs = add_inputs};
+    static const fw_future_type type = {FW_FUTURE_WORK, .add_inputs = add_inputs,
+                                        .destroy = destroy};
     fw_status status = group ? fw_pool_check(pool) : FW_NULL_ARGUMENT;
     if (status == FW_OK && parent) status = check(parent);
     if (status != FW_OK) return status;
     fw_group *made = fw_future_create(sizeof *made, &type, FW_HELD, pool, NULL);
     if (!made) return FW_NO_MEMORY;
-    if (parent && !join(parent, NULL)) return fw_future_refuse(&made->future, NULL, FW_CLOSED);
+    if (parent && !fw_roll_join(&parent->roll, NULL))
+        return fw_future_refuse(&made->future, NULL, FW_CLOSED);
     fw_future_set_error(&made->future, 0); /* it may complete after its pool is gone */
     made->parent = parent;
     made->on_complete = on_complete;
     made->context = context;
-    made->members = 1;
+    made->roll = (fw_roll){.members = 1};
     made->is_closed = false;
     made->verdict = UNDECIDED;
     made->lock = (fw_lock){FW_UNLOCKED};
-    made->tasks = made->children = (fw_list){NULL, NULL};
+    made->children = (fw_list){NULL, NULL};
     fw_future_retain(&made->future);
     if (parent) adopt(parent, made);
     *group = made;
@@ -311,7 +282,7 @@ int fw_group_error(fw_group *group) {
 fw_status fw_group_cancel(fw_group *group) {
     fw_status status = check(group);
     if (status != FW_OK) return status;
-    if (!join(group, NULL))
+    if (!fw_roll_join(&group->roll, NULL))
         return FW_SETTLED; /* as a member it keeps the group alive while it stops */
     status = stop(group, CANCELLED_BY_HAND) ? FW_OK : FW_SETTLED;
     leave(group, NULL);

@@ -23,8 +23,7 @@ static fw_status settle(fw_promise *promise, void *value, int error) {
     future->value = value;
     if (error) fw_future_set_error(future, error);
     fw_future_retain(future); /* a thread that this wakes may release both handles */
-    fw_future_settle(future, error ? FW_FAILED : FW_OK);
-    fw_future_release(future);
+    fw_future_finish(future, error ? FW_FAILED : FW_OK);
     return FW_OK;
 }
 

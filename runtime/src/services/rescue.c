@@ -19,7 +19,7 @@ static void end_survey(fw_search *search, fw_review *review) {
 
 /* The wait that holds up a future which is running; or NULL. */
 static fw_stall *holding_up(fw_future *future) {
-    if (fw_future_poll(future) || fw_future_stage(future) != FW_STARTED) return NULL;
+    if (fw_future_is_settled(future) || fw_future_stage(future) != FW_STARTED) return NULL;
     return fw_stall_holding_up(future->pool, fw_load(&future->work.runner, FW_RELAXED));
 }
 

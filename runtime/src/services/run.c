@@ -4,8 +4,6 @@
 #include "services/future.h"
 #include "services/trampoline.h"
 
-#include <stdlib.h>
-
 /* The pointers are into the stack of the caller, which waits until the run is over. */
 typedef struct queued_run {
     fw_future future;
@@ -25,7 +23,7 @@ static void execute(fw_future *future) {
     fw_trampoline_resume(trampoline);
     fw_float_mode_swap(float_mode);
     fw_scope_swap(workers);
-    fw_future_settle(future, FW_OK);
+    fw_future_finish(future, FW_OK);
 }
 
 static fw_status queue_and_await(queued_run *run, fw_pool *pool, fw_stop *stop, fw_record *root) {
@@ -47,7 +45,7 @@ static fw_status queue_and_await(queued_run *run, fw_pool *pool, fw_stop *stop, 
  * memory its future is on this stack, and the caller also waits until all have let go of that. */
 __attribute__((noinline)) static fw_status run_queued(fw_pool *pool, fw_stop *stop,
                                                       fw_record *root) {
-    queued_run on_stack, *run = malloc(sizeof *run);
+    queued_run on_stack, *run = fw_block_allocate(sizeof *run);
     fw_status status = queue_and_await(run ? run : &on_stack, pool, stop, root);
     if (run) fw_future_release(&run->future);
     while (!run && fw_load(&on_stack.future.completion.references, FW_ACQUIRE) > 1) fw_yield();

@@ -34,6 +34,18 @@ void fw_search_add(fw_search *search, fw_future *future, bool is_optional) {
         push(search, (fw_step){future, search->current.is_optional || is_optional, false});
 }
 
+void fw_search_yield_current(fw_search *search) {
+    push(search, (fw_step){search->current.future, search->current.is_optional, true});
+}
+
+void fw_search_come_back(fw_search *search) {
+    fw_search_add(search, search->current.future, false);
+    if (search->is_incomplete) return;
+    fw_step *last = steps_of(search) + search->count - 1, again = *last;
+    *last = last[-1];
+    last[-1] = again;
+}
+
 static int compare(const void *left, const void *right) {
     return ((uintptr_t)left > (uintptr_t)right) - ((uintptr_t)left < (uintptr_t)right);
 }
@@ -68,8 +80,7 @@ static bool expand(fw_search *search) {
         !fw_completion_lock(&future->completion))
         return false;
     bool is_held = fw_future_stage(future) == FW_HELD;
-    if (is_held && !search->is_survey && type->execute)
-        push(search, (fw_step){future, false, true});
+    if (is_held && !search->is_survey && type->execute) fw_search_yield_current(search);
     if (is_held) type->add_inputs(future, search);
     fw_completion_unlock(&future->completion);
     return is_held;

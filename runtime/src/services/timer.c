@@ -9,8 +9,6 @@
 #include "services/failure.h"
 #include "services/pending.h"
 
-#include <stdlib.h>
-
 /* The most timers that the thread takes out in one lock section. */
 enum { BATCH = 64 };
 
@@ -19,7 +17,8 @@ enum { BATCH = 64 };
 
 /* Under the list's lock. */
 typedef struct timers {
-    fw_pending periodic; /* in the heap or not; each has room kept for its return */
+    fw_pending periodic;   /* in the heap or not */
+    size_t periodic_count; /* each has room kept for its return */
     fw_heap waiting;
     fw_instant wakes_at;
     fw_parker parker;
@@ -78,7 +77,7 @@ static fw_future *hold(timer *taken) {
 
 static fw_future *take_first(timers *self) {
     timer *first = FW_CONTAINER_OF(fw_heap_pop(&self->waiting), timer, in_heap);
-    fw_heap_shrink(&self->waiting, self->periodic.count);
+    fw_heap_shrink(&self->waiting, self->periodic_count);
     return hold(first);
 }
 
@@ -122,7 +121,7 @@ static void on_destroy(fw_service *service) {
     fw_unpark(&self->parker);
     if (self->pool) fw_thread_join(self->thread);
     fw_heap_free(&self->waiting);
-    free(self);
+    fw_pending_free(&self->periodic);
 }
 
 static const fw_service_type service_type = {on_shutdown, on_destroy};
@@ -140,8 +139,11 @@ static void insert(timers *self, fw_future *added, fw_instant due) {
 }
 
 /* Needs the lock. Gets everything that one more timer needs, the hold last. */
-static fw_status admit(timers *self, fw_pool *pool) {
-    if (!fw_heap_reserve(&self->waiting, self->periodic.count + 1)) return FW_NO_MEMORY;
+static fw_status admit(timers *self, fw_pool *pool, bool repeats) {
+    if (repeats && fw_pool_is_shut_down(pool)) return FW_SHUT_DOWN;
+    if (!fw_heap_reserve(&self->waiting, self->periodic_count + 1) ||
+        (repeats && !fw_pending_reserve(&self->periodic)))
+        return FW_NO_MEMORY;
     if (!self->pool) {
         self->pool = pool;
         self->wakes_at = AWAKE;
@@ -157,9 +159,10 @@ static fw_status start(fw_future *made, fw_future **handle, fw_instant due) {
     if (!self) return fw_future_refuse(made, handle, FW_NO_MEMORY);
     fw_future_hand_out(made, handle);
     lock(self);
-    fw_status status = repeats && fw_pool_is_shut_down(pool) ? FW_SHUT_DOWN : admit(self, pool);
+    fw_status status = admit(self, pool, repeats);
     if (status == FW_OK) {
-        if (repeats) fw_pending_add(&self->periodic, &periodic_of(made)->listing, made);
+        if (repeats) periodic_of(made)->listing = fw_pending_add(&self->periodic, made);
+        self->periodic_count += repeats;
         insert(self, made, due);
     }
     unlock(self);
@@ -175,7 +178,7 @@ static bool detach(fw_future *future) {
     bool is_waiting = detached->in_heap.position != 0;
     if (is_waiting) {
         fw_heap_remove(&self->waiting, &detached->in_heap);
-        fw_heap_shrink(&self->waiting, self->periodic.count);
+        fw_heap_shrink(&self->waiting, self->periodic_count);
         hold(detached);
     }
     unlock(self);
@@ -195,7 +198,8 @@ static void execute_once(fw_future *future) {
 
 fw_status fw_schedule_at(fw_pool *pool, fw_future **future, const fw_action *action,
                          int64_t instant) {
-    static const fw_future_type type = {FW_FUTURE_WORK, execute_once, detach, vacate, NULL};
+    static const fw_future_type type = {FW_FUTURE_WORK, .execute = execute_once, .detach = detach,
+                                        .retire = vacate};
     fw_status status = fw_action_check(pool, action);
     if (status != FW_OK) return fw_future_refuse(NULL, future, status);
     fw_future *made = fw_future_create(sizeof(timer), &type, FW_HELD, pool, action);
@@ -237,7 +241,11 @@ static bool rearm(fw_future *future) {
 
 static void retire(fw_future *future) {
     vacate(future);
-    fw_pending_leave(&timers_of(future)->periodic, &periodic_of(future)->listing);
+    timers *self = timers_of(future);
+    lock(self);
+    self->periodic_count--;
+    unlock(self);
+    fw_pending_leave(periodic_of(future)->listing);
 }
 
 static void end_run(fw_future *future) {
@@ -253,6 +261,7 @@ static void execute_periodic(fw_future *future) {
     if (error && !(fw_completion_state(&future->completion) & FW_IS_CANCELLED))
         fw_report_failure(future->pool, error);
     end_run(future);
+    fw_future_release(future);
 }
 
 /* A policy discards one run, and never the timer. */
@@ -272,10 +281,9 @@ fw_status fw_schedule_every(fw_pool *pool, fw_future **future, const fw_action *
                             fw_duration delay, fw_duration period, fw_repeat repeat) {
     static const fw_future_type type = {
         {fw_future_run_work, drop_run, fw_future_is_stale, fw_future_end_preference, false},
-        execute_periodic,
-        detach,
-        retire,
-        NULL};
+        .execute = execute_periodic,
+        .detach = detach,
+        .retire = retire};
     fw_status status = fw_action_check(pool, action);
     if (delay < 0 || period <= 0) status = FW_BAD_DURATION;
     if ((unsigned)repeat > FW_FIXED_DELAY) status = FW_BAD_REPEAT;

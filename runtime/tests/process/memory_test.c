@@ -220,3 +220,46 @@ SCHEDULER_TEST(a_repeated_timed_wait_leaves_nothing_behind) {
     CHECK_OK(fw_pool_destroy(pool));
     CHECK_OK(fw_pool_destroy(other));
 }
+
+/* --- Slabs --- */
+
+static void keep_one_in_many(void *survivor) {
+    enum { MANY = 100 };
+    pledge made[MANY];
+    for (int i = 0; i < MANY; i++) made[i] = make_pledge();
+    for (int i = 1; i < MANY; i++) release_pledge(made[i]);
+    *(pledge *)survivor = made[0];
+}
+
+static void *keep_one_and_exit(void *survivor) {
+    keep_one_in_many(survivor);
+    return NULL;
+}
+
+TEST(a_future_that_lives_long_does_not_keep_its_neighbours_memory) {
+    enum { SURVIVORS = 2000, BY_OTHER_THREADS = 500 };
+    static pledge survivors[SURVIVORS];
+    size_t before = held();
+    fw_pool *pool = create_pool((fw_pool_options){.threads = 1});
+    size_t with_pool = held();
+    for (int i = 0; i < BY_OTHER_THREADS; i++) {
+        pthread_t thread;
+        CHECK_EQUAL(pthread_create(&thread, NULL, keep_one_and_exit, &survivors[i]), 0);
+        pthread_join(thread, NULL);
+    }
+    for (int i = BY_OTHER_THREADS; i < SURVIVORS; i++) keep_one_in_many(&survivors[i]);
+    CHECK(held() < with_pool + MIB);
+    CHECK_OK(fw_pool_destroy(pool));
+    for (int i = 0; i < SURVIVORS; i++) release_pledge(survivors[i]);
+    CHECK_EQUAL(held(), before);
+}
+
+TEST(futures_that_end_while_the_pool_sleeps_are_given_back) {
+    static pledge made[ITEMS];
+    fw_pool *pool = create_pool((fw_pool_options){.threads = 1});
+    for (int i = 0; i < ITEMS; i++) made[i] = make_pledge();
+    size_t peak = held();
+    for (int i = 0; i < ITEMS; i++) release_pledge(made[i]);
+    check_given_back(peak);
+    CHECK_OK(fw_pool_destroy(pool));
+}

@@ -276,6 +276,29 @@ FAULT_TEST(groups) {
     CHECK_OK(fw_pool_destroy(pool));
 }
 
+FAULT_TEST(large_groups_and_graphs) {
+    enum { TASKS = 70 }; /* past a slab, a page of pending futures and a group's first list */
+    fw_pool *pool = create_sound_pool(options);
+    atomic_int runs = 0;
+    int accepted = 0;
+    fw_group *group = NULL;
+    pledge start = {0};
+    if (worked(fw_group_create(&group, pool, NULL, NULL, NULL)) &&
+        worked(fw_promise_create(&start.promise, &start.future))) {
+        fw_future *twice[] = {start.future, start.future};
+        for (int i = 0; i < TASKS; i++) {
+            accepted += worked(fw_group_submit(group, ACTION(count_run, &runs)));
+            accepted += worked(fw_future_then_all(twice, 2, pool, NULL, ACTION(count_run, &runs)));
+        }
+        CHECK_OK(fw_promise_complete(start.promise, NULL));
+        CHECK_OK(fw_group_wait(group, FW_FOREVER));
+    }
+    CHECK_OK(fw_pool_destroy(pool));
+    CHECK_EQUAL(runs, accepted);
+    fw_group_release(group);
+    release_pledge(start);
+}
+
 FAULT_TEST(timers) {
     fw_pool *pool = create_sound_pool(options);
     probe once = {0}, repeated = {0};

@@ -111,6 +111,8 @@ static fw_future *start(node *self, node *child, fw_future *earlier) {
     if (way == 0) status = fw_schedule(pool, &future, &action, below(&self->choices, 200000));
     if (way == 1 && earlier) status = fw_future_then(earlier, pool, &future, &action);
     if (way == 2 && earlier) status = fw_future_after(earlier, pool, &future, &action);
+    if (way == 3 && earlier)
+        status = fw_future_then_all((fw_future *[]){earlier, earlier}, 2, pool, &future, &action);
     CHECK_OK(status == FW_REJECTED ? fw_submit(pool, &future, &action) : status);
     return future;
 }
