@@ -10,6 +10,7 @@
 #include <forkwise/error.hpp>
 #include <forkwise/future.hpp>
 #include <forkwise/join.hpp>
+#include <forkwise/parallel.hpp>
 #include <forkwise/pool.hpp>
 #include <forkwise/scope.hpp>
 

@@ -57,6 +57,7 @@ struct counted {
     static inline std::atomic<int> alive;
     counted() { alive++; }
     counted(const counted &) noexcept { alive++; }
+    counted &operator=(const counted &) = default;
     ~counted() { alive--; }
 };
 
