@@ -32,6 +32,9 @@ public:
         if (!fw_publish(record, task::run)) fw_this_position.top = current()->top = record + 1;
     }
 
+    /// Stops the scope as an exception would, but it then returns as usual. Any thread.
+    void cancel() noexcept { tasks_.cancel(); }
+
 private:
     template <class Body>
     friend auto scope(fw_pool *pool, Body &&body);
@@ -97,7 +100,10 @@ auto scope(fw_pool *pool, Body &&body) {
     tasks.tasks_.finish(detail::run(pool, tasks.tasks_.stop(), [&](fw_record *top) {
         tasks.run_and_join(top, [&] { result.emplace(detail::value_of(call)); });
     }));
-    if constexpr (!std::is_void_v<decltype(call())>) return std::move(*result);
+    if constexpr (!std::is_void_v<decltype(call())>) {
+        if (!result) throw error(FW_STOPPED);
+        return std::move(*result);
+    }
 }
 
 template <class Body>

@@ -119,6 +119,24 @@ SCHEDULER_TEST(an_exception_stops_the_rest_of_a_scope) {
     CHECK_EQUAL(progress, 2);
 }
 
+POOL_TEST(a_cancelled_scope_ends_quietly) {
+    fw::pool pool(options);
+    std::atomic<int> visits = 0;
+    auto search = [&](this auto self, fw::spawner &tasks, int height) -> void {
+        if (++visits == 1000) tasks.cancel();
+        for (int child = 0; height > 0 && child < 2; child++)
+            tasks.spawn([=, &tasks] { fib(3), self(tasks, height - 1); });
+    };
+    CHECK_EQUAL(fw::scope(pool, [&](fw::spawner &tasks) { return search(tasks, 60), 7; }), 7);
+    CHECK(visits >= 1000);
+
+    auto no_result = [](fw::spawner &tasks) {
+        tasks.cancel();
+        return fw::scope([](fw::spawner &) { return 7; });
+    };
+    CHECK_STATUS(status_of([&] { fw::scope(pool, no_result); }), FW_STOPPED);
+}
+
 TEST(a_scope_that_skips_a_task_says_so) {
     fw::pool pool(1);
     gate running = {};

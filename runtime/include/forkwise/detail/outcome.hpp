@@ -82,6 +82,11 @@ public:
         }
     }
 
+    /// Takes the place of the first exception.
+    void cancel() noexcept {
+        if (claim()) fw_stop_request(&stop_);
+    }
+
     /// Once they have all ended, with the status of the call that ran them.
     void finish(fw_status status) const {
         if (failure_) std::rethrow_exception(failure_);
