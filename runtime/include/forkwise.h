@@ -11,6 +11,7 @@
 #include <forkwise/presets.h>
 #include <forkwise/queue.h>
 #include <forkwise/shared.h>
+#include <forkwise/sort.h>
 #include <forkwise/stop.h>
 #include <forkwise/task.h>
 #include <forkwise/timer.h>

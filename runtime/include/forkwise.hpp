@@ -13,5 +13,6 @@
 #include <forkwise/parallel.hpp>
 #include <forkwise/pool.hpp>
 #include <forkwise/scope.hpp>
+#include <forkwise/sort.hpp>
 
 #endif

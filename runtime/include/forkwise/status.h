@@ -47,7 +47,9 @@
     X(FW_BAD_ENDING, "the ending is not FW_FINISH_BATCH or FW_DRAIN_SOURCE")                      \
     X(FW_NOT_SHARED, "the pool was not acquired by name, or its last user has released it")       \
     X(FW_BAD_TUNING,                                                                              \
-      "spin_us, victims, steal_batch, wake_fanout, join_helps or max_forks is out of range")
+      "spin_us, victims, steal_batch, wake_fanout, join_helps or max_forks is out of range")      \
+    X(FW_BAD_SIZE, "the size in bytes is zero, or larger than any object")                        \
+    X(FW_BAD_ALIGNMENT, "the alignment is not a power of two")
 
 #define FW_STATUS_NAME_(name, text) name,
 typedef enum fw_status { FW_STATUS_TABLE(FW_STATUS_NAME_) } fw_status;
