@@ -10,6 +10,7 @@
 #include <forkwise/pool.h>
 #include <forkwise/presets.h>
 #include <forkwise/queue.h>
+#include <forkwise/scratch.h>
 #include <forkwise/shared.h>
 #include <forkwise/sort.h>
 #include <forkwise/stop.h>

@@ -64,6 +64,10 @@ fw_pool *fw_current_pool(void) {
     return fw_this_thread.visit ? fw_this_thread.visit->pool : NULL;
 }
 
+const void *fw_worker_identity(void) {
+    return fw_this_thread.seat ? (void *)fw_this_thread.seat : &fw_this_thread;
+}
+
 int fw_worker_index(void) {
     return fw_this_thread.seat ? fw_this_thread.seat->index : -1;
 }

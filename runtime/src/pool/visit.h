@@ -32,6 +32,10 @@ const fw_visit *fw_visit_to(const fw_visit *visits, const fw_pool *pool);
 /* The seat that they hold in the pool, or NULL. Neither of these two touches the pool. */
 fw_seat *fw_seat_held_in(const fw_visit *visits, const fw_pool *pool);
 
+/* An address that stands for the calling thread's seat, or for the thread if it has none. Only once
+ * that seat or thread is gone may it stand for another. */
+const void *fw_worker_identity(void);
+
 /* Whether a wait on the calling thread may run the pool's queued work: the thread holds a seat
  * there, the pool allows helping, and the work would have the stack that a worker gives it. */
 bool fw_may_help(const fw_pool *pool);

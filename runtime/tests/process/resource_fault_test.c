@@ -364,3 +364,14 @@ TEST(queues_and_latches) {
         if (kind != FW_SYNCHRONOUS_QUEUE)
             with_every_fault(fill_and_empty, (fw_pool_options){.queue = kind});
 }
+
+static void use_scratch(fw_pool_options) {
+    fw_scratch *scratch;
+    if (!worked(fw_scratch_create(&scratch, &(fw_scratch_type){.size = 1}, NULL))) return;
+    worked(fw_scratch_get(scratch) ? FW_OK : FW_NO_MEMORY);
+    fw_scratch_destroy(scratch);
+}
+
+TEST(using_scratch) {
+    with_every_fault(use_scratch, (fw_pool_options){});
+}
