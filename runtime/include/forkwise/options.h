@@ -103,6 +103,11 @@ typedef struct fw_pool_options {
 
     size_t max_forks; /* unjoined forks that a worker records, at 128 bytes of address space each;
                          further ones are calls; default 131072 */
+
+    /* Each of the first `threads` workers gets one of the creator's CPUs, a core each before any
+     * core has two. Spares, outside callers and workers beyond the CPUs stay free. Default off. */
+    fw_switch pin_threads;
+    int reserved; /* must be 0 */
 } fw_pool_options;
 
 /* The smaller of the affinity mask and the cgroup CPU quota; at least 1. */

@@ -1,38 +1,20 @@
 #include "base/cpu_count.h"
 
+#include "base/kernel_files.h"
+
 #include <forkwise/options.h>
 
 #include <limits.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 /* --- The quota --- */
 
-static FILE *open_in(const char *directory, const char *name) {
-    char path[PATH_MAX];
-    int length = snprintf(path, sizeof path, "%s/%s", directory, name);
-    return length > 0 && (size_t)length < sizeof path ? fopen(path, "re") : NULL;
-}
-
-/* Leaves a number alone where the file has none, as for the quota "max". */
-static void read_numbers(const char *directory, const char *name, long long *first,
-                         long long *second) {
-    FILE *file = open_in(directory, name);
-    if (!file) return;
-    char line[64], *rest;
-    if (fgets(line, sizeof line, file)) {
-        *first = strtoll(line, &rest, 10);
-        if (second) *second = strtoll(rest, NULL, 10);
-    }
-    fclose(file);
-}
-
 static int limit_of(const char *directory) {
     long long quota = 0, period = 0;
-    read_numbers(directory, "cpu.max", &quota, &period);
-    read_numbers(directory, "cpu.cfs_quota_us", &quota, NULL);
-    read_numbers(directory, "cpu.cfs_period_us", &period, NULL);
+    fw_read_numbers(directory, "cpu.max", &quota, &period);
+    fw_read_numbers(directory, "cpu.cfs_quota_us", &quota, NULL);
+    fw_read_numbers(directory, "cpu.cfs_period_us", &period, NULL);
     if (quota <= 0 || period <= 0 || quota / period >= INT_MAX) return INT_MAX;
     return (int)((quota - 1) / period + 1);
 }
@@ -61,7 +43,7 @@ static const char *mount_for(char *controllers) {
 
 int fw_cgroup_cpu_limit(const char *root) {
     int limit = INT_MAX;
-    FILE *file = open_in(root, "proc/self/cgroup");
+    FILE *file = fw_open_in(root, "proc/self/cgroup");
     if (!file) return limit;
     char line[PATH_MAX];
     while (fgets(line, sizeof line, file)) { /* ID:CONTROLLERS:GROUP */

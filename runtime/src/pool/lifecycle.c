@@ -105,6 +105,7 @@ fw_status fw_pool_create_from(fw_pool **created, const fw_pool_options *options,
     fw_pool *pool = fw_allocate_lines(sizeof *pool);
     if (!pool) return FW_NO_MEMORY;
     pool->inheritance = inheritance;
+    if (settings.pin_threads == FW_ON) fw_pinning_init(&pool->pinning, &inheritance.cpus, "");
     pool->origin = origin;
     configure(pool, &settings);
     status = start(pool);

@@ -4,6 +4,7 @@
 
 #include "base/callback.h"
 #include "base/inheritance.h"
+#include "base/pinning.h"
 #include "base/slab.h"
 #include "base/thread.h"
 #include "pool/service.h"
@@ -172,6 +173,7 @@ struct fw_pool {
     fw_list idle_waiters;
     fw_retry retry;             /* after a thread could not be started */
     fw_inheritance inheritance; /* constant */
+    fw_pinning pinning;         /* constant */
     fw_slab_keeper keeper;
 
     fw_seat *seats[2 * FW_MAX_THREADS]; /* workers and spares */

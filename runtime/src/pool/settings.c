@@ -49,7 +49,8 @@ static fw_status settle_switches(fw_pool_options *settings) {
                      settle_switch(&settings->membarrier, true) &&
                      settle_switch(&settings->plain_blocking, false) &&
                      settle_switch(&settings->count_forks, false) &&
-                     settle_switch(&settings->block_signals, false);
+                     settle_switch(&settings->block_signals, false) &&
+                     settle_switch(&settings->pin_threads, false);
     return are_valid ? FW_OK : FW_BAD_SWITCH;
 }
 
@@ -126,7 +127,8 @@ fw_status fw_settle_sizes(fw_pool_options *settings, const fw_cpus *allowed) {
 
 fw_status fw_settle_options(fw_pool_options *settings, const fw_pool_options *given, size_t size,
                             const fw_cpus *allowed) {
-    if (!fw_copy_sized(settings, sizeof *settings, given, size)) return FW_BAD_OPTIONS;
+    if (!fw_copy_sized(settings, sizeof *settings, given, size) || settings->reserved)
+        return FW_BAD_OPTIONS;
     if (settings->scheduler == FW_DEFAULT_SCHEDULER) settings->scheduler = FW_STEAL;
     if (!fw_scheduler_table_of(settings->scheduler)) return FW_BAD_SCHEDULER;
     if (!settings->name) settings->name = "forkwise";

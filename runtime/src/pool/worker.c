@@ -211,6 +211,9 @@ void *fw_worker_main(void *its_seat) {
     char number[12];
     snprintf(number, sizeof number, "%d", seat->index);
     fw_pool_adopt_thread(pool, number);
+    if (pool->options.pin_threads == FW_ON &&
+        seat->index < fw_load(&pool->threads.core, FW_RELAXED))
+        fw_pinning_apply(&pool->pinning, seat->index);
     run_hook(seat, pool->options.on_thread_start);
     fw_thread_has_started(pool);
 

@@ -20,6 +20,7 @@ process_test(growing_structs)
 process_test(idle)
 process_test(inheritance)
 process_test(memory WRAP malloc calloc realloc aligned_alloc free)
+process_test(pinning WRAP sched_setaffinity)
 process_test(resource_fault
   WRAP malloc calloc realloc aligned_alloc free mmap munmap pthread_create pthread_join)
 process_test(sandbox)

@@ -1,46 +1,19 @@
 /* The default thread count, from the affinity mask and from cgroup trees made up for the test. */
 #include "base/cpu_count.h"
-#include "check.h"
+#include "file_tree.h"
 
-#include <ftw.h>
 #include <limits.h>
 #include <sched.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-#include <sys/stat.h>
 
 #define GROUPS "proc/self/cgroup"
 #define V2 "sys/fs/cgroup/"
 #define V1 "sys/fs/cgroup/cpu/"
 
-typedef struct file {
-    const char *path, *text;
-} file;
-
-static void write_file(const char *root, file a_file) {
-    char path[PATH_MAX];
-    snprintf(path, sizeof path, "%s/%s", root, a_file.path);
-    for (char *slash = path + strlen(root); (slash = strchr(slash + 1, '/'));) {
-        *slash = '\0';
-        mkdir(path, S_IRWXU);
-        *slash = '/';
-    }
-    FILE *stream = fopen(path, "w");
-    CHECK(stream && fputs(a_file.text, stream) >= 0 && fclose(stream) == 0);
-}
-
-static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place) {
-    (void)status, (void)kind, (void)place;
-    return remove(path);
-}
-
 static int limit_in(const file *files) {
     char root[] = "cgroup-XXXXXX";
-    CHECK(mkdtemp(root));
-    for (; files->path; files++) write_file(root, *files);
+    make_tree(root, files);
     int limit = fw_cgroup_cpu_limit(root);
-    CHECK(nftw(root, remove_entry, 16, FTW_DEPTH | FTW_PHYS) == 0);
+    remove_tree(root);
     return limit;
 }
 

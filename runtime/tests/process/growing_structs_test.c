@@ -5,7 +5,7 @@
 
 /* A field added in tail padding would be read from an older program's garbage. */
 #define ENDS_WITH(type, field) (offsetof(type, field) + sizeof((type *)0)->field == sizeof(type))
-_Static_assert(ENDS_WITH(fw_pool_options, max_forks), "name the last field here");
+_Static_assert(ENDS_WITH(fw_pool_options, reserved), "name the last field here");
 _Static_assert(ENDS_WITH(fw_loop_options, on_error), "name the last field here");
 
 enum { GARBAGE = 0xA5 };
@@ -33,6 +33,7 @@ TEST(a_newer_program_works_until_it_uses_a_newer_option) {
     newer.added = 1;
     CHECK_STATUS(fw_pool_create_sized(&pool, &newer.known, sizeof newer), FW_BAD_OPTIONS);
     CHECK_STATUS(fw_pool_acquire_sized(&pool, "newer", &newer.known, sizeof newer), FW_BAD_OPTIONS);
+    CHECK_STATUS(fw_pool_create(&pool, &(fw_pool_options){.reserved = 1}), FW_BAD_OPTIONS);
 }
 
 TEST(counts_fill_the_callers_struct_and_no_more) {
