@@ -12,7 +12,7 @@ common := -MMD -MP -fno-pie -Wall -Wextra -Werror -I. -I../include -I../src
 
 # Small capacities bring growth, overflow and warming up within a short execution.
 capacities := -DFW_FIRST_RING_SLOTS=2 -DFW_DEFAULT_FORKS=6 -DFW_CREDIT=2 -DFW_BATCH_SHARE=1 \
-    -DFW_WARM_AFTER=1 -DFW_TINY_RUN=2000 -DFW_SLAB_SIZES=3 -DFW_SLAB_BLOCKS=5 \
+    -DFW_WARM_AFTER=1 -DFW_TINY_RUN=2000 -DFW_SHARE_FANOUT=2 -DFW_QUIET_LOOKS=1 -DFW_SLAB_SIZES=3 -DFW_SLAB_BLOCKS=5 \
     -DFW_PAGE_FUTURES=2 -DFW_SMALL_GROUP=1
 
 compile_checked = $(instrumenting_cc) -O1 $(common) -Wno-unused-value $(capacities) -c $< -o $@

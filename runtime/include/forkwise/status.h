@@ -8,7 +8,7 @@
 #define FW_STATUS_TABLE(X)                                                                        \
     X(FW_OK, "success")                                                                           \
     X(FW_TIMED_OUT, "the timeout passed first")                                                   \
-    X(FW_STOPPED, "the waiting task was asked to stop")                                           \
+    X(FW_STOPPED, "the waiting task or the loop was asked to stop")                               \
     X(FW_REJECTED, "the pool's queue is full")                                                    \
     X(FW_SHUT_DOWN, "the pool is shut down")                                                      \
     X(FW_CANCELLED, "the task was cancelled")                                                     \
@@ -33,8 +33,8 @@
     X(FW_UNREACHABLE_MAXIMUM, "max_threads is above threads, but an unbounded queue never fills") \
     X(FW_NOTHING_TO_DISCARD, "discard-oldest needs a queue that holds tasks")                     \
     X(FW_NEEDS_CENTRAL, "only the central scheduler has queue kinds and grows on demand")         \
-    X(FW_BAD_RANGE, "the range ends before it begins")                                            \
-    X(FW_BAD_ACCUMULATOR, "the accumulator is empty or larger than FW_MAX_ACCUMULATOR")           \
+    X(FW_BAD_RANGE, "the range ends before it begins, or has more tiles than a size_t counts")    \
+    X(FW_BAD_ACCUMULATOR, "the accumulator has a size of zero")                                   \
     X(FW_FAILED, "the task returned an error code")                                               \
     X(FW_SETTLED, "the outcome is decided already")                                               \
     X(FW_WRONG_TYPE, "the future does not come from the task that the call names")                \

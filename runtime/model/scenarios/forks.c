@@ -55,7 +55,9 @@ static fw_seat *robbers[2];
 
 static void *rob(void *index) {
     fw_seat *seat = robbers[(size_t)index];
-    fw_thief thief = {&seat->queues.forks, seat->queues.forks.bottom, NULL, model_choose(2)};
+    fw_thief thief = {.stack = &seat->queues.forks,
+                      .top = seat->queues.forks.bottom,
+                      .is_hungry = model_choose(2)};
     for (int round = 0; round < 6; round++) {
         fw_seat *victim = model_choose(4) ? pool->seats[0] : robbers[model_choose(2)];
         fw_theft theft;
@@ -106,7 +108,8 @@ FW_VOID_TASK(announce_theft) {
  * earlier fork opens its guard. */
 FW_VOID_TASK(fork_past_a_sleeper, (fw_worker_queues *, worker)) {
     fw_permits_lock(pool);
-    fw_seat *other = fw_seat_lend(pool, false);
+    fw_seat *other = fw_seat_to_lend(pool);
+    fw_seat_lend(other, false);
     fw_permits_unlock(pool, 0);
     FW_CALL(fan, 0, (int)model_choose(2));
     fw_thread others[] = {spawn(ask_and_leave, worker), spawn(lie_down, other)};

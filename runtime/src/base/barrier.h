@@ -13,6 +13,14 @@ typedef struct fw_barrier {
     fw_instant rested_at;
 } fw_barrier;
 
+/* The light half; or a full fence, if there is no heavy barrier. */
+static inline void fw_light_barrier_for(const fw_barrier *barrier) {
+    if (barrier)
+        fw_light_barrier();
+    else
+        fw_full_fence();
+}
+
 /* Never zero. */
 static inline uint64_t fw_barrier_stamp(fw_barrier *barrier) {
     fw_full_fence();

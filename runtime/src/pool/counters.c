@@ -1,5 +1,7 @@
 #include "pool/counters.h"
 
+#include "pool/permits.h"
+
 unsigned fw_number_this_thread(void) {
     static FW_ATOMIC(unsigned) last_number;
     return fw_this_thread.number = fw_fetch_add(&last_number, 1, FW_RELAXED) + 1;
@@ -37,7 +39,7 @@ static bool is_balanced(fw_pool *pool) {
                   fw_load(&counters->abandoned, FW_ACQUIRE);
     for (unsigned number = 0; (counters = fw_counters_at(pool, number)); number++)
         opened += fw_load(&counters->opened, FW_ACQUIRE);
-    return closed == opened;
+    return closed == opened + fw_load(&pool->threads.recalled, FW_ACQUIRE);
 }
 
 /* The fence pairs with the one in fw_quiescence_await, and with other closers'. */
@@ -50,6 +52,8 @@ void fw_quiescence_check(fw_pool *pool) {
 }
 
 fw_status fw_quiescence_await(fw_pool *pool, bool sealed, fw_instant deadline) {
+    fw_permits_lock(pool); /* which recalls the loans that no counter shows */
+    fw_lock_release(&pool->threads.lock);
     fw_lock_acquire(&pool->lock);
     fw_fetch_add(&pool->idle_waiter_count, 1, FW_RELAXED);
     fw_full_fence();

@@ -6,12 +6,15 @@
 
 unsigned fw_number_this_thread(void);
 
+static inline unsigned fw_thread_number(void) {
+    return fw_this_thread.number ? fw_this_thread.number : fw_number_this_thread();
+}
+
 /* The calling worker's counters, or an outside set that it shares. */
 static inline fw_counters *fw_counters_of_thread(fw_pool *pool) {
     fw_seat *seat = fw_seat_in(pool);
     if (seat) return &seat->counters;
-    unsigned number = fw_this_thread.number ? fw_this_thread.number : fw_number_this_thread();
-    return &pool->outside_counters[number & (pool->injector_count - 1)];
+    return &pool->outside_counters[fw_thread_number() & (pool->injector_count - 1)];
 }
 
 /* The same, locked if shared. Destruction passes every lock, so the pool stays alive until

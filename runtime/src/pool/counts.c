@@ -12,6 +12,7 @@ static void add_counters(fw_counts *counts, fw_counters *counters) {
 
 static void add_seat(fw_counts *counts, fw_seat *seat) {
     counts->active += fw_load(&seat->active, FW_RELAXED);
+    counts->completed += fw_load(&seat->unseen_runs, FW_RELAXED);
     counts->steals += fw_load(&seat->steals, FW_RELAXED);
     counts->parks += fw_load(&seat->parks, FW_RELAXED);
     counts->lock_waits += fw_load(&seat->lock_waits, FW_RELAXED);

@@ -72,15 +72,29 @@ fw_job fw_take_from_lines(fw_pool *pool) {
 /* --- Stealing --- */
 
 static bool steal_fork(fw_seat *seat, fw_seat *victim, bool is_hungry, fw_found *found) {
-    fw_thief thief = {&seat->queues.forks, seat->queues.forks.bottom, NULL, is_hungry};
+    fw_thief thief = fw_idle_thief(seat, is_hungry);
     found->kind = FW_FOUND_FORK;
     return seat->forks.steal(&victim->queues, &thief, &found->theft);
 }
 
 static bool steal_from(fw_seat *seat, fw_seat *victim, bool is_hungry, fw_found *found) {
     if (fw_may_steal_forks(seat) && steal_fork(seat, victim, is_hungry, found)) return true;
+    fw_thief thief = fw_idle_thief(seat, is_hungry);
+    found->kind = FW_FOUND_LOOP;
+    if (fw_find_in_loops_of(victim, &thief, &found->opening)) return true;
     found->kind = FW_FOUND_JOB;
     return steal_job(seat, victim, &found->job);
+}
+
+/* Loops often come back to back. A searcher would be slower to see the next, and would make its
+ * owner miss the line of the searchers' count. */
+bool fw_await_next_loop(fw_seat *seat, fw_found *found) {
+    const fw_duration longest = 2 * FW_MICROSECOND, spin = seat->pool->spin_limit;
+    found->kind = FW_FOUND_LOOP;
+    for (fw_stopwatch since = fw_stopwatch_start();
+         !fw_find_in_latest_loop(seat, false, &found->opening); fw_pause(1))
+        if (fw_elapsed(since) >= (longest < spin ? longest : spin)) return false;
+    return true;
 }
 
 bool fw_steal_again(fw_seat *seat, fw_found *found) {
@@ -90,6 +104,9 @@ bool fw_steal_again(fw_seat *seat, fw_found *found) {
 
 bool fw_steal(fw_victims *victims, unsigned count, fw_found *found) {
     fw_seat *seat = victims->seat;
+    found->kind = FW_FOUND_LOOP;
+    if (fw_find_in_latest_loop(seat, fw_is_hungry(seat, victims->tried), &found->opening))
+        return true;
     for (fw_seat *victim, *last = NULL; count-- > 0 && (victim = fw_victims_next(victims));
          last = victim) {
         if (victim == last || !steal_from(seat, victim, fw_is_hungry(seat, victims->tried), found))

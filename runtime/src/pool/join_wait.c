@@ -3,11 +3,17 @@
 #include "base/spin.h"
 #include "pool/blocking.h"
 #include "pool/stacks.h"
+#include "pool/stint.h"
 #include "pool/theft.h"
 #include "pool/victims.h"
 
 /* A chain of thieves is rarely longer than the logarithm of their number. */
 enum { MOST_HOPS = 12 };
+
+/* A join that keeps hearing of a fork and cannot get it is not allowed to. This outlasts every
+ * other cause: a young fork, a thief's rest, an owner that does not answer. */
+#define LONGEST_CHASE (500 * FW_MICROSECOND)
+enum { FEWEST_CHASES = 8 };
 
 static bool is_with_thief(fw_record *record) {
     return fw_is_with_thief(fw_load(&record->marks, FW_SEQ_CST));
@@ -68,15 +74,15 @@ static bool steal_descendant(fw_seat *seat, fw_record *record, fw_seat *known, c
 /* --- Waiting --- */
 
 /* The thief's finish wakes it, and so does a descendant's fork unless `self` is NULL. Returns a
- * seat that may have such a fork already, and then does not sleep; but not twice in a row, since
- * the fork may be one that this join cannot take. An idle worker can, with the permit given up. */
+ * seat that may have such a fork already, and then does not sleep. A misled join sleeps even so,
+ * which frees its permit for a worker that may take anything. */
 __attribute__((noinline)) static fw_seat *park_join(fw_seat *seat, fw_record *record,
-                                                    const fw_thief *self, bool was_misled) {
+                                                    const fw_thief *self, bool is_misled) {
     fw_prepare_to_block(); /* first, since it may come to another join */
     fw_store(&seat->is_join_parked, true, FW_SEQ_CST);
     fw_seat *thief = thief_in(seat, fw_load(&record->marks, FW_RELAXED));
     fw_seat *found = self && thief ? fw_find_forks(seat->pool, self, &thief->queues.forks) : NULL;
-    if (was_misled) found = NULL;
+    if (is_misled) found = NULL;
     fw_stall stall = {.stolen = record};
     if (!found && is_with_thief(record)) {
         fw_count(&seat->parks, 1);
@@ -92,22 +98,49 @@ __attribute__((noinline)) static fw_seat *park_join(fw_seat *seat, fw_record *re
     return found;
 }
 
+static bool find_loop(fw_seat *seat, fw_record *record, fw_seat *known, const fw_thief *self,
+                      fw_opening *opening) {
+    fw_pool *pool = seat->pool;
+    fw_seat *thief = thief_in(seat, fw_load(&record->marks, FW_RELAXED));
+    if (known && fw_find_in_loops_of(known, self, opening)) return true;
+    if (thief && fw_find_in_loops_of(thief, self, opening)) return true;
+    return pool->options.join_helps == FW_HELP_DESCENDANTS &&
+           fw_load(&pool->latest_loop, FW_RELAXED) &&
+           fw_find_in_loops_of(pool->seats[fw_random_below(seat, (size_t)fw_seat_count(pool))],
+                               self, opening);
+}
+
+/* True if it has run a descendant: a fork, or a stint of a loop. */
+static bool help(fw_seat *seat, fw_record *record, fw_seat *known, const fw_thief *self) {
+    fw_theft theft;
+    fw_opening opening;
+    bool has_fork = fw_may_steal_forks(seat) && steal_descendant(seat, record, known, self, &theft);
+    if (!has_fork && !find_loop(seat, record, known, self, &opening)) return false;
+    fw_report_activity(seat, FW_WORKING);
+    if (has_fork)
+        fw_theft_run(seat, &theft, self->top);
+    else
+        fw_loop_help(seat, opening, self);
+    fw_report_activity(seat, FW_SEARCHING);
+    return true;
+}
+
 static void help_and_wait(fw_seat *seat, fw_record *record, fw_thief *self, bool steals) {
     fw_seat *known = NULL;
-    for (fw_spin spin = {0}; is_with_thief(record);) {
-        fw_theft theft;
+    unsigned chases = 0;
+    fw_stopwatch chasing = {};
+    for (fw_spin spin = {}; is_with_thief(record);) {
         self->is_hungry = fw_is_hungry(seat, spin.rounds) || known;
-        if (steals && fw_may_steal_forks(seat) &&
-            steal_descendant(seat, record, known, self, &theft)) {
-            fw_report_activity(seat, FW_WORKING);
-            fw_theft_run(seat, &theft, self->top);
-            fw_report_activity(seat, FW_SEARCHING);
+        if (steals && help(seat, record, known, self)) {
             known = NULL;
-            spin = (fw_spin){0};
-        } else if (!fw_spin_within(&spin, seat->pool->spin_limit)) {
-            known = park_join(seat, record, steals ? self : NULL, known != NULL);
-            spin = (fw_spin){0};
+        } else if (fw_spin_within(&spin, seat->pool->spin_limit)) {
+            continue;
+        } else {
+            if (!known) chases = 0, chasing = fw_stopwatch_start();
+            bool is_misled = ++chases > FEWEST_CHASES && fw_elapsed(chasing) > LONGEST_CHASE;
+            known = park_join(seat, record, steals ? self : NULL, is_misled);
         }
+        spin = (fw_spin){};
     }
 }
 
@@ -115,7 +148,7 @@ static void help_and_wait(fw_seat *seat, fw_record *record, fw_thief *self, bool
 void fw_await_thief(fw_seat *seat, fw_record *record, fw_record *base, fw_record *top) {
     uintptr_t withdrawn = fw_load(&record->task, FW_RELAXED);
     fw_store(&record->task, FW_RECORD_BUSY, FW_RELAXED);
-    fw_thief self = {&seat->queues.forks, top, base, false};
+    fw_thief self = {&seat->queues.forks, top, base, false, base == top ? record : NULL};
     bool helps = seat->helping_joins++ < fw_most_helping_joins(seat);
     while (helps && base + 1 < top && is_with_thief(record) && run_own_fork(seat, &self)) continue;
 
@@ -126,4 +159,9 @@ void fw_await_thief(fw_seat *seat, fw_record *record, fw_record *base, fw_record
     fw_report_activity(seat, FW_WORKING);
     seat->helping_joins--;
     fw_store(&record->task, withdrawn, FW_RELAXED);
+}
+
+void fw_await_loop(fw_seat *seat, fw_record *record) {
+    fw_record *top = fw_fork_stack_top(&seat->queues.forks);
+    fw_await_thief(seat, record, top, top);
 }

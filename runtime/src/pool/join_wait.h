@@ -7,4 +7,7 @@
 /* Returns once the record is no longer with a thief. The joining task's records are [base, top). */
 void fw_await_thief(fw_seat *seat, fw_record *record, fw_record *base, fw_record *top);
 
+/* The same in a task of the loop's owner, for the record that stands for a loop. */
+void fw_await_loop(fw_seat *seat, fw_record *record);
+
 #endif

@@ -28,7 +28,7 @@ static unsigned injectors_for(const fw_pool_options *settings) {
 }
 
 static bool has_sleepers(fw_worker_queues *worker) {
-    return fw_has_wakeable(fw_seat_of(&worker->forks)->pool);
+    return fw_wakeable(fw_seat_of(&worker->forks)->pool) > 0;
 }
 
 /* After a change that may let a thread start, or leave the pool with too few. */
@@ -198,6 +198,8 @@ static size_t shut_down(fw_pool *pool, fw_phase phase) {
     if (phase > fw_load(&pool->phase, FW_RELAXED)) fw_store(&pool->phase, phase, FW_RELEASE);
     fw_lock_release(&pool->lock);
     fw_counters_pass_all(pool);
+    fw_permits_lock(pool); /* which ends every offer of a seat */
+    fw_lock_release(&pool->threads.lock);
     fw_line_refuse_submitters(pool);
 
     /* Cancelling comes first: a task that is stopped would free its worker for the next. */

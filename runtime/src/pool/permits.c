@@ -52,7 +52,7 @@ static void publish_shortage(fw_threads *threads) {
     if (!was || !shortage) fw_fetch_add(&fw_short_pools, is_short ? 1 : -1, FW_RELAXED);
 }
 
-bool fw_permits_unlock(fw_pool *pool, int searchers_change) {
+bool fw_permits_publish(fw_pool *pool, int searchers_change) {
     fw_threads *threads = &pool->threads;
     int free = fw_permits_free(pool), was_wakeable = threads->wakeable;
     int startable = fw_seat_limit(pool) - threads->occupied;
@@ -62,7 +62,5 @@ bool fw_permits_unlock(fw_pool *pool, int searchers_change) {
     publish_shortage(threads);
     int change = (threads->wakeable - was_wakeable) * FW_ONE_WAKEABLE + searchers_change;
     if (change) fw_fetch_add(&pool->idle, (uint32_t)change, FW_SEQ_CST);
-    bool needs_look = searchers_change < 0 || (was_wakeable == 0 && threads->wakeable > 0);
-    fw_lock_release(&threads->lock);
-    return needs_look;
+    return searchers_change < 0 || (was_wakeable == 0 && threads->wakeable > 0);
 }

@@ -15,13 +15,30 @@ enum { FW_ONE_SEARCHER = 1, FW_ONE_WAKEABLE = 1 << 16 };
 /* How many pools of the process have a shortage. */
 extern FW_ATOMIC(int) fw_short_pools;
 
+/* Ends every offer of a seat, so that the numbers are true; see loans.h. */
+void fw_loans_recall(fw_pool *pool);
+
 static inline void fw_permits_lock(fw_pool *pool) {
     fw_lock_acquire(&pool->threads.lock);
+    if (pool->threads.offers) fw_loans_recall(pool);
 }
 
-/* Publishes what follows from the numbers, with a change in the count of searchers, and unlocks.
- * True if a producer may have woken nobody that it now would: the caller must take a last look. */
-bool fw_permits_unlock(fw_pool *pool, int searchers_change);
+static inline bool fw_permits_try_lock(fw_pool *pool) {
+    fw_lock *lock = &pool->threads.lock;
+    if (fw_load(&lock->state, FW_RELAXED) != FW_UNLOCKED || !fw_lock_try(lock)) return false;
+    if (pool->threads.offers) fw_loans_recall(pool);
+    return true;
+}
+
+/* Publishes what follows from the numbers, with a change in the count of searchers. True if a
+ * producer may have woken nobody that it now would: the caller must take a last look. */
+bool fw_permits_publish(fw_pool *pool, int searchers_change);
+
+static inline bool fw_permits_unlock(fw_pool *pool, int searchers_change) {
+    bool needs_look = fw_permits_publish(pool, searchers_change);
+    fw_lock_release(&pool->threads.lock);
+    return needs_look;
+}
 
 void fw_seat_set_state(fw_seat *seat, fw_seat_state state);
 

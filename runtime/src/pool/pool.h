@@ -35,6 +35,12 @@ typedef enum fw_seat_state {
     FW_SEAT_STATES
 } fw_seat_state;
 
+typedef struct fw_workshare fw_workshare;
+
+/* See loans.h. */
+typedef enum fw_loan { FW_NOT_OFFERED, FW_OFFERED, FW_TAKEN } fw_loan;
+enum { FW_OFFERS = 64 };
+
 /* The right to run tasks. It is held by its own thread, or lent to an outside caller while it has
  * none awake. Seats outlive their threads, so thieves never meet freed memory. */
 struct fw_seat {
@@ -45,10 +51,17 @@ struct fw_seat {
     fw_pool *pool;
     fw_fork_calls forks; /* the scheduler's, two loads nearer */
     int index;
-    uint16_t *victims; /* the first `threads` seats, nearest first; or NULL */
+    uint16_t *victims;                    /* the first `threads` seats, nearest first; or NULL */
+    FW_ATOMIC(fw_workshare *) workshares; /* a list that only grows */
 
     /* The holder's. */
-    FW_ATOMIC(uint64_t) active, steals, parks, lock_waits, forks_recorded;
+    FW_ALIGNED(FW_CACHE_LINE) FW_ATOMIC(uint64_t) active, steals, parks, lock_waits, forks_recorded;
+    FW_ATOMIC(uint64_t) unseen_runs; /* completed on a loan that was never recalled */
+    FW_ATOMIC(fw_loan) loan;         /* also written under the threads' lock */
+    bool is_held_by_caller;
+    bool has_helped; /* with a loop, just now */
+    fw_stopwatch loop_ended;
+    fw_duration unshared_work; /* of its latest loops, for want of workers that are awake */
     unsigned takes, urgent_takes;
     struct fw_patrol {
         unsigned due, takes; /* at which take, and how many after the last */
@@ -98,7 +111,9 @@ typedef struct fw_threads {
     fw_list sleepers; /* woken from the end, where caches are warmest */
     int wakeable;     /* as last published */
     unsigned attention;
-    fw_item_heap awaited; /* see awaited.h */
+    uint64_t offers;              /* a bit for each of the pool's `offered` that is in force */
+    FW_ATOMIC(uint64_t) recalled; /* loans that were taken, each of which is an open submission */
+    fw_item_heap awaited;         /* see awaited.h */
     bool has_start_failed, is_stopping;
     int alive, peak;
     int starting;     /* first threads whose start hook has not ended */
@@ -159,6 +174,9 @@ struct fw_pool {
     FW_ATOMIC(int) idle_waiter_count; /* under `lock` */
     FW_ATOMIC(fw_service *) services; /* under `lock` */
     FW_ATOMIC(fw_instant) shrink_at;  /* when to give memory back; 0 if little is held */
+    FW_ATOMIC(bool) is_watched, has_watchdog; /* see watchdog.h */
+    FW_ALIGNED(FW_CACHE_LINE) FW_ATOMIC(fw_workshare *) latest_loop;
+    FW_ALIGNED(FW_CACHE_LINE) FW_ATOMIC(fw_seat *) offered[FW_OFFERS]; /* under the threads' lock */
 
     FW_ALIGNED(FW_CACHE_LINE) FW_ATOMIC(uint32_t) idle; /* see sleep.h */
     FW_ATOMIC(uint64_t) woken_at; /* a stopwatch, if the last thread woken has yet to run; or 0 */

@@ -1,9 +1,7 @@
 /* Running a task on the calling thread: on the seat that it holds, on a lent one, or serially. */
-#include "pool/counters.h"
-#include "pool/line.h"
-#include "pool/sleep.h"
-#include "pool/stall.h"
-#include "pool/threads.h"
+#include "pool/run.h"
+
+#include "pool/loans.h"
 
 /* False if it would need a lineage, and there is no memory for one. */
 static bool run_in_place(fw_seat *seat, fw_record *root) {
@@ -42,50 +40,32 @@ static void run_on(fw_seat *seat, fw_record *root) {
 }
 
 /* For the innermost visit. A task that calls another pool stays within its own scope too. */
-static void run_in_visit(fw_pool *entered, fw_stop *stop, fw_record *root) {
+static fw_status call_in_visit(fw_pool *entered, fw_stop *stop, fw_call *call, void *arg) {
     const fw_scope *callers = fw_this_scope;
     fw_scope of_pool = {entered ? &entered->stop : NULL, callers};
     fw_scope of_run = {stop, entered ? &of_pool : callers};
     fw_scope_swap(stop ? &of_run : of_run.outer);
-    run_on(fw_this_thread.seat, root);
+    fw_status status = call(arg);
     fw_scope_swap(callers);
+    return status;
 }
 
-/* With no permit free, the first caller takes one that a worker must then give up, and any other
- * runs beside the workers, so that callers never shut them out. An executor keeps its order: there
- * a run queues behind submissions, though never behind another caller's run. */
-static fw_seat *borrow_seat(fw_pool *pool) {
-    if (pool->options.borrow_seats != FW_ON) return NULL;
-    fw_permits_lock(pool);
-    const fw_threads *threads = &pool->threads;
-    bool is_free = threads->wakeable > 0;
-    bool lends = is_free || pool->scheduler->steal || threads->callers > 0;
-    bool displaces = threads->callers == 0 && threads->permits > 1;
-    fw_seat *seat = lends ? fw_seat_lend(pool, !is_free && !displaces) : NULL;
-    bool wants_first = seat != pool->seats[0] && !pool->seats[0]->is_lent;
-    fw_permits_unlock(pool, 0);
-    if (wants_first) fw_store(&pool->is_seat_wanted, true, FW_RELAXED);
-    return seat;
-}
-
-static void run_on_borrowed(fw_seat *seat, fw_stop *stop, fw_record *root) {
-    fw_pool *pool = seat->pool;
+static fw_status call_on_borrowed(fw_seat *seat, fw_stop *stop, fw_call *call, void *arg) {
     fw_visit visit;
-    fw_visit_begin(&visit, pool, seat);
+    fw_visit_begin(&visit, seat->pool, seat);
     fw_report_activity(seat, FW_WORKING);
     fw_store(&seat->active, 1, FW_RELAXED);
-    run_in_visit(pool, stop, root);
+    seat->is_held_by_caller = true;
+    fw_status status = call_in_visit(seat->pool, stop, call, arg);
+    seat->is_held_by_caller = false;
     fw_store(&seat->active, 0, FW_RELAXED);
     fw_report_activity(seat, FW_ASLEEP);
     fw_visit_end(&visit);
-    fw_leave_unattended(seat);
-    fw_lie_down(seat);
-    fw_line_made_room(pool);
-    fw_pool_end_hold(pool, FW_COMPLETED);
-    fw_stalls_review(); /* it may have been the last to run */
+    return status;
 }
 
-fw_status fw_pool_run_here(fw_pool *pool, fw_stop *stop, fw_record *root) {
+fw_status fw_pool_call_here(fw_pool *pool, fw_stop *stop, bool comes_again, fw_call *call,
+                            void *arg) {
     fw_status status = fw_check(pool);
     if (status != FW_OK) return status;
     const fw_visit *earlier = fw_visit_to(fw_this_thread.visit, pool);
@@ -93,13 +73,23 @@ fw_status fw_pool_run_here(fw_pool *pool, fw_stop *stop, fw_record *root) {
         fw_pool *entered = earlier == fw_this_thread.visit ? NULL : pool;
         fw_visit visit;
         fw_visit_as_is(&visit, pool);
-        run_in_visit(entered, stop, root);
+        status = call_in_visit(entered, stop, call, arg);
         fw_visit_end(&visit);
-        return FW_OK;
+        return status;
     }
-    if ((status = fw_pool_hold(pool)) != FW_OK) return status;
-    fw_seat *seat = borrow_seat(pool);
-    if (!seat) return FW_REJECTED;
-    run_on_borrowed(seat, stop, root);
+    fw_seat *seat = comes_again ? fw_offer_take(pool) : NULL;
+    if (!seat && (status = fw_pool_hold(pool)) != FW_OK) return status;
+    if (!seat && !(seat = fw_seat_borrow(pool))) return FW_REJECTED;
+    status = call_on_borrowed(seat, stop, call, arg);
+    fw_seat_return(seat, comes_again);
+    return status;
+}
+
+static fw_status run_root(void *root) {
+    run_on(fw_this_thread.seat, root);
     return FW_OK;
+}
+
+fw_status fw_pool_run_here(fw_pool *pool, fw_stop *stop, fw_record *root) {
+    return fw_pool_call_here(pool, stop, false, run_root, root);
 }

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "pool/finding.h"
+#include "pool/workshare.h"
 
 #include <stdlib.h>
 
@@ -47,6 +48,7 @@ void fw_seat_destroy(fw_seat *seat) {
     fw_deque_destroy(&seat->queues.local);
     fw_deque_destroy(&seat->queues.intake);
     fw_slab_cache_flush(&seat->slabs);
+    fw_workshares_destroy(seat);
     free(seat->victims);
     free(seat);
 }

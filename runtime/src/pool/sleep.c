@@ -4,6 +4,7 @@
 #include "pool/settings.h"
 #include "pool/theft.h"
 #include "pool/threads.h"
+#include "pool/workshare.h"
 
 /* --- Waking --- */
 
@@ -50,7 +51,7 @@ static void wake_with(fw_seat *seat, fw_job job) {
 }
 
 bool fw_hand_over(fw_pool *pool, fw_job job) {
-    if (!fw_has_wakeable(pool)) return false;
+    if (fw_wakeable(pool) == 0) return false;
     fw_seat *seat;
     fw_permits_lock(pool);
     bool wakes = pool->threads.wakeable > 0 && fw_threads_activate(pool, &seat) == FW_OK;
@@ -72,7 +73,8 @@ fw_status fw_grow(fw_pool *pool, fw_job job) {
 /* --- The last look --- */
 
 static size_t count_jobs(fw_pool *pool, size_t enough) {
-    return fw_attention(pool) & FW_HAS_AWAITED ? enough : fw_backlog_count(pool, enough);
+    size_t jobs = fw_attention(pool) & FW_HAS_AWAITED ? enough : fw_backlog_count(pool, enough);
+    return jobs < enough && fw_has_urgent_loop(pool) ? enough : jobs;
 }
 
 void fw_take_last_look(fw_pool *pool) {
@@ -150,8 +152,7 @@ void fw_search_end(fw_seat *seat, bool has_fork) {
     /* The work that it has found must not wait for wakes that other searchers make optional. */
     if (others == 0)
         fw_permits_lock(pool);
-    else if (fw_load(&pool->threads.lock.state, FW_RELAXED) != FW_UNLOCKED ||
-             !fw_lock_try(&pool->threads.lock))
+    else if (!fw_permits_try_lock(pool))
         return;
     wake_and_unlock(pool, wanted);
 }
@@ -162,6 +163,7 @@ void fw_search_end(fw_seat *seat, bool has_fork) {
 void fw_leave_unattended(fw_seat *seat) {
     bool is_in_task = fw_load(&seat->queues.forks.lineage, FW_RELAXED) != NULL;
     if (is_in_task) fw_forks_suspend(seat);
+    fw_workshares_urge(seat);
     if (!(is_in_task && seat->forks.peek(&seat->queues, false) == FW_STEALABLE) &&
         fw_worker_jobs(&seat->queues) == 0)
         return;

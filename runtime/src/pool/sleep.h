@@ -14,8 +14,8 @@ static inline uint32_t fw_searchers(uint32_t idle) {
 }
 
 /* A hint. */
-static inline bool fw_has_wakeable(fw_pool *pool) {
-    return fw_load(&pool->idle, FW_RELAXED) >= FW_ONE_WAKEABLE;
+static inline unsigned fw_wakeable(fw_pool *pool) {
+    return fw_load(&pool->idle, FW_RELAXED) / FW_ONE_WAKEABLE;
 }
 
 static inline bool fw_needs_wake(fw_pool *pool) {

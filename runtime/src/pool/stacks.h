@@ -23,7 +23,8 @@ static inline size_t fw_thread_stack_size(const fw_pool *pool) {
 /* An outside caller's stack has no such room, so it is spared all but a few kilobytes. */
 static inline size_t fw_most_helping_joins(const fw_seat *seat) {
     enum { FRAMES_OF_ONE = 512, ON_A_CALLERS_STACK = 32 };
-    return seat->is_lent ? ON_A_CALLERS_STACK : fw_stack_for_joins(seat->pool) / FRAMES_OF_ONE;
+    return seat->is_held_by_caller ? ON_A_CALLERS_STACK
+                                   : fw_stack_for_joins(seat->pool) / FRAMES_OF_ONE;
 }
 
 #endif

@@ -2,6 +2,7 @@
 
 #include "pool/blocking.h"
 #include "pool/sleep.h"
+#include "pool/workshare.h"
 
 /* A steal costs its victim a few cache misses. A task eight times that long has clearly paid; one
  * in between may only have met an interrupt. */
@@ -14,7 +15,7 @@ enum { TINY_STEALS_ALLOWED = 32, LONGEST_REST = 32 };
 #define REST_PER_TINY_STEAL FW_MICROSECOND
 
 /* Sequentially consistent, like the flag's store in park_join and the is_with_thief after it. */
-static void wake_join(fw_fork_stack *stack) {
+void fw_wake_join(fw_fork_stack *stack) {
     fw_seat *seat = fw_seat_of(stack);
     if (!fw_load(&seat->is_join_parked, FW_SEQ_CST)) return;
     fw_permits_lock(seat->pool);
@@ -50,7 +51,7 @@ void fw_theft_run(fw_seat *seat, const fw_theft *theft, fw_record *top) {
      * with a join that parks. */
     fw_store(&record->marks, theft->marks | FW_STOLEN | FW_DONE, FW_RELEASE);
     fw_full_fence();
-    wake_join(theft->victim);
+    fw_wake_join(theft->victim);
     pace(seat, fw_elapsed(stopwatch));
     fw_task_end(seat);
     fw_float_mode_swap(float_mode);
@@ -79,7 +80,7 @@ static fw_seat *ask_all(fw_pool *pool, const fw_thief *join, const fw_fork_stack
         fw_seat *seat = pool->seats[index];
         if (!watches(join, thief, &seat->queues.forks)) continue;
         fw_peek seen = pool->scheduler->forks.peek(&seat->queues, true);
-        if (seen == FW_STEALABLE) return seat;
+        if (seen == FW_STEALABLE || (join && fw_seat_has_loop(seat, FW_LOOP_OFFERED))) return seat;
         if (seen == FW_UNCONFIRMED) *unconfirmed = seat;
     }
     return NULL;
@@ -101,7 +102,7 @@ static void wake_joins_above(fw_fork_stack *stack) {
         if (generation >= last) break;
         last = generation;
         fw_fork_stack *victim = fw_load(&lineage->victim, FW_ACQUIRE);
-        if (victim) wake_join(victim);
+        if (victim) fw_wake_join(victim);
     }
 }
 
@@ -115,6 +116,6 @@ void fw_announce_forks(fw_worker_queues *worker) {
 }
 
 void fw_give_back_fork(fw_worker_queues *worker) {
-    wake_join(&worker->forks);
+    fw_wake_join(&worker->forks);
     fw_announce_forks(worker);
 }

@@ -19,6 +19,9 @@ static inline bool fw_may_steal_forks(fw_seat *seat) {
  * announce its next. */
 fw_seat *fw_find_forks(fw_pool *pool, const fw_thief *join, const fw_fork_stack *thief);
 
+/* Wakes the stack's join, if it is parked. */
+void fw_wake_join(fw_fork_stack *stack);
+
 /* For the pool's fw_host. */
 void fw_announce_forks(fw_worker_queues *worker);
 void fw_give_back_fork(fw_worker_queues *worker);

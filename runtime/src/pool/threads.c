@@ -76,20 +76,24 @@ fw_status fw_threads_activate(fw_pool *pool, fw_seat **seat) {
     return status;
 }
 
-fw_seat *fw_seat_lend(fw_pool *pool, bool as_guest) {
-    fw_threads *threads = &pool->threads;
+fw_seat *fw_seat_to_lend(fw_pool *pool) {
     fw_seat *seat = pool->seats[0];
-    if (seat->is_listed || threads->sleepers.first)
-        seat = unlist(seat->is_listed ? &seat->link : threads->sleepers.first);
-    else if (find_vacant_seat(pool, &seat) == FW_OK)
-        threads->occupied++;
+    if (seat->is_listed) return seat;
+    if (pool->threads.sleepers.first)
+        return FW_CONTAINER_OF(pool->threads.sleepers.first, fw_seat, link);
+    return find_vacant_seat(pool, &seat) == FW_OK ? seat : NULL;
+}
+
+void fw_seat_lend(fw_seat *seat, bool as_guest) {
+    fw_threads *threads = &seat->pool->threads;
+    if (seat->is_listed)
+        unlist(&seat->link);
     else
-        return NULL;
+        threads->occupied++;
     seat->is_lent = true;
     seat->is_guest = as_guest;
     threads->callers += !as_guest;
     fw_seat_set_state(seat, as_guest ? FW_SEAT_GUEST : FW_SEAT_RUNNING);
-    return seat;
 }
 
 void fw_seat_give_back(fw_seat *seat) {

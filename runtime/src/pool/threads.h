@@ -33,6 +33,7 @@ fw_status fw_threads_grow(fw_pool *pool, fw_seat **seat);
 void fw_seat_give_back(fw_seat *seat);
 
 /* A seat for an outside caller, the first if possible; or NULL. */
-fw_seat *fw_seat_lend(fw_pool *pool, bool as_guest);
+fw_seat *fw_seat_to_lend(fw_pool *pool);
+void fw_seat_lend(fw_seat *seat, bool as_guest);
 
 #endif

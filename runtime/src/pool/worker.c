@@ -7,8 +7,10 @@
 #include "pool/line.h"
 #include "pool/sleep.h"
 #include "pool/stall.h"
+#include "pool/stint.h"
 #include "pool/theft.h"
 #include "pool/threads.h"
+#include "pool/watchdog.h"
 
 #include <stdio.h>
 
@@ -42,12 +44,20 @@ static void run_awaited(fw_seat *seat, fw_work *work, bool runs) {
     fw_count(&seat->counters.abandoned, 1);
 }
 
+static void help_with_loop(fw_seat *seat, fw_opening opening) {
+    fw_thief thief = fw_idle_thief(seat, false);
+    fw_loop_help(seat, opening, &thief);
+    seat->has_helped = true;
+}
+
 static void run_found(fw_seat *seat, fw_found *found) {
     stop_searching(seat, found->kind == FW_FOUND_FORK);
     if (found->kind == FW_FOUND_JOB)
         run_job(seat->pool, seat, found->job);
     else if (found->kind == FW_FOUND_FORK)
         fw_theft_run(seat, &found->theft, seat->queues.forks.bottom);
+    else if (found->kind == FW_FOUND_LOOP)
+        help_with_loop(seat, found->opening);
     else
         run_awaited(seat, found->job.arg, found->kind == FW_FOUND_AWAITED);
 }
@@ -94,6 +104,8 @@ static bool look_around(fw_victims *victims, unsigned attention, unsigned count,
 
 static bool search(fw_seat *seat, fw_found *found) {
     fw_pool *pool = seat->pool;
+    if (seat->has_helped && fw_await_next_loop(seat, found)) return true;
+    seat->has_helped = false;
     fw_victims victims = fw_victims_begin(seat);
     unsigned at_once = victims_at_once(pool);
     if (fw_steal_again(seat, found) || fw_steal(&victims, at_once, found)) return true;
@@ -177,21 +189,33 @@ static fw_instant retirement_of(fw_seat *seat) {
     return fw_deadline(keep_alive < FW_MILLISECOND ? FW_MILLISECOND : keep_alive);
 }
 
+static fw_instant sooner(fw_instant a, fw_instant b) {
+    return a < b ? a : b;
+}
+
 /* False if the thread must exit. A borrower may hold the seat meanwhile, so this touches none of
  * the holder's fields. */
-static bool await_wake(fw_seat *seat) {
+static bool sleep_until_woken(fw_seat *seat, fw_watch *watch) {
     fw_pool *pool = seat->pool;
     for (fw_instant retires_at = FW_FOREVER;;) {
         if (fw_attention(pool) & FW_MUST_EXIT) return false;
         if (retires_at == FW_FOREVER) retires_at = retirement_of(seat);
+        fw_instant due = sooner(retires_at, fw_watch_due(watch));
         fw_instant shrinks_at = fw_load(&pool->shrink_at, FW_RELAXED);
-        if (fw_park(&seat->parker, shrinks_at && shrinks_at < retires_at ? shrinks_at : retires_at))
-            return true;
+        if (fw_park(&seat->parker, shrinks_at ? sooner(shrinks_at, due) : due)) return true;
+        fw_watch_look(watch);
         fw_backlog_shrink(pool, NULL);
         if (!fw_deadline_passed(retires_at)) continue;
         if (fw_thread_retires(seat)) return false;
         retires_at = FW_FOREVER;
     }
+}
+
+static bool await_wake(fw_seat *seat) {
+    fw_watch watch = {.seat = seat};
+    bool is_woken = sleep_until_woken(seat, &watch);
+    fw_watch_end(&watch);
+    return is_woken;
 }
 
 /* --- A thread's life --- */

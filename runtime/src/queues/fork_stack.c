@@ -90,9 +90,11 @@ bool fw_may_take(const fw_thief *thief, fw_lineage *lineage) {
     size_t own = fw_load(&fw_load(&thief->stack->lineage, FW_RELAXED)->generation, FW_RELAXED);
     for (size_t last = SIZE_MAX; lineage; lineage = fw_load(&lineage->parent, FW_ACQUIRE)) {
         size_t generation = fw_load(&lineage->generation, FW_RELAXED);
-        if (generation <= own || generation >= last) break;
-        if (fw_load(&lineage->victim, FW_RELAXED) == thief->stack &&
-            fw_load(&lineage->stolen, FW_RELAXED) >= thief->frame)
+        if ((generation <= own && !thief->loop) || generation >= last) break;
+        fw_record *stolen = fw_load(&lineage->stolen, FW_RELAXED);
+        if (thief->loop ? stolen == thief->loop
+                        : fw_load(&lineage->victim, FW_RELAXED) == thief->stack &&
+                              stolen >= thief->frame && stolen < thief->top)
             return true;
         last = generation;
     }

@@ -36,7 +36,7 @@ typedef struct fw_lineage {
     FW_ATOMIC(struct fw_lineage *) parent; /* of the stolen fork, or of the enclosing task */
     FW_ATOMIC(size_t) generation;          /* the number of ancestors */
     FW_ATOMIC(fw_fork_stack *) victim;     /* these two are NULL for a root */
-    FW_ATOMIC(fw_record *) stolen;
+    FW_ATOMIC(fw_record *) stolen;         /* off the stack, for a stint of a loop */
     fw_run_state run;
     struct fw_lineage *below; /* on the same stack; constant */
     struct fw_lineage *above; /* the owner's */
@@ -47,7 +47,8 @@ typedef struct fw_thief {
     fw_fork_stack *stack;
     fw_record *top;
     const fw_record *frame;
-    bool is_hungry; /* it has looked in vain for a while */
+    bool is_hungry;        /* it has looked in vain for a while */
+    const fw_record *loop; /* if it waits for a loop, whose helpers' forks it may take */
 } fw_thief;
 
 /* A fork that has been stolen. */

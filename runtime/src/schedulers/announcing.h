@@ -16,10 +16,7 @@
 void fw_announce(fw_worker_queues *worker);
 
 static inline void fw_announce_if_asked(fw_worker_queues *worker) {
-    if (worker->host->barrier)
-        fw_light_barrier();
-    else
-        fw_full_fence();
+    fw_light_barrier_for(worker->host->barrier);
     if (FW_UNLIKELY(fw_load(&worker->forks.stamp, FW_RELAXED) != FW_NOT_ASKED)) fw_announce(worker);
 }
 

@@ -1,0 +1,85 @@
+/* Loops without a result, in one dimension or two. */
+#include "loops/range.h"
+
+fw_status fw_for(fw_pool *pool, size_t begin, size_t end, size_t grain, fw_range_function *body,
+                 void *context) {
+    fw_status status = body ? fw_range_check(pool, begin, end) : FW_NULL_ARGUMENT;
+    if (status != FW_OK || begin == end) return status;
+    fw_range_loop loop = {.pool = pool, .begin = begin, .end = end, .body = {body, NULL, context}};
+    return grain == FW_AUTO_GRAIN ? fw_range_share(&loop, (uintptr_t)body, 1)
+                                  : fw_range_halve(&loop, grain, NULL, NULL);
+}
+
+typedef struct stoppable {
+    fw_range_loop loop;
+    fw_range_function *body;
+    void *context;
+} stoppable;
+
+static void run_unless_stopped(void *a_stoppable, size_t begin, size_t end) {
+    stoppable *self = a_stoppable;
+    if (!fw_range_is_cut(&self->loop)) self->body(self->context, begin, end);
+}
+
+fw_status fw_for_stoppable(fw_pool *pool, fw_stop *stop, size_t begin, size_t end, size_t grain,
+                           fw_range_function *body, void *context) {
+    fw_status status = body ? fw_range_check(pool, begin, end) : FW_NULL_ARGUMENT;
+    if (status != FW_OK || begin == end) return status;
+    stoppable self = {
+        {pool, begin, end, {run_unless_stopped, NULL, &self}, true, stop, FW_OK}, body, context};
+    return grain == FW_AUTO_GRAIN ? fw_range_share(&self.loop, (uintptr_t)body, 1)
+                                  : fw_range_halve(&self.loop, grain, NULL, NULL);
+}
+
+/* --- Tiles, numbered row by row --- */
+
+/* An automatic tile of doubles fits in 32 KiB, and is cut further until each thread has a few. */
+enum { LARGEST_SIDE = 64, TILES_FOR_EACH_THREAD = 8 };
+
+typedef struct tiling {
+    fw_tile area;
+    size_t rows, columns; /* of a tile */
+    size_t across;
+    fw_tile_function *body;
+    void *context;
+} tiling;
+
+static size_t tiles_in(size_t length, size_t side) {
+    return (length - 1) / side + 1;
+}
+
+static size_t end_of(size_t begin, size_t side, size_t limit) {
+    return side < limit - begin ? begin + side : limit;
+}
+
+static void run_tiles(void *a_tiling, size_t begin, size_t end) {
+    const tiling *self = a_tiling;
+    for (size_t index = begin; index < end; index++) {
+        size_t row = self->area.row_begin + index / self->across * self->rows;
+        size_t column = self->area.column_begin + index % self->across * self->columns;
+        self->body(self->context,
+                   (fw_tile){row, end_of(row, self->rows, self->area.row_end), column,
+                             end_of(column, self->columns, self->area.column_end)});
+    }
+}
+
+static size_t automatic_side(size_t length, size_t tiles_the_other_way, size_t wanted) {
+    size_t side = length / tiles_in(wanted, tiles_the_other_way);
+    return side < 1 ? 1 : side < LARGEST_SIDE ? side : LARGEST_SIDE;
+}
+
+fw_status fw_for_tiles(fw_pool *pool, fw_tile area, size_t rows, size_t columns,
+                       fw_tile_function *body, void *context) {
+    fw_status status = body ? fw_range_check(pool, area.row_begin, area.row_end) : FW_NULL_ARGUMENT;
+    if (status == FW_OK) status = fw_range_check(pool, area.column_begin, area.column_end);
+    size_t height = area.row_end - area.row_begin, width = area.column_end - area.column_begin;
+    if (status != FW_OK || height == 0 || width == 0) return status;
+    size_t wanted = TILES_FOR_EACH_THREAD * (size_t)fw_pool_settings(pool)->threads, count;
+    if (rows == FW_AUTO_GRAIN)
+        rows = automatic_side(height, tiles_in(width, columns ? columns : LARGEST_SIDE), wanted);
+    if (columns == FW_AUTO_GRAIN) columns = automatic_side(width, tiles_in(height, rows), wanted);
+    tiling self = {area, rows, columns, tiles_in(width, columns), body, context};
+    if (__builtin_mul_overflow(tiles_in(height, rows), self.across, &count)) return FW_BAD_RANGE;
+    fw_range_loop loop = {.pool = pool, .end = count, .body = {run_tiles, NULL, &self}};
+    return fw_range_share(&loop, (uintptr_t)body + rows * columns, 1);
+}
