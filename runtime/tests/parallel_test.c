@@ -1,4 +1,4 @@
-#include "check.h"
+#include "actions.h"
 
 #include <pthread.h>
 #include <stdlib.h>
@@ -300,6 +300,34 @@ POOL_TEST(shutdown_refuses_the_next_loop_of_the_same_caller) {
     CHECK_OK(fw_pool_destroy(pool));
 }
 
+typedef struct cancelling {
+    fw_pool *pool;
+    fw_future *timer;
+} cancelling;
+
+static void cancel_timer(void *a_cancelling, size_t, size_t) {
+    if (a_cancelling) CHECK_OK(fw_future_cancel(((cancelling *)a_cancelling)->timer));
+}
+
+static void *wait_until_idle(void *pool) {
+    CHECK_OK(fw_pool_wait_idle(pool, FW_FOREVER));
+    return nullptr;
+}
+
+SCHEDULER_TEST(a_loop_that_ends_the_last_submission_ends_a_wait_for_idle) {
+    cancelling state = {.pool = create_pool(options)};
+    CHECK_OK(
+        fw_schedule(state.pool, &state.timer, &(fw_action){.function = succeed}, 3600 * FW_SECOND));
+    pthread_t waiter;
+    CHECK_EQUAL(pthread_create(&waiter, nullptr, wait_until_idle, state.pool), 0);
+    let_others_go_first();
+    CHECK_OK(fw_for(state.pool, 0, 1, FW_AUTO_GRAIN, cancel_timer, nullptr));
+    CHECK_OK(fw_for(state.pool, 0, 1, FW_AUTO_GRAIN, cancel_timer, &state));
+    CHECK_EQUAL(pthread_join(waiter, nullptr), 0);
+    fw_future_release(state.timer);
+    CHECK_OK(fw_pool_destroy(state.pool));
+}
+
 /* --- Stopping --- */
 
 typedef struct search {
@@ -419,6 +447,22 @@ POOL_TEST(a_scan_gives_each_index_all_that_comes_before) {
             free(state.visits);
         }
     }
+    CHECK_OK(fw_pool_destroy(pool));
+}
+
+static void scan_and_shut_down(void *a_scanned, size_t begin, size_t end, void *accumulator) {
+    if (begin == 0) CHECK_OK(fw_pool_shutdown(fw_current_pool()));
+    scan_meeting(a_scanned, begin, end, accumulator);
+}
+
+SCHEDULER_TEST(a_scan_that_has_begun_outlasts_a_shutdown) {
+    const fw_scanner scanner = {sizeof(range), fold_meeting, join_ranges, scan_and_shut_down};
+    options.threads = 2;
+    fw_pool *pool = create_pool(options);
+    unsigned char visits[1000] = {};
+    scanned state = {{.count = sizeof visits, .is_armed = true}, visits};
+    CHECK_OK(fw_scan(pool, 0, sizeof visits, &scanner, &state, &(range){}));
+    for (size_t i = 0; i < sizeof visits; i++) CHECK_EQUAL(visits[i], 1);
     CHECK_OK(fw_pool_destroy(pool));
 }
 

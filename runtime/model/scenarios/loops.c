@@ -30,10 +30,14 @@ static fw_duration any_guess() {
     return guesses[model_choose(4)];
 }
 
+static fw_status run_job(void *job) {
+    return fw_loop_job_run(job);
+}
+
 static fw_status run(sweep *self, fw_duration guess) {
     for (size_t index = 0; index < self->count; index++) parcel_send(&self->parcels[index]);
     fw_loop_job job = {{visit, nullptr, self}, 0, self->count, false, guess};
-    fw_status status = fw_pool_loop_here(pool, nullptr, &job);
+    fw_status status = fw_pool_call_here(pool, nullptr, true, run_job, &job);
     if (status == FW_OK) check_delivered(self->parcels, MOST_INDICES);
     return status;
 }

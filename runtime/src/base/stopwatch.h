@@ -26,7 +26,8 @@ static inline fw_stopwatch fw_stopwatch_start(void) {
 }
 
 static inline fw_duration fw_elapsed(fw_stopwatch stopwatch) {
-    return (fw_duration)((fw_rough_now() - stopwatch.started) & INT64_MAX);
+    fw_duration elapsed = (fw_duration)(fw_rough_now() - stopwatch.started);
+    return elapsed < 0 ? -elapsed : elapsed;
 }
 
 /* A spell during which something is left alone. Zero is over. */

@@ -1,13 +1,22 @@
 /* Loops without a result, in one dimension or two. */
 #include "loops/range.h"
 
+static inline fw_status run(fw_range_loop *loop, size_t grain) {
+    fw_status status = loop->function ? fw_range_check(loop->pool, loop->job.begin, loop->job.end)
+                                      : FW_NULL_ARGUMENT;
+    if (status != FW_OK || loop->job.begin == loop->job.end) return status;
+    return grain == FW_AUTO_GRAIN ? fw_range_enter(loop, fw_range_share, loop)
+                                  : fw_range_halve(loop, grain, NULL, NULL);
+}
+
 fw_status fw_for(fw_pool *pool, size_t begin, size_t end, size_t grain, fw_range_function *body,
                  void *context) {
-    fw_status status = body ? fw_range_check(pool, begin, end) : FW_NULL_ARGUMENT;
-    if (status != FW_OK || begin == end) return status;
-    fw_range_loop loop = {.pool = pool, .begin = begin, .end = end, .body = {body, NULL, context}};
-    return grain == FW_AUTO_GRAIN ? fw_range_share(&loop, (uintptr_t)body, 1)
-                                  : fw_range_halve(&loop, grain, NULL, NULL);
+    fw_range_loop loop = {.pool = pool,
+                          .job.begin = begin,
+                          .job.end = end,
+                          .job.body = {body, NULL, context},
+                          .function = (uintptr_t)body};
+    return run(&loop, grain);
 }
 
 typedef struct stoppable {
@@ -23,12 +32,16 @@ static void run_unless_stopped(void *a_stoppable, size_t begin, size_t end) {
 
 fw_status fw_for_stoppable(fw_pool *pool, fw_stop *stop, size_t begin, size_t end, size_t grain,
                            fw_range_function *body, void *context) {
-    fw_status status = body ? fw_range_check(pool, begin, end) : FW_NULL_ARGUMENT;
-    if (status != FW_OK || begin == end) return status;
-    stoppable self = {
-        {pool, begin, end, {run_unless_stopped, NULL, &self}, true, stop, FW_OK}, body, context};
-    return grain == FW_AUTO_GRAIN ? fw_range_share(&self.loop, (uintptr_t)body, 1)
-                                  : fw_range_halve(&self.loop, grain, NULL, NULL);
+    stoppable self = {{.pool = pool,
+                       .job.begin = begin,
+                       .job.end = end,
+                       .job.body = {run_unless_stopped, NULL, &self},
+                       .function = (uintptr_t)body,
+                       .job.is_stoppable = true,
+                       .stop = stop},
+                      body,
+                      context};
+    return run(&self.loop, grain);
 }
 
 /* --- Tiles, numbered row by row --- */
@@ -80,6 +93,11 @@ fw_status fw_for_tiles(fw_pool *pool, fw_tile area, size_t rows, size_t columns,
     if (columns == FW_AUTO_GRAIN) columns = automatic_side(width, tiles_in(height, rows), wanted);
     tiling self = {area, rows, columns, tiles_in(width, columns), body, context};
     if (__builtin_mul_overflow(tiles_in(height, rows), self.across, &count)) return FW_BAD_RANGE;
-    fw_range_loop loop = {.pool = pool, .end = count, .body = {run_tiles, NULL, &self}};
-    return fw_range_share(&loop, (uintptr_t)body + rows * columns, 1);
+    fw_range_loop loop = {.pool = pool,
+                          .job.end = count,
+                          .job.body = {run_tiles, NULL, &self},
+                          .function = (uintptr_t)body +
+                                      (uintptr_t)__builtin_clzll(height / tiles_in(height, rows) *
+                                                                 (width / self.across))};
+    return run(&loop, FW_AUTO_GRAIN);
 }

@@ -11,7 +11,7 @@ typedef union entry {
     uint64_t word;
     struct {
         uint32_t tag;
-        float each; /* nanoseconds an index */
+        uint32_t work; /* for the power of two itself */
     };
 } entry;
 
@@ -19,6 +19,11 @@ static FW_ATOMIC(uint64_t) table[SETS][WAYS];
 
 static entry entry_at(const fw_history *history, int way) {
     return (entry){fw_load(&history->set[way], FW_RELAXED)};
+}
+
+/* The count over its power of two, in 128ths. */
+static uint64_t scale_of(size_t count) {
+    return (uint64_t)count << __builtin_clzll(count) >> 56;
 }
 
 fw_history fw_history_of(uintptr_t function, size_t count) {
@@ -29,7 +34,7 @@ fw_history fw_history_of(uintptr_t function, size_t count) {
     for (int way = 0; way < WAYS; way++) {
         entry found = entry_at(&self, way);
         if (found.tag != self.tag) continue;
-        self.work = (fw_duration)(found.each * (float)count);
+        self.work = (fw_duration)(found.work * scale_of(count) / 128);
         break;
     }
     return self;
@@ -43,6 +48,8 @@ void fw_history_note(const fw_history *history, fw_duration work) {
     int way = 0;
     while (way < WAYS && entry_at(history, way).tag != history->tag && entry_at(history, way).tag)
         way++;
-    entry noted = {.tag = history->tag, .each = (float)work / (float)history->count};
+    uint64_t scaled =
+        (uint64_t)(work < UINT32_MAX ? work : UINT32_MAX) * 128 / scale_of(history->count);
+    entry noted = {.tag = history->tag, .work = (uint32_t)scaled};
     fw_store(&history->set[way < WAYS ? way : work % WAYS], noted.word, FW_RELAXED);
 }

@@ -6,10 +6,6 @@
 
 #include <stdlib.h>
 
-static fw_status outcome_of(fw_range_loop *loop, fw_status status) {
-    return status == FW_OK ? fw_load(&loop->status, FW_RELAXED) : status;
-}
-
 /* --- Halving --- */
 
 typedef struct tree {
@@ -23,7 +19,7 @@ static void run_leaf(const tree *self, size_t begin, size_t end, void *accumulat
     if (self->accumulators)
         fw_accumulator_fold(self->accumulators, begin, end, accumulator);
     else
-        fw_loop_body_call(&self->loop->body, begin, end, &local);
+        fw_loop_body_call(&self->loop->job.body, begin, end, &local);
 }
 
 FW_VOID_TASK(halve, (const tree *, self), (size_t, begin), (size_t, end), (void *, accumulator)) {
@@ -52,8 +48,9 @@ FW_VOID_TASK(halve, (const tree *, self), (size_t, begin), (size_t, end), (void 
 fw_status fw_range_halve(fw_range_loop *loop, size_t grain, const fw_accumulators *accumulators,
                          void *result) {
     tree self = {loop, grain, accumulators};
-    return outcome_of(loop, FW_RUN_STOPPABLE(loop->pool, loop->stop, NULL, halve, &self,
-                                             loop->begin, loop->end, result));
+    fw_status status = FW_RUN_STOPPABLE(loop->pool, loop->stop, NULL, halve, &self, loop->job.begin,
+                                        loop->job.end, result);
+    return status == FW_OK ? fw_load(&loop->status, FW_RELAXED) : status;
 }
 
 /* --- Sharing --- */
@@ -61,30 +58,39 @@ fw_status fw_range_halve(fw_range_loop *loop, size_t grain, const fw_accumulator
 /* For a loop that gets no workshare. */
 enum { LEAVES_FOR_EACH_THREAD = 16 };
 
-FW_TASK(fw_status, share_here, (fw_range_loop *, loop), (fw_loop_job *, job)) {
-    return fw_pool_loop_here(loop->pool, loop->stop, job);
-}
+/* With a second pass, two threads gain a third of the time rather than half, and pay twice. */
+enum { TWO_PASS_DISCOUNT = 4 };
 
-__attribute__((noinline)) static fw_status share_otherwise(fw_range_loop *loop, fw_loop_job *job,
-                                                           fw_status status) {
-    if (status == FW_REJECTED) {
-        fw_status queued = FW_RUN(loop->pool, &status, share_here, loop, job);
-        fw_pool_end_hold(loop->pool, FW_ABANDONED);
-        if (queued != FW_OK) return queued;
+fw_status fw_range_share(void *a_range_loop) {
+    fw_range_loop *loop = a_range_loop;
+    size_t count = loop->job.end - loop->job.begin;
+    fw_history history = fw_history_of(loop->function, count);
+    fw_loop_job *job = &loop->job;
+    job->work = history.work > 0 && loop->takes_two_passes ? history.work / TWO_PASS_DISCOUNT
+                                                           : history.work;
+    if (FW_UNLIKELY(fw_loop_job_run(job) != FW_OK)) {
+        size_t leaves = LEAVES_FOR_EACH_THREAD * (size_t)fw_pool_settings(loop->pool)->threads;
+        return fw_range_halve(loop, count / leaves + 1, NULL, NULL);
     }
-    if (status != FW_NO_MEMORY) return status;
-    job->work = FW_UNKNOWN_WORK;
-    size_t leaves = LEAVES_FOR_EACH_THREAD * (size_t)fw_pool_settings(loop->pool)->threads;
-    return fw_range_halve(loop, (loop->end - loop->begin) / leaves + 1, NULL, NULL);
+    fw_status status = fw_load(&loop->status, FW_RELAXED);
+    if (status == FW_OK && job->work >= 0) fw_history_note(&history, job->work);
+    return status;
 }
 
-fw_status fw_range_share(fw_range_loop *loop, uintptr_t function, int toll) {
-    fw_history history = fw_history_of(function, loop->end - loop->begin);
-    fw_loop_job job = {loop->body, loop->begin, loop->end, loop->is_stoppable, history.work};
-    if (toll > 1 && job.work > 0) job.work /= toll * toll;
-    fw_status status = fw_pool_loop_here(loop->pool, loop->stop, &job);
-    if (status != FW_OK) status = share_otherwise(loop, &job, status);
-    status = outcome_of(loop, status);
-    if (status == FW_OK && job.work >= 0) fw_history_note(&history, job.work);
-    return status;
+FW_TASK(fw_status, make_call, (fw_call *, call), (void *, arg)) {
+    return call(arg);
+}
+
+/* Takes over a hold. */
+__attribute__((noinline)) static fw_status enter_by_queue(fw_range_loop *loop, fw_call *call,
+                                                          void *arg) {
+    fw_status of_call = FW_OK;
+    fw_status status = FW_RUN_STOPPABLE(loop->pool, loop->stop, &of_call, make_call, call, arg);
+    fw_pool_end_hold(loop->pool, FW_ABANDONED);
+    return status == FW_OK ? of_call : status;
+}
+
+fw_status fw_range_enter(fw_range_loop *loop, fw_call *call, void *arg) {
+    fw_status status = fw_pool_call_here(loop->pool, loop->stop, true, call, arg);
+    return status == FW_REJECTED ? enter_by_queue(loop, call, arg) : status;
 }

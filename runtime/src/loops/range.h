@@ -8,9 +8,9 @@
 
 typedef struct fw_range_loop {
     fw_pool *pool;
-    size_t begin, end;
-    fw_loop_body body;
-    bool is_stoppable;
+    fw_loop_job job;
+    uintptr_t function;    /* the user's, whose history guides the sharing */
+    bool takes_two_passes; /* if it is shared, which then pays only for longer loops */
     fw_stop *stop;
     FW_ATOMIC(fw_status) status; /* why indices were left out, or FW_OK */
 } fw_range_loop;
@@ -24,14 +24,16 @@ static inline fw_status fw_range_check(const fw_pool *pool, size_t begin, size_t
 /* Whether the indices that the caller is about to run are to be left out instead. */
 static inline bool fw_range_is_cut(fw_range_loop *loop) {
     if (fw_load(&loop->status, FW_RELAXED) != FW_OK) return true;
-    if (!loop->is_stoppable || !fw_stop_requested()) return false;
+    if (!loop->job.is_stoppable || !fw_stop_requested()) return false;
     fw_store(&loop->status, FW_STOPPED, FW_RELAXED);
     return true;
 }
 
-/* In shares and pieces that depend on timing. `function` is the user's, whose history guides it.
- * Sharing makes the work `toll` times as large, which the guess allows for. */
-fw_status fw_range_share(fw_range_loop *loop, uintptr_t function, int toll);
+/* Makes the call in the loop's pool, under its stop, and on this thread if the pool allows. */
+fw_status fw_range_enter(fw_range_loop *loop, fw_call *call, void *arg);
+
+/* Within such a call: in shares and pieces that depend on timing. */
+fw_status fw_range_share(void *a_range_loop);
 
 /* By halving it down to the grain, with a fork at each cut. With `accumulators`, it folds into
  * `result` and has no use for the body. */

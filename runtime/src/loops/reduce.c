@@ -41,7 +41,7 @@ static segment *add_segment(folding *self, size_t begin) {
 static void fold_piece(void *a_folding, size_t begin, size_t end, void **local) {
     folding *self = a_folding;
     if (fw_range_is_cut(&self->loop)) return;
-    segment *into = begin == self->loop.begin ? &self->first : *local;
+    segment *into = begin == self->loop.job.begin ? &self->first : *local;
     bool continues =
         into && into->end == begin && (into == &self->first || begin - into->begin < self->longest);
     if (!continues && !(into = add_segment(self, begin))) {
@@ -94,10 +94,12 @@ static fw_status finish_segments(folding *self, fw_status status) {
         status = FW_NO_MEMORY;
     }
     if (status == FW_OK && self->scan) {
-        fw_range_loop again = {
-            .pool = self->loop.pool, .end = count, .body = {scan_segments, NULL, self}};
-        status = fw_range_share(
-            &again, (uintptr_t)self->scan + (uintptr_t)__builtin_clzll(self->longest), 1);
+        fw_range_loop again = {.pool = self->loop.pool,
+                               .job.end = count,
+                               .job.body = {scan_segments, NULL, self},
+                               .function =
+                                   self->loop.function + (uintptr_t)__builtin_clzll(self->longest)};
+        status = fw_range_share(&again);
     }
     free((void *)self->in_order);
     for (segment *part = others; part; part = others) {
@@ -107,14 +109,20 @@ static fw_status finish_segments(folding *self, fw_status status) {
     return status;
 }
 
+static fw_status fold_and_finish(void *a_folding) {
+    folding *self = a_folding;
+    fw_status status = fw_range_share(&self->loop);
+    return fw_load(&self->others, FW_RELAXED) ? finish_segments(self, status) : status;
+}
+
 static fw_status fold_in_segments(folding *self, void *result) {
     fw_range_loop *loop = &self->loop;
-    loop->body = (fw_loop_body){NULL, fold_piece, self};
-    self->first = (segment){loop->begin, loop->begin, result, NULL};
+    loop->job.body = (fw_loop_body){NULL, fold_piece, self};
+    loop->function = (uintptr_t)(self->scan ? self->scan : self->kind.reducer.fold);
+    loop->takes_two_passes = self->scan != NULL;
+    self->first = (segment){loop->job.begin, loop->job.begin, result, NULL};
     fw_store(&self->others, NULL, FW_RELAXED);
-    fw_status status = self->scan ? fw_range_share(loop, (uintptr_t)self->scan, 2)
-                                  : fw_range_share(loop, (uintptr_t)self->kind.reducer.fold, 1);
-    return fw_load(&self->others, FW_RELAXED) ? finish_segments(self, status) : status;
+    return fw_range_enter(loop, fold_and_finish, self);
 }
 
 /* `self` has its loop, reducer, context, scan and longest. */
@@ -123,8 +131,8 @@ static fw_status fold_range(folding *self, size_t grain, void *result) {
     fw_range_loop *loop = &self->loop;
     if (!kind->reducer.fold || !kind->reducer.combine || !result) return FW_NULL_ARGUMENT;
     if (kind->reducer.size == 0) return FW_BAD_ACCUMULATOR;
-    fw_status status = fw_range_check(loop->pool, loop->begin, loop->end);
-    if (status != FW_OK || loop->begin == loop->end) return status;
+    fw_status status = fw_range_check(loop->pool, loop->job.begin, loop->job.end);
+    if (status != FW_OK || loop->job.begin == loop->job.end) return status;
     kind->alignment = fw_alignment_like(result, kind->reducer.size);
     unsigned char room[fw_accumulator_room(kind)];
     if (!(kind->identity = fw_accumulator_create(kind, room, result))) return FW_NO_MEMORY;
@@ -148,14 +156,14 @@ static fw_status reduce(fw_range_loop loop, size_t grain, const fw_reducer *redu
 
 fw_status fw_reduce(fw_pool *pool, size_t begin, size_t end, size_t grain,
                     const fw_reducer *reducer, void *context, void *result) {
-    fw_range_loop loop = {.pool = pool, .begin = begin, .end = end};
+    fw_range_loop loop = {.pool = pool, .job.begin = begin, .job.end = end};
     return reduce(loop, grain, reducer, context, result);
 }
 
 fw_status fw_reduce_stoppable(fw_pool *pool, fw_stop *stop, size_t begin, size_t end, size_t grain,
                               const fw_reducer *reducer, void *context, void *result) {
     fw_range_loop loop = {
-        .pool = pool, .begin = begin, .end = end, .is_stoppable = true, .stop = stop};
+        .pool = pool, .job.begin = begin, .job.end = end, .job.is_stoppable = true, .stop = stop};
     return reduce(loop, grain, reducer, context, result);
 }
 
@@ -163,7 +171,7 @@ fw_status fw_scan(fw_pool *pool, size_t begin, size_t end, const fw_scanner *sca
                   void *total) {
     if (!pool || !scanner || !scanner->scan) return FW_NULL_ARGUMENT;
     size_t segments = SEGMENTS_FOR_EACH_THREAD * (size_t)fw_pool_settings(pool)->threads;
-    folding self = {.loop = {.pool = pool, .begin = begin, .end = end},
+    folding self = {.loop = {.pool = pool, .job.begin = begin, .job.end = end},
                     .kind = {{scanner->size, scanner->fold, scanner->combine}, context, 0, NULL},
                     .scan = scanner->scan,
                     .longest = (end - begin) / segments + 1};

@@ -48,6 +48,17 @@ fw_counters *fw_counters_at(fw_pool *pool, unsigned number);
 /* Wakes the idle waiters if there are any and no submission is open. */
 void fw_quiescence_check(fw_pool *pool);
 
+/* The same for a seat's holder. Adding up all counters is slow, so it does only if it has closed
+ * something since it last did. */
+static inline void fw_quiescence_check_from(fw_seat *seat) {
+    fw_counters *own = &seat->counters;
+    uint64_t closed = fw_load(&own->completed, FW_RELAXED) + fw_load(&own->discarded, FW_RELAXED) +
+                      fw_load(&own->abandoned, FW_RELAXED);
+    if (closed == seat->closed_at_check) return;
+    seat->closed_at_check = closed;
+    fw_quiescence_check(seat->pool);
+}
+
 /* With `sealed`, waits for shutdown as well. */
 fw_status fw_quiescence_await(fw_pool *pool, bool sealed, fw_instant deadline);
 

@@ -87,12 +87,16 @@ static bool steal_from(fw_seat *seat, fw_seat *victim, bool is_hungry, fw_found 
 }
 
 /* Loops often come back to back. A searcher would be slower to see the next, and would make its
- * owner miss the line of the searchers' count. */
+ * owner miss the line of the searchers' count. The more threads, the further apart they end. */
+#define LINGER (2 * FW_MICROSECOND)
+#define LINGER_FOR_EACH_THREAD (FW_MICROSECOND / 16)
+
 bool fw_await_next_loop(fw_seat *seat, fw_found *found) {
-    const fw_duration longest = 2 * FW_MICROSECOND, spin = seat->pool->spin_limit;
+    const fw_duration longest = LINGER + LINGER_FOR_EACH_THREAD * seat->pool->options.threads,
+                      spin = seat->pool->spin_limit;
     found->kind = FW_FOUND_LOOP;
-    for (fw_stopwatch since = fw_stopwatch_start();
-         !fw_find_in_latest_loop(seat, false, &found->opening); fw_pause(1))
+    for (fw_stopwatch since = fw_stopwatch_start(); !fw_find_in_latest_loop(seat, &found->opening);
+         fw_pause(1))
         if (fw_elapsed(since) >= (longest < spin ? longest : spin)) return false;
     return true;
 }
@@ -105,8 +109,7 @@ bool fw_steal_again(fw_seat *seat, fw_found *found) {
 bool fw_steal(fw_victims *victims, unsigned count, fw_found *found) {
     fw_seat *seat = victims->seat;
     found->kind = FW_FOUND_LOOP;
-    if (fw_find_in_latest_loop(seat, fw_is_hungry(seat, victims->tried), &found->opening))
-        return true;
+    if (fw_find_in_latest_loop(seat, &found->opening)) return true;
     for (fw_seat *victim, *last = NULL; count-- > 0 && (victim = fw_victims_next(victims));
          last = victim) {
         if (victim == last || !steal_from(seat, victim, fw_is_hungry(seat, victims->tried), found))

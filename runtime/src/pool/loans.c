@@ -64,6 +64,7 @@ fw_seat *fw_seat_borrow(fw_pool *pool) {
 static bool returns_unseen(fw_seat *seat) {
     fw_loan loan = FW_TAKEN;
     if (!fw_is_lent_unseen(seat) || fw_worker_jobs(&seat->queues) > 0) return false;
+    fw_quiescence_check_from(seat);
     fw_count(&seat->unseen_runs, 1);
     if (fw_compare_exchange(&seat->loan, &loan, FW_OFFERED, FW_RELEASE, FW_RELAXED)) return true;
     fw_count(&seat->unseen_runs, UINT64_MAX);

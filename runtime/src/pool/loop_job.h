@@ -5,7 +5,6 @@
 #include "base/callback.h"
 
 #include <forkwise/parallel.h>
-#include <forkwise/stop.h>
 
 /* `*local` is the thread's own for a run of pieces, and NULL at its start. */
 typedef void fw_piece_function(void *context, size_t begin, size_t end, void **local);
@@ -29,13 +28,13 @@ static inline void fw_loop_body_call(const fw_loop_body *body, size_t begin, siz
 typedef struct fw_loop_job {
     fw_loop_body body;
     size_t begin, end; /* not empty */
-    bool needs_pieces; /* even on one thread, since it may stop between them */
+    bool is_stoppable; /* so it needs pieces even on one thread */
     /* The loop's time on one thread, or FW_UNKNOWN_WORK: a guess before, and measured after. */
     fw_duration work;
 } fw_loop_job;
 
-/* Runs the loop on the calling thread and whoever helps. Fails as fw_pool_run_here does; or with
- * FW_NO_MEMORY, before any index, if it cannot offer the loop to others. */
-fw_status fw_pool_loop_here(fw_pool *pool, fw_stop *stop, fw_loop_job *job);
+/* For a thread that is in the pool: runs the loop, with whoever helps. FW_NO_MEMORY, before any
+ * index, if it cannot offer the loop to others. */
+fw_status fw_loop_job_run(fw_loop_job *job);
 
 #endif

@@ -2,7 +2,6 @@
 #include "base/spin.h"
 #include "pool/join_wait.h"
 #include "pool/loans.h"
-#include "pool/run.h"
 #include "pool/sleep.h"
 #include "pool/stint.h"
 #include "pool/theft.h"
@@ -11,8 +10,13 @@
 
 #include <forkwise/task.h>
 
-/* A share with less work than this is over before its worker has noticed it. */
-#define WORTH_A_SHARE 600
+/* What sharing adds to a loop: a few cache misses, which vary tenfold between machines. So a seat
+ * measures it, within these bounds, and gives nobody a share with less work than that. */
+#define LEAST_TOLL 400
+#define MOST_TOLL (2 * FW_MICROSECOND)
+/* A toll that keeps loops from being shared is not measured again, so it fades by this fraction. */
+enum { TOLL_FADES = 256 };
+
 /* A steal from a share takes a few cache misses, and moves the data too. */
 #define WORTH_A_STEAL FW_MICROSECOND
 /* A wake costs the waker 2 to 10 us, and the sleeper a whole spin. */
@@ -20,7 +24,7 @@
 
 /* A loop that is quicker than this would notice the stopwatch, so only one in a few is timed. */
 #define WORTH_TIMING (FW_MICROSECOND / 2)
-enum { UNTIMED_LOOPS = 8 };
+enum { UNTIMED_LOOPS = 32 };
 
 /* No loop counts as late before this. */
 #define LEAST_PATIENCE (30 * FW_MICROSECOND)
@@ -29,8 +33,8 @@ enum { UNTIMED_LOOPS = 8 };
  * each thread it is taken for long instead, since its first index could be much of it. */
 enum { PIECES_OF_UNKNOWN = 512, FEW_INDICES = 32 };
 
-/* The first piece of a hidden loop is this fraction of a thread's share, lest it be slow. */
-enum { FIRST_PIECE = 4 };
+/* A loop that is likely to get no help is cut as one this many times shorter would be. */
+enum { LONE_PIECE = 4 };
 
 /* Dealing to workers that are busy elsewhere is wasted, so after that it is tried only now and
  * then.
@@ -69,10 +73,15 @@ static loop_plan plan_for(fw_seat *seat, const fw_loop_job *job, unsigned thread
         self.work = WORTH_A_WAKE * (fw_duration)count;
     if (self.work >= WORTH_TIMING || self.work < 0 || fw_random_below(seat, UNTIMED_LOOPS) == 0)
         self.started = fw_stopwatch_start().started;
-    if (self.work < 2 * WORTH_A_SHARE) return self;
+    if (self.work < 2 * LEAST_TOLL) return self;
+    fw_duration toll = seat->loop_toll > LEAST_TOLL ? seat->loop_toll : LEAST_TOLL;
+    if (self.work < 2 * toll) {
+        seat->loop_toll -= toll / TOLL_FADES;
+        return self;
+    }
 
     unsigned wanted =
-        (unsigned)smaller(smaller(threads, count), (uint64_t)self.work / WORTH_A_SHARE);
+        (unsigned)smaller(smaller(threads, count), (uint64_t)self.work / (uint64_t)toll);
     unsigned asleep = fw_wakeable(seat->pool);
     if (asleep > 0 && fw_is_lent_unseen(seat)) asleep--;
     unsigned awake = asleep < threads ? threads - asleep : 1;
@@ -91,10 +100,13 @@ static void describe(fw_workshare *loop, const fw_loop_job *job, const loop_plan
     for (loop->shift = 0; (loop->count - 1) >> loop->shift >= FW_MOST_UNITS;) loop->shift++;
     loop->units = (uint32_t)((loop->count - 1) >> loop->shift) + 1;
     fw_duration time = plan->threads > 1 ? plan->work / plan->threads : plan->work;
+    bool expects_help = plan->threads > 1 && loop->unhelped < 2;
     loop->grain = time < 0 ? (loop->units - 1) / PIECES_OF_UNKNOWN + 1
-                           : fw_grain_for(loop->units, plan->threads, time);
+                           : fw_grain_for(loop->units, plan->threads,
+                                          expects_help ? time : time / LONE_PIECE);
     loop->patience = 2 * time > LEAST_PATIENCE ? 2 * time : LEAST_PATIENCE;
-    loop->run = (fw_run_state){fw_this_scope, fw_float_mode_get()};
+    loop->run.scope = fw_this_scope;
+    loop->run.float_mode = fw_float_mode_get();
     fw_store(&loop->parent, fw_load(&loop->owner->queues.forks.lineage, FW_RELAXED), FW_RELEASE);
     fw_store(&loop->started, plan->started, FW_RELAXED);
     fw_store(&loop->round, fw_load(&loop->round, FW_RELAXED) + 1, FW_RELAXED);
@@ -108,9 +120,12 @@ static void describe(fw_workshare *loop, const fw_loop_job *job, const loop_plan
 static fw_span deal(fw_workshare *loop, const loop_plan *plan, uint32_t first_piece) {
     unsigned dealt = loop->unhelped % DEAL_AGAIN_EVERY > 1 ? 1 : plan->threads;
     if (fw_load(&loop->dealt, FW_RELAXED) != dealt) fw_store(&loop->dealt, dealt, FW_RELAXED);
-    uint32_t few = plan->threads == 1
-                       ? 0
-                       : (uint32_t)((uint64_t)loop->units * WORTH_A_STEAL / (uint64_t)plan->work);
+    uint32_t few = 0;
+    uint64_t due = 0;
+    if (plan->threads > 1) {
+        few = (uint32_t)((uint64_t)loop->units * WORTH_A_STEAL / (uint64_t)plan->work);
+        due = plan->started + (uint64_t)(plan->work / plan->threads + BRIEF_WAIT);
+    }
     uint64_t round = fw_load(&loop->round, FW_RELAXED);
     fw_span piece = {};
     for (unsigned index = 0; index < dealt; index++) {
@@ -121,6 +136,7 @@ static fw_span deal(fw_workshare *loop, const loop_plan *plan, uint32_t first_pi
                  FW_RELAXED);
         fw_store(&share->grain, loop->grain, FW_RELAXED);
         fw_store(&share->few, few, FW_RELAXED);
+        fw_store(&share->due, due, FW_RELAXED);
         if (index == 0) piece = fw_span_cut(&span, first_piece);
         fw_store(&share->span, fw_span_word(span), FW_RELEASE);
         fw_store(&share->round, round, FW_RELEASE);
@@ -146,7 +162,7 @@ static void advertise(fw_workshare *loop, const loop_plan *plan) {
 /* --- After its own share --- */
 
 /* All of a share whose worker has not come, and otherwise the back half of one. */
-static bool steal(fw_stint *self, unsigned index, bool is_hungry) {
+static bool steal(fw_stint *self, unsigned index) {
     fw_workshare *loop = self->loop;
     fw_share *share = &loop->shares[index];
     fw_span seen = fw_share_span(share);
@@ -155,7 +171,7 @@ static bool steal(fw_stint *self, unsigned index, bool is_hungry) {
     unsigned dealt = fw_load(&loop->dealt, FW_RELAXED);
     bool is_untouched =
         index < dealt && seen.begin == fw_dealt_span(index, loop->units, dealt).begin;
-    if (!is_untouched && !is_hungry && length <= fw_load(&share->few, FW_RELAXED)) return false;
+    if (!is_untouched && !fw_is_worth_a_steal(share, seen)) return false;
     fw_span left = {seen.begin, seen.begin + (is_untouched ? 0 : length / 2)};
     if (!fw_share_swap(share, seen, left)) return false;
     self->held = (fw_span){left.end, seen.end};
@@ -183,7 +199,9 @@ static uint32_t marks_of_a_helper(fw_workshare *loop) {
  * ends a stint or puts work back ends that wait. */
 FW_VOID_TASK(await_helper, (fw_workshare *, loop), (uint32_t, marks)) {
     fw_store(&loop->record.marks, marks, FW_SEQ_CST);
-    if (!is_done(loop) && !fw_workshare_has_work(loop)) fw_await_loop(loop->owner, &loop->record);
+    fw_full_fence();
+    if (!is_done(loop) && !fw_workshare_has_work(loop) && marks_of_a_helper(loop) == marks)
+        fw_await_loop(loop->owner, &loop->record);
     fw_store(&loop->record.marks, 0, FW_RELAXED);
 }
 
@@ -195,16 +213,15 @@ static bool poll(fw_stint *self, unsigned *index) {
         fw_duration waited = fw_elapsed(since);
         if (waited > BRIEF_WAIT && tries >= loop->capacity) break;
         *index = *index + 1 < loop->capacity ? *index + 1 : 0;
-        if (steal(self, *index, waited > 2 * WORTH_A_STEAL)) return true;
+        if (steal(self, *index)) return true;
         if (tries >= loop->capacity) fw_pause(1);
     }
     return false;
 }
 
-static void finish(fw_stint *self) {
+__attribute__((noinline)) static void finish(fw_stint *self) {
     fw_workshare *loop = self->loop;
     for (unsigned index = 0, misses = 0;;) {
-        if (self->uncounted == loop->units) return;
         fw_stint_end(self);
         if (poll(self, &index)) {
             fw_stint_run(self, (fw_span){});
@@ -231,23 +248,31 @@ static fw_duration estimate_work(const fw_workshare *loop, uint32_t own_units, f
     return (fw_duration)(by_share < most ? by_share : most);
 }
 
-static fw_status run_loop(fw_seat *seat, fw_loop_job *job) {
+/* The owner's share is timed from its first step, so this sees the toll at the end, and not all
+ * of that at the start. */
+static void note_toll(fw_seat *seat, fw_duration toll) {
+    toll = toll + toll / 2;
+    seat->loop_toll += ((toll < MOST_TOLL ? toll : MOST_TOLL) - seat->loop_toll) / 8;
+}
+
+fw_status fw_loop_job_run(fw_loop_job *job) {
+    fw_seat *seat = fw_this_thread.seat;
     unsigned threads = seat ? (unsigned)fw_load(&seat->pool->threads.core, FW_RELAXED) : 1;
-    if (!seat && job->needs_pieces) return FW_NO_MEMORY;
-    if ((threads == 1 && !job->needs_pieces) || job->end - job->begin == 1) {
+    if (!seat && job->is_stoppable) return FW_NO_MEMORY;
+    if ((threads == 1 && !job->is_stoppable) || job->end - job->begin == 1) {
         void *local = NULL;
         fw_loop_body_call(&job->body, job->begin, job->end, &local);
         job->work = FW_UNKNOWN_WORK;
         return FW_OK;
     }
     loop_plan plan = plan_for(seat, job, threads);
-    fw_workshare *loop = fw_workshare_obtain(seat, plan.state == FW_LOOP_HIDDEN);
+    fw_workshare *loop = fw_workshare_obtain(seat, threads, plan.state == FW_LOOP_HIDDEN);
     if (!loop) return FW_NO_MEMORY;
     describe(loop, job, &plan);
     fw_stint stint = {
         .loop = loop, .home = loop->shares, .grain = loop->grain, .patience = loop->patience};
-    if (plan.state == FW_LOOP_HIDDEN)
-        stint.ramp = plan.work < 0 ? 1 : (loop->units - 1) / (FIRST_PIECE * threads) + 1;
+    if (plan.state == FW_LOOP_HIDDEN) /* about a quarter of a thread's part, lest it be slow */
+        stint.ramp = plan.work < 0 ? 1 : (loop->units >> (33 - __builtin_clz(threads))) + 1;
     fw_span piece =
         deal(loop, &plan, stint.ramp && stint.ramp < stint.grain ? stint.ramp : stint.grain);
     advertise(loop, &plan);
@@ -256,22 +281,16 @@ static fw_status run_loop(fw_seat *seat, fw_loop_job *job) {
     uint32_t own_units = stint.done;
     fw_stopwatch started = {plan.started};
     fw_duration own = plan.started && own_units < loop->units ? fw_elapsed(started) : 0;
-    finish(&stint);
+    if (stint.uncounted < loop->units) finish(&stint);
     if (!loop->is_for_hidden) loop->unhelped = stint.done == loop->units ? loop->unhelped + 1 : 0;
     job->work = fw_workshare_state(loop) == FW_LOOP_URGENT ? FW_MILLISECOND : FW_UNKNOWN_WORK;
     if (plan.started) {
         fw_duration all = fw_elapsed(started);
         seat->loop_ended.started = plan.started + (uint64_t)all;
         job->work = own ? estimate_work(loop, own_units, own, all) : all;
+        if (stint.done < loop->units && plan.work < 4 * MOST_TOLL * plan.threads)
+            note_toll(seat, all - job->work / plan.threads);
     }
     fw_store(&loop->state, FW_LOOP_OVER, FW_RELAXED);
     return FW_OK;
-}
-
-static fw_status run_here(void *job) {
-    return run_loop(fw_this_thread.seat, job);
-}
-
-fw_status fw_pool_loop_here(fw_pool *pool, fw_stop *stop, fw_loop_job *job) {
-    return fw_pool_call_here(pool, stop, true, run_here, job);
 }

@@ -61,6 +61,7 @@ struct fw_seat {
     bool is_held_by_caller;
     bool has_helped; /* with a loop, just now */
     fw_stopwatch loop_ended;
+    fw_duration loop_toll;     /* what sharing a loop has cost lately */
     fw_duration unshared_work; /* of its latest loops, for want of workers that are awake */
     unsigned takes, urgent_takes;
     struct fw_patrol {

@@ -1,6 +1,4 @@
 /* Running a task on the calling thread: on the seat that it holds, on a lent one, or serially. */
-#include "pool/run.h"
-
 #include "pool/loans.h"
 
 /* False if it would need a lineage, and there is no memory for one. */

@@ -39,6 +39,13 @@ void fw_pool_adopt_thread(const fw_pool *pool, const char *name_suffix);
  * returns FW_REJECTED, and the caller has a hold for queueing the run. */
 fw_status fw_pool_run_here(fw_pool *pool, fw_stop *stop, fw_record *root);
 
+typedef fw_status fw_call(void *arg);
+
+/* As fw_pool_run_here, for any function, whose status it returns. A caller that `comes_again` soon
+ * keeps an offer of the seat that it borrows; see loans.h. */
+fw_status fw_pool_call_here(fw_pool *pool, fw_stop *stop, bool comes_again, fw_call *call,
+                            void *arg);
+
 /* --- Submissions --- */
 
 /* Admits work as fw_execute does. After an error neither of its functions is called. */

@@ -1,14 +1,9 @@
 #include "pool/stint.h"
 
-#include "base/spin.h"
 #include "pool/sleep.h"
 #include "pool/theft.h"
 
-/* A piece costs about 25 ns, and hides its indices from thieves. So a thread's part of a loop is a
- * few pieces of about SHORT_PIECE, or more of LONG_PIECE: under 1% of a long loop's time. */
-#define SHORT_PIECE FW_MICROSECOND
-#define LONG_PIECE (4 * FW_MICROSECOND)
-enum { FEWEST_PIECES = 2, SHORT_PIECES = 6, MOST_PIECES = 4096, RAMP_GROWTH = 4 };
+enum { RAMP_GROWTH = 4 };
 
 /* The last pieces of a share shrink to this fraction of the grain, so that threads end together. */
 enum { LAST_PIECE = 4 };
@@ -17,24 +12,21 @@ static uint64_t smaller(uint64_t a, uint64_t b) {
     return a < b ? a : b;
 }
 
-uint32_t fw_grain_for(uint32_t units, unsigned threads, fw_duration time) {
-    uint64_t pieces = smaller(FEWEST_PIECES + (uint64_t)time / SHORT_PIECE,
-                              SHORT_PIECES + (uint64_t)time / LONG_PIECE);
-    return (units - 1) / (threads * (uint32_t)smaller(pieces, MOST_PIECES)) + 1;
-}
-
-/* A loop that outlasts its guess calls for help, and goes on in smaller pieces. One that was too
- * short to time is late once it has been urged. */
-static void retune(fw_stint *self) {
+/* A loop that outlasts its guess calls for help, and goes on in smaller pieces. */
+__attribute__((noinline)) static void refine(fw_stint *self, fw_duration elapsed) {
     fw_workshare *loop = self->loop;
-    uint64_t started = fw_load(&loop->started, FW_RELAXED);
-    if (!started && fw_workshare_state(loop) != FW_LOOP_URGENT) return;
-    fw_duration elapsed = started ? fw_elapsed((fw_stopwatch){started}) : FW_MILLISECOND;
-    if (elapsed < self->patience) return;
     self->patience = 2 * elapsed;
     uint32_t grain = fw_grain_for(loop->units, loop->capacity, 4 * elapsed);
     if (grain < self->grain) self->grain = grain;
     fw_workshare_urge(loop);
+}
+
+/* A loop that was too short to time is late once it has been urged. */
+static inline void retune(fw_stint *self) {
+    uint64_t started = fw_load(&self->loop->started, FW_RELAXED);
+    if (!started && fw_workshare_state(self->loop) != FW_LOOP_URGENT) return;
+    fw_duration elapsed = started ? fw_elapsed((fw_stopwatch){started}) : FW_MILLISECOND;
+    if (elapsed >= self->patience) refine(self, elapsed);
 }
 
 static uint32_t piece_length(const fw_stint *self, uint32_t left) {
@@ -61,8 +53,8 @@ static bool try_put(fw_workshare *loop, fw_share *share, fw_span span) {
 }
 
 /* Puts what the stint holds within reach of other thieves, in an empty share that becomes its home.
- * After that the loop may be over, unless the stint has a piece or uncounted units. */
-static void expose(fw_stint *self) {
+ * The load of the state pairs with the fence in fw_workshare_urge. */
+__attribute__((noinline)) static void expose(fw_stint *self) {
     fw_workshare *loop = self->loop;
     unsigned index = (unsigned)(self->home - loop->shares), tries = loop->capacity;
     while (!try_put(loop, &loop->shares[index], self->held)) {
@@ -72,10 +64,10 @@ static void expose(fw_stint *self) {
     self->home = &loop->shares[index];
     self->held = (fw_span){};
     alert_owner(loop);
-    if (fw_workshare_state(loop) == FW_LOOP_URGENT) fw_notify(loop->owner->pool);
+    if (fw_load(&loop->state, FW_SEQ_CST) == FW_LOOP_URGENT) fw_notify(loop->owner->pool);
 }
 
-static bool next_piece(fw_stint *self, fw_span *piece) {
+FW_ALWAYS_INLINE bool next_piece(fw_stint *self, fw_span *piece) {
     if (fw_span_length(self->held) > 0) {
         retune(self);
         *piece = fw_span_cut(&self->held, piece_length(self, fw_span_length(self->held)));
@@ -96,7 +88,7 @@ static void count(fw_stint *self) {
     self->uncounted = 0;
 }
 
-static void run_piece(fw_stint *self, fw_span piece) {
+static inline void run_piece(fw_stint *self, fw_span piece) {
     fw_workshare *loop = self->loop;
     unsigned origin = fw_dealt_to(piece.begin, loop->units, fw_load(&loop->dealt, FW_RELAXED));
     if (origin != self->origin) count(self);
@@ -111,8 +103,9 @@ static void run_piece(fw_stint *self, fw_span piece) {
 }
 
 void fw_stint_run(fw_stint *stint, fw_span piece) {
-    if (fw_span_length(piece) > 0) run_piece(stint, piece);
-    while (next_piece(stint, &piece)) run_piece(stint, piece);
+    do {
+        if (fw_span_length(piece) > 0) run_piece(stint, piece);
+    } while (next_piece(stint, &piece));
 }
 
 void fw_stint_end(fw_stint *stint) {
@@ -136,13 +129,16 @@ static bool claim(fw_stint *self, fw_share *share, fw_span *piece) {
     return fw_share_swap(share, seen, left);
 }
 
-/* For a join that chose a loop of its descendants, and has claimed from the next one there. */
-static void give_back(fw_stint *self, fw_span piece) {
-    if (fw_span_length(piece) > 0) self->held = piece;
-    for (unsigned round = 0; fw_span_length(self->held) > 0; round++) {
-        expose(self);
-        fw_await_holder(round);
-    }
+/* A join may help only with a descendant's loop. While it is a visitor no other loop can take that
+ * one's place; the count pairs with the look in fw_workshare_obtain. */
+static bool claim_for_join(fw_stint *self, fw_share *share, const fw_thief *join, fw_span *piece) {
+    fw_workshare *loop = self->loop;
+    fw_fetch_add(&loop->visitors, 1, FW_SEQ_CST);
+    bool is_claimed = fw_span_length(fw_share_span(share)) > 0 &&
+                      fw_may_take(join, fw_load(&loop->parent, FW_ACQUIRE)) &&
+                      claim(self, share, piece);
+    fw_fetch_sub(&loop->visitors, 1, FW_RELEASE);
+    return is_claimed;
 }
 
 void fw_loop_help(fw_seat *seat, fw_opening opening, const fw_thief *thief) {
@@ -151,14 +147,12 @@ void fw_loop_help(fw_seat *seat, fw_opening opening, const fw_thief *thief) {
     fw_span piece = {};
     __builtin_prefetch(&loop->body);
     __builtin_prefetch(&loop->started);
-    if (!claim(&stint, opening.share, &piece)) return;
+    if (!(thief->frame ? claim_for_join(&stint, opening.share, thief, &piece)
+                       : claim(&stint, opening.share, &piece)))
+        return;
     fw_theft theft = {.victim = &loop->owner->queues.forks,
                       .record = &loop->record,
                       .parent = fw_load(&loop->parent, FW_ACQUIRE)};
-    if (!fw_may_take(thief, theft.parent)) {
-        give_back(&stint, piece);
-        return;
-    }
     stint.grain = loop->grain;
     stint.patience = loop->patience;
     fw_count(&seat->steals, 1);

@@ -17,8 +17,16 @@ typedef struct fw_stint {
     void *local;
 } fw_stint;
 
-/* The grain for a loop that keeps each of `threads` busy for that long. */
-uint32_t fw_grain_for(uint32_t units, unsigned threads, fw_duration time);
+/* The grain for a loop that keeps each of `threads` busy for that long. A piece costs about 25 ns,
+ * and hides its indices from thieves. So a thread's part is a few short pieces, or more long ones,
+ * which cost under 1% of the time. */
+static inline uint32_t fw_grain_for(uint32_t units, unsigned threads, fw_duration time) {
+    enum { SHORT = FW_MICROSECOND, LONG = 4 * FW_MICROSECOND, FEWEST = 2, FEW = 6, MOST = 4096 };
+    if (time < SHORT && threads == 1) return (units - 1) / FEWEST + 1;
+    fw_duration pieces =
+        FEWEST + time / SHORT < FEW + time / LONG ? FEWEST + time / SHORT : FEW + time / LONG;
+    return (units - 1) / (threads * (uint32_t)(pieces < MOST ? pieces : MOST)) + 1;
+}
 
 /* Runs `piece`, which may be empty, then what the stint holds, then the rest of its home share. */
 void fw_stint_run(fw_stint *stint, fw_span piece);

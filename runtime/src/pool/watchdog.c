@@ -3,8 +3,10 @@
 #include "pool/permits.h"
 #include "pool/workshare.h"
 
-/* A late loop waits half of this on average. Each look costs about 5 us of CPU. */
+/* A late loop waits half of this on average. Each look costs 5 to 15 us of CPU, which a program
+ * that runs only a few short loops in that time would notice, so then the looks get rarer. */
 #define PERIOD (2 * FW_MILLISECOND)
+enum { SPARSE_LOOPS = 8, SPARSE_LOOKS = 8, SPARSE_PERIODS = 4 };
 #ifndef FW_QUIET_LOOKS
 #define FW_QUIET_LOOKS 8
 #endif
@@ -34,7 +36,8 @@ fw_instant fw_watch_due(fw_watch *watch) {
         watch->is_on_duty = fw_load(&pool->is_watched, FW_SEQ_CST) &&
                             !fw_load(&pool->has_watchdog, FW_SEQ_CST) &&
                             !fw_exchange(&pool->has_watchdog, true, FW_SEQ_CST);
-    return watch->is_on_duty ? fw_deadline(PERIOD) : FW_FOREVER;
+    if (!watch->is_on_duty) return FW_FOREVER;
+    return fw_deadline(watch->sparse_looks < SPARSE_LOOKS ? PERIOD : SPARSE_PERIODS * PERIOD);
 }
 
 static bool is_late(fw_workshare *loop, uint64_t round) {
@@ -59,6 +62,10 @@ static bool look_at_loops(fw_watch *watch) {
             has_open = true;
             if (is_late(loop, round)) fw_workshare_urge(loop);
         }
+    bool is_sparse = watch->rounds - earlier <=
+                     SPARSE_LOOPS * (watch->sparse_looks < SPARSE_LOOKS ? 1 : SPARSE_PERIODS);
+    watch->sparse_looks =
+        is_sparse ? watch->sparse_looks + (watch->sparse_looks < SPARSE_LOOKS) : 0;
     return has_open || watch->rounds != earlier;
 }
 
@@ -66,7 +73,7 @@ static bool look_at_loops(fw_watch *watch) {
 static bool resign(fw_watch *watch) {
     fw_pool *pool = watch->seat->pool;
     watch->is_on_duty = false;
-    watch->quiet_looks = 0;
+    watch->quiet_looks = watch->sparse_looks = 0;
     fw_store(&pool->has_watchdog, false, FW_SEQ_CST);
     return fw_load(&pool->is_watched, FW_SEQ_CST);
 }

@@ -19,8 +19,8 @@ static inline void fw_watchdog_arm(fw_pool *pool) {
 typedef struct fw_watch {
     fw_seat *seat;
     bool is_on_duty;
-    unsigned quiet_looks; /* in a row */
-    uint64_t rounds;      /* of all loops, at the last look */
+    unsigned quiet_looks, sparse_looks; /* in a row, that found no loops, or few */
+    uint64_t rounds;                    /* of all loops, at the last look */
 } fw_watch;
 
 /* Takes the duty if it is wanted and vacant. Returns when to look, or FW_FOREVER. */

@@ -77,16 +77,6 @@ static bool gives_way(fw_seat *seat) {
            fw_exchange(&seat->pool->is_seat_wanted, false, FW_RELAXED);
 }
 
-/* Adding up every seat's counters is slow, so only a worker that has closed something does. */
-static void check_quiescence(fw_seat *seat) {
-    fw_counters *own = &seat->counters;
-    uint64_t closed = fw_load(&own->completed, FW_RELAXED) + fw_load(&own->discarded, FW_RELAXED) +
-                      fw_load(&own->abandoned, FW_RELAXED);
-    if (closed == seat->closed_at_check) return;
-    seat->closed_at_check = closed;
-    fw_quiescence_check(seat->pool);
-}
-
 /* Between pauses. If every searcher saw each new fork at once, they would all queue for its cache
  * line. */
 static unsigned victims_at_once(const fw_pool *pool) {
@@ -112,7 +102,8 @@ static bool search(fw_seat *seat, fw_found *found) {
     fw_report_activity(seat, FW_SEARCHING);
     fw_search_announce(seat, 0);
     for (fw_spin spin = {};;) {
-        if (victims.untried == 0 || spin.rounds >= ROUNDS_TO_ANNOUNCE) check_quiescence(seat);
+        if (victims.untried == 0 || spin.rounds >= ROUNDS_TO_ANNOUNCE)
+            fw_quiescence_check_from(seat);
         bool stands_by = fw_stands_by(seat);
         if (stands_by) spin.started = fw_now(); /* the others will sleep first */
         if (!fw_spin_within(&spin, pool->spin_limit) && victims.untried == 0) return false;
@@ -137,7 +128,7 @@ __attribute__((noinline)) static bool search_and_run(fw_seat *seat) {
 
 static void prepare_to_sleep(fw_seat *seat) {
     fw_announce_next(&seat->queues);
-    check_quiescence(seat);
+    fw_quiescence_check_from(seat);
     fw_count(&seat->parks, 1);
     fw_report_activity(seat, FW_ASLEEP);
 }

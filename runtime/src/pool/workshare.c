@@ -9,7 +9,8 @@
 /* Of one seat. Each takes a cache line for each thread. */
 enum { MOST_WORKSHARES = 32 };
 
-static fw_workshare *create(fw_seat *seat, unsigned capacity, bool is_for_hidden) {
+__attribute__((noinline)) static fw_workshare *create(fw_seat *seat, unsigned capacity,
+                                                      bool is_for_hidden) {
     fw_workshare *loop = fw_allocate_lines(sizeof *loop + capacity * sizeof *loop->shares);
     if (!loop) return NULL;
     loop->owner = seat;
@@ -20,12 +21,12 @@ static fw_workshare *create(fw_seat *seat, unsigned capacity, bool is_for_hidden
 }
 
 /* A pool that has grown gets larger ones, as long as there is room in the list. */
-fw_workshare *fw_workshare_obtain(fw_seat *seat, bool is_for_hidden) {
-    unsigned capacity = (unsigned)fw_load(&seat->pool->threads.core, FW_RELAXED), count = 0;
+fw_workshare *fw_workshare_obtain(fw_seat *seat, unsigned capacity, bool is_for_hidden) {
+    unsigned count = 0;
     FW_ATOMIC(fw_workshare *) *end = &seat->workshares;
     FW_FOR_EACH_WORKSHARE(loop, seat) {
         if (loop->is_for_hidden == is_for_hidden && loop->capacity >= capacity &&
-            fw_workshare_state(loop) == FW_LOOP_OVER)
+            fw_workshare_state(loop) == FW_LOOP_OVER && fw_load(&loop->visitors, FW_SEQ_CST) == 0)
             return loop;
         end = &loop->next;
         count++;
@@ -86,35 +87,37 @@ bool fw_has_urgent_loop(fw_pool *pool) {
 
 /* --- Looking for work --- */
 
-/* While the owner is still dealing, a thread waits for its own share. */
-static bool is_worth_stealing(fw_workshare *loop, fw_share *home, fw_share *share, bool is_hungry) {
-    uint32_t length = fw_span_length(fw_share_span(share));
-    if (length == 0 || is_hungry) return length > 0;
-    return length > fw_load(&share->few, FW_RELAXED) &&
-           (home - loop->shares >= fw_load(&loop->dealt, FW_RELAXED) ||
-            fw_load(&home->round, FW_RELAXED) >= fw_load(&share->round, FW_RELAXED));
+static bool has_work(fw_share *share) {
+    return fw_span_length(fw_share_span(share)) > 0;
 }
 
-static bool find_in(fw_workshare *loop, fw_seat *seat, bool is_hungry, fw_opening *opening) {
+/* While the owner is still dealing, a thread waits for its own share. */
+static bool find_in(fw_workshare *loop, fw_seat *seat, fw_opening *opening) {
     fw_share *home = fw_home_share(loop, seat);
     *opening = (fw_opening){loop, home};
-    if (fw_span_length(fw_share_span(home)) > 0) return true;
-    unsigned among = fw_random_below(seat, 2) ? fw_load(&loop->dealt, FW_RELAXED) : loop->capacity;
-    opening->share = &loop->shares[fw_random_below(seat, among)];
-    return is_worth_stealing(loop, home, opening->share, is_hungry);
+    if (has_work(home)) return true;
+    unsigned dealt = fw_load(&loop->dealt, FW_RELAXED);
+    fw_share *other =
+        &loop->shares[fw_random_below(seat, fw_random_below(seat, 2) ? dealt : loop->capacity)];
+    if (!fw_is_worth_a_steal(other, fw_share_span(other)) ||
+        (home < loop->shares + dealt &&
+         fw_load(&home->round, FW_ACQUIRE) < fw_load(&loop->round, FW_RELAXED)))
+        return false;
+    if (!has_work(home)) opening->share = other;
+    return true;
 }
 
 /* The acquire pairs with the release that posts it. */
-bool fw_find_in_latest_loop(fw_seat *seat, bool is_hungry, fw_opening *opening) {
+bool fw_find_in_latest_loop(fw_seat *seat, fw_opening *opening) {
     fw_workshare *loop = fw_load(&seat->pool->latest_loop, FW_ACQUIRE);
-    return loop && is_visible(loop) && find_in(loop, seat, is_hungry, opening);
+    return loop && is_visible(loop) && find_in(loop, seat, opening);
 }
 
 bool fw_find_in_loops_of(fw_seat *victim, const fw_thief *thief, fw_opening *opening) {
     fw_workshare *latest = thief->frame ? NULL : fw_load(&victim->pool->latest_loop, FW_RELAXED);
     FW_FOR_EACH_WORKSHARE(loop, victim) {
         if (loop != latest && is_visible(loop) && fw_workshare_state(loop) != FW_LOOP_OVER &&
-            find_in(loop, fw_seat_of(thief->stack), thief->is_hungry, opening) &&
+            find_in(loop, fw_seat_of(thief->stack), opening) &&
             fw_may_take(thief, fw_load(&loop->parent, FW_ACQUIRE)))
             return true;
     }

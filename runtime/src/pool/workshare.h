@@ -39,8 +39,8 @@ struct fw_workshare {
     FW_ATOMIC(uint64_t) started;    /* a stopwatch; or 0, for a loop too short to time */
     FW_ATOMIC(fw_lineage *) parent; /* the owner's innermost, or NULL */
 
-    /* The owner's. */
-    FW_ALIGNED(FW_CACHE_LINE) unsigned unhelped; /* loops in a row */
+    FW_ALIGNED(FW_CACHE_LINE) FW_ATOMIC(unsigned) visitors; /* joins that are about to claim */
+    unsigned unhelped; /* the owner's count of such loops in a row */
 
     /* Stands for the loop in its helpers' lineages, and is joined by an owner that has to wait. */
     FW_ALIGNED(FW_CACHE_LINE) fw_record record;
@@ -70,7 +70,7 @@ static inline fw_share *fw_home_share(fw_workshare *loop, const fw_seat *seat) {
 }
 
 /* The holder. One that is not in use; or NULL, without memory or when loops nest too deeply. */
-fw_workshare *fw_workshare_obtain(fw_seat *seat, bool is_for_hidden);
+fw_workshare *fw_workshare_obtain(fw_seat *seat, unsigned capacity, bool is_for_hidden);
 void fw_workshares_destroy(fw_seat *seat);
 
 /* Anyone. Calls for help with a loop, unless it is over. */
@@ -84,7 +84,7 @@ bool fw_seat_has_loop(fw_seat *seat, fw_loop_state least); /* with work left to 
 bool fw_has_urgent_loop(fw_pool *pool);
 
 /* One look at the seat's home share and at another, in the loop that was last posted, */
-bool fw_find_in_latest_loop(fw_seat *seat, bool is_hungry, fw_opening *opening);
+bool fw_find_in_latest_loop(fw_seat *seat, fw_opening *opening);
 
 /* or in each of the victim's loops that the thief may help with. */
 bool fw_find_in_loops_of(fw_seat *victim, const fw_thief *thief, fw_opening *opening);

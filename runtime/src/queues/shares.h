@@ -5,6 +5,7 @@
 #ifndef FW_QUEUES_SHARES_H
 #define FW_QUEUES_SHARES_H
 
+#include "base/stopwatch.h"
 #include "base/system.h"
 
 #define FW_MOST_UNITS (UINT32_C(1) << 31)
@@ -22,6 +23,7 @@ typedef struct fw_share {
     /* Hints for a thread that has yet to claim: a piece's units, and how few are not worth a steal.
      */
     FW_ATOMIC(uint32_t) grain, few;
+    FW_ATOMIC(uint64_t) due; /* a stopwatch reading, from when even so few are */
 } fw_share;
 
 static inline uint32_t fw_span_length(fw_span span) {
@@ -43,6 +45,12 @@ static inline uint64_t fw_span_word(fw_span span) {
 static inline fw_span fw_share_span(fw_share *share) {
     uint64_t word = fw_load(&share->span, FW_SEQ_CST);
     return (fw_span){(uint32_t)word, (uint32_t)(word >> 32)};
+}
+
+static inline bool fw_is_worth_a_steal(fw_share *share, fw_span span) {
+    uint32_t length = fw_span_length(span);
+    return length > 0 && (length > fw_load(&share->few, FW_RELAXED) ||
+                          fw_rough_now() > fw_load(&share->due, FW_RELAXED));
 }
 
 /* A claim acquires what the span's dealer, and whoever passed it on, had released. */
