@@ -466,6 +466,35 @@ SCHEDULER_TEST(a_scan_that_has_begun_outlasts_a_shutdown) {
     CHECK_OK(fw_pool_destroy(pool));
 }
 
+typedef struct stopped_scan {
+    meeting helped;
+    search search;
+} stopped_scan;
+
+static void count_meeting(void *a_scan, size_t begin, size_t end, void *count) {
+    meet(&((stopped_scan *)a_scan)->helped, begin, end);
+    *(size_t *)count += end - begin;
+}
+
+/* With helpers it stops once they have folded the last index, which is then never scanned. */
+static void scan_and_stop(void *a_scan, size_t begin, size_t end, void *count) {
+    stopped_scan *self = a_scan;
+    count_meeting(self, begin, end, count);
+    stop_at_once(&self->search, begin, end);
+}
+
+POOL_TEST(a_stop_request_ends_a_scan_early) {
+    constexpr size_t COUNT = 1000000;
+    const fw_scanner scanner = {sizeof(size_t), count_meeting, add_counts, scan_and_stop};
+    fw_pool *pool = create_pool(options);
+    stopped_scan state = {.helped = {.count = COUNT, .is_armed = options.threads > 1}};
+    size_t total = 0;
+    CHECK_STATUS(fw_scan_stoppable(pool, &state.search.found, 0, COUNT, &scanner, &state, &total),
+                 FW_STOPPED);
+    CHECK(state.search.seen < COUNT);
+    CHECK_OK(fw_pool_destroy(pool));
+}
+
 typedef struct histogram {
     size_t bins[4096];
 } histogram;

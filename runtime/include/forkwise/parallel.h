@@ -32,6 +32,8 @@ typedef void fw_tile_function(void *context, fw_tile tile);
  * be FW_AUTO_GRAIN. */
 FW_API fw_status fw_for_tiles(fw_pool *pool, fw_tile area, size_t rows, size_t columns,
                               fw_tile_function *body, void *context);
+FW_API fw_status fw_for_tiles_stoppable(fw_pool *pool, fw_stop *stop, fw_tile area, size_t rows,
+                                        size_t columns, fw_tile_function *body, void *context);
 
 /* --- Reductions and scans. An accumulator is copied as bytes, and may have any size and any
  * alignment. After FW_NO_MEMORY or FW_STOPPED the result is that of only some of the indices. ---
@@ -72,5 +74,7 @@ typedef struct fw_scanner {
 /* A prefix sum. `total` holds the identity on entry, and the reduction on return. */
 FW_API fw_status fw_scan(fw_pool *pool, size_t begin, size_t end, const fw_scanner *scanner,
                          void *context, void *total);
+FW_API fw_status fw_scan_stoppable(fw_pool *pool, fw_stop *stop, size_t begin, size_t end,
+                                   const fw_scanner *scanner, void *context, void *total);
 
 #endif

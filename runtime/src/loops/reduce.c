@@ -56,8 +56,8 @@ static void fold_piece(void *a_folding, size_t begin, size_t end, void **local) 
 }
 
 static void scan_segments(void *a_folding, size_t begin, size_t end) {
-    const folding *self = a_folding;
-    for (size_t index = begin; index < end; index++) {
+    folding *self = a_folding;
+    for (size_t index = begin; index < end && !fw_range_is_cut(&self->loop); index++) {
         const segment *part = self->in_order[index];
         self->scan(self->kind.context, part->begin, part->end, part->accumulator);
     }
@@ -100,6 +100,7 @@ static fw_status finish_segments(folding *self, fw_status status) {
                                .function =
                                    self->loop.function + (uintptr_t)__builtin_clzll(self->longest)};
         status = fw_range_share(&again);
+        if (status == FW_OK) status = fw_load(&self->loop.status, FW_RELAXED);
     }
     free((void *)self->in_order);
     for (segment *part = others; part; part = others) {
@@ -167,13 +168,27 @@ fw_status fw_reduce_stoppable(fw_pool *pool, fw_stop *stop, size_t begin, size_t
     return reduce(loop, grain, reducer, context, result);
 }
 
+static fw_status scan(fw_range_loop loop, const fw_scanner *scanner, void *context, void *total) {
+    if (!loop.pool || !scanner || !scanner->scan) return FW_NULL_ARGUMENT;
+    size_t segments = SEGMENTS_FOR_EACH_THREAD * (size_t)fw_pool_settings(loop.pool)->threads;
+    folding self; /* not zeroed, as in a reduction */
+    self.loop = loop;
+    self.kind =
+        (fw_accumulators){{scanner->size, scanner->fold, scanner->combine}, context, 0, NULL};
+    self.scan = scanner->scan;
+    self.longest = (loop.job.end - loop.job.begin) / segments + 1;
+    return fold_range(&self, FW_AUTO_GRAIN, total);
+}
+
 fw_status fw_scan(fw_pool *pool, size_t begin, size_t end, const fw_scanner *scanner, void *context,
                   void *total) {
-    if (!pool || !scanner || !scanner->scan) return FW_NULL_ARGUMENT;
-    size_t segments = SEGMENTS_FOR_EACH_THREAD * (size_t)fw_pool_settings(pool)->threads;
-    folding self = {.loop = {.pool = pool, .job.begin = begin, .job.end = end},
-                    .kind = {{scanner->size, scanner->fold, scanner->combine}, context, 0, NULL},
-                    .scan = scanner->scan,
-                    .longest = (end - begin) / segments + 1};
-    return fold_range(&self, FW_AUTO_GRAIN, total);
+    fw_range_loop loop = {.pool = pool, .job.begin = begin, .job.end = end};
+    return scan(loop, scanner, context, total);
+}
+
+fw_status fw_scan_stoppable(fw_pool *pool, fw_stop *stop, size_t begin, size_t end,
+                            const fw_scanner *scanner, void *context, void *total) {
+    fw_range_loop loop = {
+        .pool = pool, .job.begin = begin, .job.end = end, .job.is_stoppable = true, .stop = stop};
+    return scan(loop, scanner, context, total);
 }
