@@ -11,15 +11,15 @@ compile() { "${compiler[@]}" -I"$root/runtime/include" "$@"; }
 build() { compile "${strict[@]}" "$@" -xnone "$library" -pthread -o "$scratch/program"; }
 
 check_rejections() {
-    local case pattern
-    compile "${strict[@]}" -fsyntax-only rejected.c
+    local file=$1 case pattern
+    compile "${strict[@]}" -fsyntax-only "$file"
     # No warning flags here: these must be errors whatever the user's settings.
     while read -r case pattern; do
         [[ $case != CXX_* || ${compiler[0]} == *++* ]] || continue
-        expect_failure "error: .*($pattern)" compile -fsyntax-only -D"$case" rejected.c
+        expect_failure "error: .*($pattern)" compile -fsyntax-only -D"$case" "$file"
         [[ $case != *TYPE_* || $(grep -c 'error: ' <<<"$output") == 1 ]] ||
             fail "${compiler[0]} gives more than one error for $case:"$'\n'"$(grep 'error: ' <<<"$output")"
-    done < <(sed -nE 's|^#ifdef ([A-Z_]+) +/\* (.*) \*/$|\1 \2|p' rejected.c)
+    done < <(sed -nE 's|^#ifdef ([A-Z_]+) +/\* (.*) \*/$|\1 \2|p' "$file")
 }
 
 check_signatures() {
@@ -67,9 +67,12 @@ for words in "gcc -xc -std=c11" "clang-22 -xc -std=c11" "g++ -xc++ -std=c++17" "
     compile "${strict[@]}" -fsyntax-only -DFW_CHECKED accepted.c
     build -O2 accepted.c parity.c
     "$scratch/program"
-    check_rejections
+    check_rejections rejected.c
     check_signatures
     check_misuses
-    [[ ${compiler[0]} != *++* ]] || check_exceptions
+    if [[ ${compiler[0]} == *++* ]]; then
+        check_rejections rejected.cpp
+        check_exceptions
+    fi
     echo "ok $words"
 done

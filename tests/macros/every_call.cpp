@@ -14,6 +14,11 @@ Value use(fw_pool *pool, Value value) {
     if (future.wait_for(std::chrono::seconds(1)) || !future.cancel()) value = future.get();
     fw::parallel_for(short{-1}, short{1}, [](short) {});
     fw::parallel_for(pool, 0, sizeof value, [](size_t, size_t) {}, fw::grain{1});
+    fw::parallel_for(&value, &value + 1, [](Value *) {});
+    fw::parallel_for_tiles(0, 1, 0U, 1U, [](int, unsigned) {});
+    fw::parallel_for_tiles(pool, 0, 1, 0, 1, [](int, int, int, int) {}, fw::tile{1, 1});
+    if (fw::parallel_find_any(0, 1, [](int i) { return i > 0; })) return value;
+    value = fw::parallel_scan(0, 1, Value(), add, std::plus<>(), add);
     return fw::parallel_reduce(-1, 1, Value(), add, std::plus<>());
 }
 

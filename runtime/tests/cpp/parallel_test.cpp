@@ -2,6 +2,7 @@
 
 #include <array>
 #include <climits>
+#include <deque>
 #include <functional>
 #include <memory>
 #include <string>
@@ -119,4 +120,105 @@ POOL_TEST(an_exception_in_a_reduction_leaks_no_total) {
     CHECK_EQUAL(reduce(1000, keep), 1);
     CHECK_EQUAL(reduce(500, refuse), 2);
     CHECK_EQUAL(counted::alive, 0);
+}
+
+POOL_TEST(a_stop_from_outside_ends_a_loop) {
+    fw::pool pool(options);
+    auto endless = [&](fw::spawner &tasks) {
+        fw::parallel_for(0L, LONG_MAX, [&](long, long) { tasks.cancel(), await_stop(); });
+        check_failed(__FILE__, __LINE__, "the loop did not throw");
+    };
+    fw::scope(pool, endless);
+}
+
+POOL_TEST(bounds_may_be_iterators) {
+    fw::pool pool(options);
+    std::deque<int> values(5000);
+    fw::parallel_for(pool, values.begin(), values.end(), [](auto at) { ++*at; });
+    fw::parallel_for(pool, values.end(), values.begin(), [](auto at) { ++*at; });
+    CHECK(values == std::deque(5000, 1));
+
+    const int digits[] = {1, 2, 3};
+    auto append = [](std::string &text, const int *at) { text += std::to_string(*at); };
+    CHECK(fw::parallel_reduce(pool, digits, digits + 3, std::string(), append, std::plus<>()) ==
+          "123");
+}
+
+POOL_TEST(tiles_visit_each_pair_once) {
+    fw::pool pool(options);
+    std::vector<int> visits(300UL * 200);
+    auto visit = [&](int row, size_t column) { visits[(row + 100) * 200L + column]++; };
+    fw::parallel_for_tiles(pool, -100, 200, 0, size_t{200}, visit);
+    auto tiles = [&](int top, int bottom, int left, int right) {
+        CHECK(bottom - top <= 7 && right - left <= 3);
+        for (int row = top; row < bottom; row++)
+            for (int column = left; column < right; column++) visit(row, column);
+    };
+    fw::parallel_for_tiles(pool, -100, 200, 0, 200, tiles, fw::tile{7, 3});
+    fw::parallel_for_tiles(pool, -100, 200, 5, 0, visit);
+    CHECK(visits == std::vector(visits.size(), 2));
+}
+
+POOL_TEST(an_exception_ends_tiles) {
+    fw::pool pool(options);
+    std::atomic<long> visits = 0;
+    auto body = [&](int, int, int, int) {
+        const long earlier = visits++;
+        if (earlier == 100) throw failure{1};
+        if (earlier > 100) await_stop();
+    };
+    CHECK_EQUAL(failure_of([&] { fw::parallel_for_tiles(pool, 0, INT_MAX, 0, INT_MAX, body); }), 1);
+    CHECK(visits <= 101 + options.threads);
+}
+
+POOL_TEST(a_find_ends_its_loop) {
+    fw::pool pool(options);
+    auto is_wanted = [](long i) { return i % 100000 == 99999; };
+    const std::optional<long> found = fw::parallel_find_any(pool, -5L, LONG_MAX, is_wanted);
+    CHECK(found && is_wanted(*found));
+    CHECK(fw::parallel_find_any(pool, -5L, 100000L, is_wanted) == 99999);
+    CHECK(!fw::parallel_find_any(pool, -5L, 99999L, is_wanted));
+    auto refuse = [](int i) { return i == 500 ? throw failure{1} : false; };
+    CHECK_EQUAL(failure_of([&] { fw::parallel_find_any(pool, 0, 1000, refuse); }), 1);
+}
+
+POOL_TEST(a_scan_gives_each_index_all_before_it) {
+    fw::pool pool(options);
+    std::vector<long> sums(1000000 / SLOWDOWN);
+    const long count = std::ssize(sums);
+    auto add = [](long &sum, long i) { sum += i; };
+    auto write = [&](long &sum, long i) { sums[i] += sum += i; };
+    CHECK_EQUAL(fw::parallel_scan(pool, 0, count, 0L, add, std::plus<>(), write),
+                count * (count - 1) / 2);
+    for (long i = 0; i < count; i++) CHECK_EQUAL(sums[i], i * (i + 1) / 2);
+}
+
+// The first index waits until another thread has folded a later one, so there is a second pass.
+SCHEDULER_TEST(a_shared_scan_copies_its_totals) {
+    const fw::pool pool = two_threads(options);
+    std::vector<std::string> prefixes(26);
+    std::atomic<int> folds = 0;
+    auto append = [](std::string &text, int i) { text.append(20, static_cast<char>('a' + i)); };
+    auto fold = [&](std::string &text, int i) { append(text, i), folds++; };
+    auto write = [&](std::string &text, int i) {
+        if (i == 0) await_at_least(&folds, 1);
+        prefixes[i] = text;
+        append(text, i);
+    };
+    const std::string all =
+        fw::parallel_scan(pool, 0, 26, std::string(), fold, std::plus<>(), write);
+    std::string expected;
+    for (int i = 0; i < 26; append(expected, i++)) CHECK(prefixes[i] == expected);
+    CHECK(all == expected);
+}
+
+POOL_TEST(an_exception_in_a_scan_leaks_no_total) {
+    fw::pool pool(options);
+    auto fold = [](counted &, int) {};
+    auto keep = [](counted left, const counted &) { return left; };
+    auto write = [](counted &, int i) { i == 70000 ? throw failure{1} : void(); };
+    CHECK_EQUAL(
+        failure_of([&] { fw::parallel_scan(pool, 0, 100000, counted(), fold, keep, write); }), 1);
+    CHECK_EQUAL(counted::alive, 0);
+    check_usable(pool);
 }

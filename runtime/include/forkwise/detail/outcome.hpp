@@ -82,10 +82,14 @@ public:
         }
     }
 
-    /// Takes the place of the first exception.
-    void cancel() noexcept {
-        if (claim()) fw_stop_request(&stop_);
+    /// Takes the place of the first exception. False if it is too late for that.
+    bool cancel() noexcept {
+        if (!claim()) return false;
+        fw_stop_request(&stop_);
+        return true;
     }
+
+    bool has_failed() const noexcept { return has_failed_.load(std::memory_order_relaxed); }
 
     /// Once they have all ended, with the status of the call that ran them.
     void finish(fw_status status) const {

@@ -1,7 +1,8 @@
-// The totals of a reduction, as the accumulators that the C loops copy as bytes and drop.
+// The totals of a reduction or scan, as the accumulators that the C loops copy as bytes and drop.
 #ifndef FORKWISE_DETAIL_TOTALS_HPP
 #define FORKWISE_DETAIL_TOTALS_HPP
 
+#include <forkwise/detail/indices.hpp>
 #include <forkwise/parallel.h>
 
 #include <list>
@@ -40,17 +41,31 @@ public:
             return std::nullopt;
     }
 
-    /// A small total is copied, or each store of the function's might change it.
-    template <class Function>
-    void update(void *bytes, Function function) {
-        total &held = total_in(bytes);
-        if constexpr (is_bytes && sizeof(total) <= 64) {
-            total copy = held;
-            function(copy);
-            held = copy;
-        } else {
-            function(held);
-        }
+    /// The callback that calls `fold` on part of a range. A small total is copied, or each store
+    /// of the function's might change it.
+    template <class Index, class Fold>
+    auto folding(const indices<Index> &range, Fold &fold) {
+        static_assert(
+            !std::is_invocable_v<Fold &, total, Index> &&
+                !std::is_invocable_v<Fold &, total, Index, Index>,
+            "a fold must take its total as `Total &` or `auto &`, and add to it in place");
+        return [this, range, &fold](std::size_t begin, std::size_t end, void *bytes) {
+            total &held = total_in(bytes);
+            if constexpr (is_bytes && sizeof(total) <= 64) {
+                total copy = held;
+                range.visit(begin, end, fold, copy);
+                held = copy;
+            } else {
+                range.visit(begin, end, fold, held);
+            }
+        };
+    }
+
+    /// A scan keeps a copy of an accumulator's bytes before it combines into it. This leaves the
+    /// total to that copy, and gives the accumulator an equal one.
+    void *unshare(void *bytes) {
+        if constexpr (!is_bytes) *static_cast<place *>(bytes) = keep(total_in(bytes));
+        return bytes;
     }
 
     /// The last use of `right`.
@@ -73,14 +88,15 @@ private:
         if constexpr (is_bytes) {
             return held;
         } else {
-            if (!held) held = begin_total();
+            if (!held) held = keep(make_total(identity_));
             return **held;
         }
     }
 
-    place begin_total() {
+    template <class Total>
+    place keep(Total &&value) {
         std::list<total> made;
-        made.push_back(make_total(identity_));
+        made.push_back(std::forward<Total>(value));
         const std::lock_guard<std::mutex> guard(lock_);
         alive_.splice(alive_.begin(), made);
         return alive_.begin();
