@@ -112,8 +112,7 @@ bool fw_steal(fw_victims *victims, unsigned count, fw_found *found) {
     if (fw_find_in_latest_loop(seat, &found->opening)) return true;
     for (fw_seat *victim, *last = NULL; count-- > 0 && (victim = fw_victims_next(victims));
          last = victim) {
-        if (victim == last || !steal_from(seat, victim, fw_is_hungry(seat, victims->tried), found))
-            continue;
+        if (victim == last || !steal_from(seat, victim, fw_is_hungry(victims), found)) continue;
         bool has_more =
             found->kind == FW_FOUND_JOB || fw_load(&victim->queues.forks.is_wide, FW_RELAXED);
         seat->last_victim = has_more ? victim : NULL;

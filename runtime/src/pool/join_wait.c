@@ -10,6 +10,8 @@
 /* A chain of thieves is rarely longer than the logarithm of their number. */
 enum { MOST_HOPS = 12 };
 
+#define BETWEEN_LOOKS (4 * FW_MICROSECOND / 5)
+
 /* A join that keeps hearing of a fork and cannot get it is not allowed to. This outlasts every
  * other cause: a young fork, a thief's rest, an owner that does not answer. */
 #define LONGEST_CHASE (500 * FW_MICROSECOND)
@@ -105,7 +107,6 @@ static bool find_loop(fw_seat *seat, fw_record *record, fw_seat *known, const fw
     if (known && fw_find_in_loops_of(known, self, opening)) return true;
     if (thief && fw_find_in_loops_of(thief, self, opening)) return true;
     return pool->options.join_helps == FW_HELP_DESCENDANTS &&
-           fw_load(&pool->latest_loop, FW_RELAXED) &&
            fw_find_in_loops_of(pool->seats[fw_random_below(seat, (size_t)fw_seat_count(pool))],
                                self, opening);
 }
@@ -125,15 +126,23 @@ static bool help(fw_seat *seat, fw_record *record, fw_seat *known, const fw_thie
     return true;
 }
 
+/* Each look at a thief costs it a cache miss, and it is the thread that the join waits for. */
+static void await_briefly(fw_record *record) {
+    for (fw_stopwatch since = fw_stopwatch_start();
+         is_with_thief(record) && fw_elapsed(since) < BETWEEN_LOOKS;)
+        fw_pause(1);
+}
+
 static void help_and_wait(fw_seat *seat, fw_record *record, fw_thief *self, bool steals) {
     fw_seat *known = NULL;
     unsigned chases = 0;
     fw_stopwatch chasing = {};
     for (fw_spin spin = {}; is_with_thief(record);) {
-        self->is_hungry = fw_is_hungry(seat, spin.rounds) || known;
+        self->is_hungry = spin.elapsed > 2 * BETWEEN_LOOKS || known;
         if (steals && help(seat, record, known, self)) {
             known = NULL;
         } else if (fw_spin_within(&spin, seat->pool->spin_limit)) {
+            await_briefly(record);
             continue;
         } else {
             if (!known) chases = 0, chasing = fw_stopwatch_start();

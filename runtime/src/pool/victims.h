@@ -16,12 +16,13 @@ static inline unsigned fw_random_below(fw_seat *seat, size_t limit) {
     return (unsigned)((uint64_t)seat->random * limit >> 32);
 }
 
-/* Whether a thief has tried for long enough to settle for small forks. A brief spin never has, so
- * one that has been woken is hungry from the start. */
-static inline bool fw_is_hungry(const fw_seat *seat, unsigned tries) {
-    enum { TRIES_FOR_EACH_SEAT = 4, MOST_TRIES = 32 };
-    return seat->was_woken || tries > MOST_TRIES ||
-           tries > TRIES_FOR_EACH_SEAT * (unsigned)(seat->pool->options.threads - 1);
+/* Whether it has tried for long enough to settle for small forks. A brief spin never has, so a
+ * worker that has been woken is hungry from the start. */
+static inline bool fw_is_hungry(const fw_victims *victims) {
+    enum { TRIES_FOR_EACH_SEAT = 8, MOST_TRIES = 100 };
+    const fw_seat *seat = victims->seat;
+    return seat->was_woken || victims->tried > MOST_TRIES ||
+           victims->tried > TRIES_FOR_EACH_SEAT * (unsigned)(seat->pool->options.threads - 1);
 }
 
 fw_victims fw_victims_begin(fw_seat *seat);

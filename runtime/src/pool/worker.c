@@ -14,7 +14,7 @@
 
 #include <stdio.h>
 
-enum { THREADS_FOR_EACH_VICTIM = 32, ROUNDS_TO_ANNOUNCE = 8 };
+enum { THREADS_FOR_EACH_VICTIM = 32, ROUNDS_TO_ANNOUNCE = 6 };
 enum { MUST_LEAVE = FW_HAS_SURPLUS | FW_MUST_EXIT };
 
 /* --- Running --- */

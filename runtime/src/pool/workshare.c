@@ -114,10 +114,12 @@ bool fw_find_in_latest_loop(fw_seat *seat, fw_opening *opening) {
 }
 
 bool fw_find_in_loops_of(fw_seat *victim, const fw_thief *thief, fw_opening *opening) {
-    fw_workshare *latest = thief->frame ? NULL : fw_load(&victim->pool->latest_loop, FW_RELAXED);
+    fw_seat *seat = fw_seat_of(thief->stack);
+    fw_workshare *latest = fw_load(&seat->pool->latest_loop, FW_RELAXED);
+    if (!latest) return false; /* the pool has never shared a loop */
     FW_FOR_EACH_WORKSHARE(loop, victim) {
-        if (loop != latest && is_visible(loop) && fw_workshare_state(loop) != FW_LOOP_OVER &&
-            find_in(loop, fw_seat_of(thief->stack), opening) &&
+        if ((loop != latest || thief->frame) && is_visible(loop) &&
+            fw_workshare_state(loop) != FW_LOOP_OVER && find_in(loop, seat, opening) &&
             fw_may_take(thief, fw_load(&loop->parent, FW_ACQUIRE)))
             return true;
     }

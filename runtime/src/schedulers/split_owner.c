@@ -2,11 +2,12 @@
 #include "schedulers/announcing.h"
 #include "schedulers/split_forks.h"
 
-/* A worker that has met a thief shares this many forks as it makes them. That is the first descents
- * of a tree, which other thieves then find without asking, for a few microseconds. */
+/* A worker that has met a thief shares up to this many forks as it makes them. That is the first
+ * descents of a tree, which other thieves then find without asking, for a few microseconds. */
 #ifndef FW_CREDIT
 #define FW_CREDIT 256
 #endif
+enum { CREDIT_FOR_EACH_THREAD = 32 };
 
 /* Forks this far apart do not notice the cost of sharing, so it goes on. */
 #define COARSE_FORK (4 * FW_MICROSECOND)
@@ -34,6 +35,11 @@ size_t fw_split_share_of(const fw_worker_queues *worker, size_t private_forks) {
 
 static int mode_of(fw_worker_queues *worker) {
     return fw_load(&worker->forks.mode, FW_RELAXED);
+}
+
+static unsigned full_credit(const fw_worker_queues *worker) {
+    unsigned credit = CREDIT_FOR_EACH_THREAD * (unsigned)worker->host->options->threads;
+    return credit < FW_CREDIT ? credit : FW_CREDIT;
 }
 
 static void give_credit(fw_split *self, unsigned credit) {
@@ -116,7 +122,7 @@ static bool share_locked(fw_worker_queues *worker, fw_record *top, bool shares_a
     fw_split_cancel_pending(self);
     fw_record *split = fw_split_of(worker);
     size_t count = top > split ? (size_t)(top - split) : 0;
-    if (count > FW_CREDIT && !shares_all) {
+    if (count > full_credit(worker) && !shares_all) {
         go_private(worker);
         share_up_to(worker, split + fw_split_share_of(worker, count), 0);
         return true;
@@ -124,7 +130,7 @@ static bool share_locked(fw_worker_queues *worker, fw_record *top, bool shares_a
     if (mode_of(worker) == FW_PRIVATE) fw_split_zero_guards(self);
     if (count > 0) share_up_to(worker, top, shares_all ? 0 : FW_FORKS_TO_MATURE);
     fw_store(&worker->forks.mode, FW_SHARING, FW_RELEASE); /* pairs with the load in a peek */
-    give_credit(self, FW_CREDIT);
+    give_credit(self, full_credit(worker));
     return count > 0;
 }
 
@@ -158,7 +164,7 @@ void fw_split_begin(fw_worker_queues *worker, fw_record *top, bool is_stolen) {
         fw_store(&worker->forks.is_wide, false, FW_RELAXED);
     if (is_stolen && mode_of(worker) != FW_SHARING) share(worker, top, false);
     if (mode_of(worker) != FW_SHARING) return;
-    give_credit(self, is_stolen || self->was_robbed ? FW_CREDIT : 1);
+    give_credit(self, is_stolen || self->was_robbed ? full_credit(worker) : 1);
     if (!is_stolen) self->was_robbed = false;
 }
 
@@ -176,9 +182,10 @@ static bool goes_on_sharing(fw_worker_queues *worker) {
         self->credit--;
         return true;
     }
-    if (!self->since_credited.started || fw_elapsed(self->since_credited) < FW_CREDIT * COARSE_FORK)
+    if (!self->since_credited.started ||
+        fw_elapsed(self->since_credited) < full_credit(worker) * COARSE_FORK)
         return false;
-    give_credit(self, FW_CREDIT);
+    give_credit(self, full_credit(worker));
     return true;
 }
 

@@ -162,7 +162,7 @@ bool fw_split_take(fw_worker_queues *victim, fw_record *first, const fw_thief *t
         claim_outcome outcome = claim(stack, record, marks, thief, theft);
         if (outcome == CLAIMED) advance_head(victim, record, thief);
         if (outcome != TAKEN_ALREADY) return outcome == CLAIMED;
-        if (!is_own && !thief->is_hungry) break; /* the winner will have larger forks */
+        if (!is_own) break; /* the winner will have larger forks */
     }
     return false;
 }
