@@ -172,6 +172,7 @@ POOL_TEST(an_exception_reaches_the_nearest_handler) {
 
 SCHEDULER_TEST(an_exception_keeps_the_second_function_from_starting) {
     options.threads = 1;
+    options.borrow_seats = FW_OFF; // or the second run could start beside the worker
     fw::pool pool(options);
     auto fail = [] { fw::join([] { throw failure{1}; }, [] { CHECK(false); }); };
     CHECK_EQUAL(failure_of([&] { fw::submit(pool, fail).get(); }), 1);
