@@ -15,6 +15,8 @@ void mistakes() {
     fw::parallel_reduce(0, 10, 0, [](int sum, int i) { return sum + i; }, std::plus<>());
 #endif
 #ifdef TYPE_OF_SPAWN /* must fit 104 bytes */
-    fw::scope([](fw::spawner &tasks) { tasks.spawn([large = std::array<char, 105>()] { return large; }); });
+    fw::scope([](fw::spawner &tasks) {
+        tasks.spawn([large = std::array<char, 105>()] { return large; });
+    });
 #endif
 }

@@ -14,7 +14,10 @@ template <class First, class Last>
 std::vector<long long> indices_of(fw_pool *pool, First first, Last last) {
     using list = std::vector<long long>;
     auto append = [](list &left, auto index) { left.push_back(static_cast<long long>(index)); };
-    auto concatenate = [](list left, const list &right) { return left.append_range(right), left; };
+    auto concatenate = [](list left, const list &right) {
+        left.insert(left.end(), right.begin(), right.end());
+        return left;
+    };
     return fw::parallel_reduce(pool, first, last, list(), append, concatenate, fw::grain{1});
 }
 
