@@ -15,9 +15,14 @@
 /* The owner, after it has published forks. */
 void fw_announce(fw_worker_queues *worker);
 
+/* The same if it has been asked for, once a light barrier or a fence has followed the forks. */
+static inline void fw_announce_after_barrier(fw_worker_queues *worker) {
+    if (FW_UNLIKELY(fw_load(&worker->forks.stamp, FW_RELAXED) != FW_NOT_ASKED)) fw_announce(worker);
+}
+
 static inline void fw_announce_if_asked(fw_worker_queues *worker) {
     fw_light_barrier_for(worker->host->barrier);
-    if (FW_UNLIKELY(fw_load(&worker->forks.stamp, FW_RELAXED) != FW_NOT_ASKED)) fw_announce(worker);
+    fw_announce_after_barrier(worker);
 }
 
 /* The pool has an idle owner ask itself, which spares a sleeper the barrier. The release pairs with

@@ -51,34 +51,46 @@ static void give_credit(fw_split *self, unsigned credit) {
  * or there is no heavy barrier. --- */
 
 /* A thief that reserves a batch can leave the head above records that are then forked again; the
- * fence pairs with that thief's stores. */
-void fw_split_raise(fw_worker_queues *worker, fw_record *first, fw_record *split) {
+ * fence pairs with that thief's stores. True if it ends with that fence. */
+static inline bool raise_split(fw_worker_queues *worker, fw_record *first, fw_record *split) {
     fw_fork_stack *stack = &worker->forks;
     fw_store(&((fw_split *)worker->state)->split, split, FW_RELAXED);
     if (!fw_load(&stack->is_wide, FW_RELAXED)) {
-        if (split - stack->bottom < 2 * FW_BATCH_SHARE) return;
+        if (split < stack->bottom + 2 * FW_BATCH_SHARE) return false;
         fw_store(&stack->is_wide, true, FW_RELAXED);
     }
     fw_full_fence();
-    if (fw_load(&stack->head, FW_RELAXED) > first) fw_store(&stack->head, first, FW_RELAXED);
+    if (FW_LIKELY(fw_load(&stack->head, FW_RELAXED) <= first)) return true;
+    fw_store(&stack->head, first, FW_RELAXED);
+    return false;
 }
 
-/* The last `young` records are young. The release of each mark pairs with a thief's claim. */
+void fw_split_raise(fw_worker_queues *worker, fw_record *first, fw_record *split) {
+    raise_split(worker, first, split);
+}
+
+/* The release pairs with a thief's claim. */
+static inline void mark_shared(fw_record *record, bool is_fork, bool is_young) {
+    uint32_t marks = fw_load(&record->marks, FW_RELAXED);
+    fw_store(&record->hint, is_young ? FW_YOUNG : 0, FW_RELAXED);
+    fw_store(&record->marks, marks | FW_SHARED | (is_fork ? 0 : FW_PASSED), FW_RELEASE);
+}
+
+/* The last `young` records are young. */
 static void share_up_to(fw_worker_queues *worker, fw_record *limit, ptrdiff_t young) {
     fw_record *first = fw_split_of(worker);
-    for (fw_record *record = first; record < limit; record++) {
-        bool is_fork = fw_load(&record->task, FW_RELAXED) > FW_RECORD_BUSY;
-        uint32_t marks = fw_load(&record->marks, FW_RELAXED);
-        fw_store(&record->hint, limit - record <= young ? FW_YOUNG : 0, FW_RELAXED);
-        fw_store(&record->marks, marks | FW_SHARED | (is_fork ? 0 : FW_PASSED), FW_RELEASE);
-    }
-    fw_split_raise(worker, first, limit);
+    for (fw_record *record = first; record < limit; record++)
+        mark_shared(record, fw_load(&record->task, FW_RELAXED) > FW_RECORD_BUSY,
+                    limit - record <= young);
+    raise_split(worker, first, limit);
 }
 
-static void share_newest(fw_worker_queues *worker, fw_record *record) {
-    if (record - worker->forks.bottom >= FW_FORKS_TO_MATURE)
+/* For a new fork at the split. Returns as raise_split does. */
+static inline bool share_newest(fw_worker_queues *worker, fw_record *record) {
+    if (record >= worker->forks.bottom + FW_FORKS_TO_MATURE)
         fw_store(&record[-FW_FORKS_TO_MATURE].hint, 0, FW_RELAXED);
-    share_up_to(worker, record + 1, 1);
+    mark_shared(record, true, true);
+    return raise_split(worker, record, record + 1);
 }
 
 /* --- Changes of mode, which need the lock --- */
@@ -174,14 +186,17 @@ void fw_split_suspend(fw_worker_queues *worker) {
 
 /* Without a heavy barrier nobody could reach a private fork while its owner is blocked. So every
  * recorded fork is shared, and the guards open only for the sake of plain copies. */
-static bool goes_on_sharing(fw_worker_queues *worker) {
+static inline bool spends_credit(fw_worker_queues *worker) {
     fw_split *self = worker->state;
-    if (!worker->host->barrier && self->most_recorded == fw_fork_stack_capacity(&worker->forks))
+    if (!worker->host->barrier && worker->forks.bottom + self->most_recorded == worker->forks.end)
         return true;
-    if (self->credit > 1) {
-        self->credit--;
-        return true;
-    }
+    if (self->credit <= 1) return false;
+    self->credit--;
+    return true;
+}
+
+static bool renews_credit(fw_worker_queues *worker) {
+    fw_split *self = worker->state;
     if (!self->since_credited.started ||
         fw_elapsed(self->since_credited) < full_credit(worker) * COARSE_FORK)
         return false;
@@ -189,15 +204,20 @@ static bool goes_on_sharing(fw_worker_queues *worker) {
     return true;
 }
 
-void fw_split_fork(fw_worker_queues *worker, fw_record *record) {
+static inline void share_and_announce(fw_worker_queues *worker, fw_record *record) {
+    if (!share_newest(worker, record)) fw_light_barrier_for(worker->host->barrier);
+    fw_announce_after_barrier(worker);
+}
+
+__attribute__((noinline)) static void fork_without_credit(fw_worker_queues *worker,
+                                                          fw_record *record, int mode) {
     fw_split *self = worker->state;
-    int mode = mode_of(worker);
     bool has_barrier = worker->host->barrier != NULL;
     if (mode == FW_ASKED) share(worker, record + 1, !has_barrier);
     if (mode == FW_ASKED || (mode == FW_PRIVATE && has_barrier)) return;
-    if (mode == FW_PRIVATE || goes_on_sharing(worker)) {
-        share_newest(worker, record);
-        fw_announce_if_asked(worker);
+    if (mode == FW_PRIVATE || renews_credit(worker)) {
+        if (fw_split_of(worker) < record) share_up_to(worker, record, 0);
+        share_and_announce(worker, record);
         return;
     }
     fw_lock_acquire(&self->lock);
@@ -205,6 +225,14 @@ void fw_split_fork(fw_worker_queues *worker, fw_record *record) {
     share_newest(worker, record);
     fw_lock_release(&self->lock);
     fw_announce(worker);
+}
+
+void fw_split_fork(fw_worker_queues *worker, fw_record *record) {
+    int mode = mode_of(worker);
+    if (mode == FW_SHARING && spends_credit(worker))
+        share_and_announce(worker, record);
+    else
+        fork_without_credit(worker, record, mode);
 }
 
 /* --- Joins --- */
@@ -236,7 +264,8 @@ void fw_split_retract(fw_worker_queues *worker, fw_record *top) {
 
 /* A joined record that stays below the split keeps a mark, so that freeing it lowers the split. The
  * acquires pair with a thief's release of FW_DONE, or of a claim that it undoes. */
-uint32_t fw_split_join(fw_worker_queues *worker, fw_record *record, fw_record *top) {
+__attribute__((noinline)) static uint32_t join_any(fw_worker_queues *worker, fw_record *record,
+                                                   fw_record *top) {
     fw_split *self = worker->state;
     uint32_t marks, left;
     do {
@@ -255,6 +284,17 @@ uint32_t fw_split_join(fw_worker_queues *worker, fw_record *record, fw_record *t
     else if (record == fw_load(&worker->forks.head, FW_RELAXED))
         fw_store(&worker->forks.head, record + 1, FW_RELAXED);
     return marks;
+}
+
+/* Most shared forks are taken back untouched, from the top. The acquire is as in join_any. */
+uint32_t fw_split_join(fw_worker_queues *worker, fw_record *record, fw_record *top) {
+    uint32_t marks = FW_SHARED;
+    if (record != top || mode_of(worker) == FW_ASKED || fw_split_of(worker) != record + 1 ||
+        fw_load(&record->marks, FW_RELAXED) != marks ||
+        !fw_compare_exchange(&record->marks, &marks, 0, FW_ACQUIRE, FW_RELAXED))
+        return join_any(worker, record, top);
+    fw_store(&((fw_split *)worker->state)->split, top, FW_RELAXED);
+    return FW_SHARED;
 }
 
 /* The join's own forks may be many, and it will not fork again to answer for them. */
