@@ -138,6 +138,15 @@ FW_DEFINE_TASK(bool, is_even, (unsigned, n)) {
     return FW_JOIN(handle, is_odd);
 }
 
+/* Deeper than a recursion is unrolled. Each call changes its own copy of the struct. */
+FW_TASK(short, leaves, (largest, depth)) {
+    if (depth.bytes[0]-- == 0) return -1;
+    FW_HANDLE(leaves) left;
+    FW_FORK(left, leaves, depth);
+    int right = FW_CALL(leaves, depth);
+    return (short)(FW_JOIN(left, leaves) + right);
+}
+
 /* Often enough for the adaptive scheduler to enter the plain copies. */
 FW_VOID_TASK(all) {
     for (unsigned round = 0; round < 100; round++) {
@@ -149,6 +158,8 @@ FW_VOID_TASK(all) {
         FW_FORK(evaluations, evaluates_once);
         FW_CALL(passes_arrays_and_functions_as_a_call_does);
         FW_CALL(takes_classes);
+        largest depth = {{7}};
+        assert(FW_CALL(leaves, depth) == -128 && depth.bytes[0] == 7);
         assert(FW_CALL(is_even, round) == (round % 2 == 0));
         FW_JOIN_ALL();
     }

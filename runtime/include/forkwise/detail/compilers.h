@@ -4,8 +4,14 @@
 
 #ifdef __clang__
 
-/* clang never inlines a function into itself, so each copy has its body inlined once by hand. */
+/* clang never inlines a function into itself, so a task's recursion is unrolled by hand. */
 #define FW_IF_UNROLLED_(unrolled, otherwise) unrolled
+
+/* If a task's early return shares a register with its last, clang saves six registers before it
+ * tests for a leaf. The preserve_none convention would cure that too, but clang 22 passes structs
+ * wrongly under it. */
+#define FW_NEEDS_RESULT_APART_ 1
+
 #define FW_NEEDS_SIMPLE_EXIT_ 0
 #define FW_TRUSTING_HANDLES_(...) __VA_ARGS__
 #define FW_READ_VALUE_(type, handle) type fw_value_ = (handle)->value
@@ -13,6 +19,7 @@
 #else
 
 #define FW_IF_UNROLLED_(unrolled, otherwise) otherwise
+#define FW_NEEDS_RESULT_APART_ 0
 
 /* gcc inlines a task's early return into its callers, which halves the cost of a leaf. It does so
  * only if the test for forgotten joins reads a single variable, and has been inlined twice. */

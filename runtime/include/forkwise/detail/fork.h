@@ -46,11 +46,11 @@ FW_API FW_THREAD_LOCAL fw_guards fw_this_guards;
 
 /* One running task. It is always inlined away, and in simple tasks most of it is constant. */
 typedef struct fw_frame {
-    fw_record *base, *top;  /* this task's records; in the plain copy, NULL until it has any */
-    uint64_t depth;         /* plain copy: grows with each fork that became a call */
-    fw_thunk *task;         /* which task this is */
-    void (*unrolled)(void); /* what its calls to itself go to; or NULL */
-    fw_record *after_hole;  /* just above its latest hole; NULL while it has none */
+    fw_record *base, *top;    /* this task's records; in the plain copy, NULL until it has any */
+    uint64_t depth;           /* plain copy: grows with each fork that became a call */
+    fw_thunk *task;           /* which task this is */
+    void (*next_level)(void); /* what its calls to itself go to; or NULL */
+    fw_record *after_hole;    /* just above its latest hole; NULL while it has none */
     unsigned forks;
     int64_t unjoined;
     bool is_wanted; /* plain copy: another worker wants work, so calls record */
@@ -111,10 +111,12 @@ FW_ALWAYS_INLINE fw_record *fw_from_register(fw_record *record) {
     return record;
 }
 
+/* One compare finds no marks and no hole. Marks never equal a record's address: they are odd once
+ * it is stolen, and less than a page until then. */
 FW_ALWAYS_INLINE fw_join_outcome fw_join_newest(fw_frame *frame, fw_record *record) {
     frame->top = record;
     uint32_t marks = fw_withdraw(record, FW_RECORD_FREE);
-    if (FW_LIKELY((marks | (uintptr_t)frame->after_hole) == 0)) return FW_CALL_IT;
+    if (FW_LIKELY(marks == (uintptr_t)frame->after_hole)) return FW_CALL_IT;
     fw_join_outcome outcome = marks ? fw_join_slow(record, frame->base, record + 1) : FW_CALL_IT;
     if (frame->after_hole) frame->top = fw_trim_holes(frame->base, record);
     if (frame->top == frame->base) frame->after_hole = NULL;
@@ -171,6 +173,15 @@ FW_ALWAYS_INLINE void fw_leave_frame(const fw_frame *frame, fw_record *top, bool
     if (!fw_may_have_forks(frame, top, is_plain)) return;
     fw_join_forgotten(is_plain ? frame->base : top);
     __asm__ volatile("");
+}
+
+/* Gives the result of a task that has forked an integer register of its own. See compilers.h. */
+FW_ALWAYS_INLINE void fw_keep_result_apart(const fw_frame *frame, void *result, size_t size) {
+    uint64_t word = 0;
+    if (!FW_NEEDS_RESULT_APART_ || size == 0 || size > sizeof word || !frame->forks) return;
+    __builtin_memcpy(&word, result, size);
+    __asm__ volatile("" : "+r"(word));
+    __builtin_memcpy(result, &word, size);
 }
 
 #endif

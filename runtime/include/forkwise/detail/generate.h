@@ -38,11 +38,13 @@
 #define FW_ARGS_OF_(name, record) ((const name##_fw_args *)(const void *)(record)->payload)
 #define FW_RESULT_OF_(name, record) (((name##_fw_box *)(void *)(record)->payload)->value)
 
-/* The function for a call to one of the task's copies. The choice is made at compile time. */
-#define FW_COPY_OF_(name, copy)                                \
-    (fw_frame_->unrolled && fw_frame_->task == name##_fw_thunk \
-         ? (__typeof__(&name##copy))fw_frame_->unrolled        \
-         : name##copy)
+/* A call to one of the task's copies. The choice is made at compile time. */
+#define FW_CALL_COPY_(name, copy, ...)                                                      \
+    FW_IF_UNROLLED_(                                                                        \
+        (fw_frame_->next_level && fw_frame_->task == name##_fw_thunk                        \
+             ? ((name##copy##_level *)fw_frame_->next_level)(__VA_ARGS__, fw_frame_->forks) \
+             : name##copy(__VA_ARGS__)),                                                    \
+        name##copy(__VA_ARGS__))
 
 #define FW_TYPES_(KIND, type, name, ...)                                                      \
     FW_RESULT_TYPES_##KIND(type, name) typedef struct __attribute__((may_alias)) {            \
@@ -60,11 +62,15 @@
                         FW_FAULTS_##KIND(type) FW_EACH_(FW_FAULTS_OF_ARGUMENT_, __VA_ARGS__)) \
     FW_FITS_(name##_fw_args, name##_fw_box)
 
-#define FW_PROTOTYPES_(linkage, name, ...)                                                       \
-    linkage name##_fw_result name##_fw_recording(FW_PARAMETERS_(__VA_ARGS__) fw_record *fw_top_) \
-        FW_NOEXCEPT;                                                                             \
-    linkage name##_fw_result name##_fw_plain(FW_PARAMETERS_(__VA_ARGS__) uint64_t fw_depth_)     \
-        FW_NOEXCEPT;                                                                             \
+#define FW_PROTOTYPE_(linkage, name, copy, type, ...)                                             \
+    linkage name##_fw_result name##copy(FW_PARAMETERS_(__VA_ARGS__) type) FW_NOEXCEPT;            \
+    FW_IF_UNROLLED_(typedef name##_fw_result name##copy##_level(FW_PARAMETERS_(__VA_ARGS__) type, \
+                                                                unsigned) FW_NOEXCEPT;            \
+                    , )
+
+#define FW_PROTOTYPES_(linkage, name, ...)                                \
+    FW_PROTOTYPE_(linkage, name, _fw_recording, fw_record *, __VA_ARGS__) \
+    FW_PROTOTYPE_(linkage, name, _fw_plain, uint64_t, __VA_ARGS__)        \
     linkage void name##_fw_thunk(fw_record *fw_record_, fw_record *fw_top_) FW_NOEXCEPT;
 
 /* Pack and unpack serve the record that FW_RUN or FW_SUBMIT hands to the library. */
@@ -84,21 +90,21 @@
     }
 
 /* A late call or fork leads from the plain copy back to the recording one. */
-#define FW_CALLING_(KIND, name, ...)                                                          \
-    FW_OUT_OF_LINE_ name##_fw_result name##_fw_call_late(FW_PARAMETERS_(__VA_ARGS__)          \
-                                                             uint64_t fw_depth_) {            \
-        FW_RETURN_##KIND(                                                                     \
-            name##_fw_recording(FW_ARGUMENTS_(__VA_ARGS__) fw_leave_plain(fw_depth_)));       \
-    }                                                                                         \
-    FW_ALWAYS_INLINE name##_fw_result name##_fw_call(                                         \
-        FW_PARAMETERS_(__VA_ARGS__) fw_frame *fw_frame_, bool fw_plain_) {                    \
-        if (!fw_plain_)                                                                       \
-            FW_RETURN_##KIND(                                                                 \
-                FW_COPY_OF_(name, _fw_recording)(FW_ARGUMENTS_(__VA_ARGS__) fw_frame_->top)); \
-        if (FW_UNLIKELY(fw_frame_->is_wanted))                                                \
-            FW_RETURN_##KIND(name##_fw_call_late(FW_ARGUMENTS_(__VA_ARGS__) 0));              \
-        FW_RETURN_##KIND(                                                                     \
-            FW_COPY_OF_(name, _fw_plain)(FW_ARGUMENTS_(__VA_ARGS__) fw_frame_->depth));       \
+#define FW_CALLING_(KIND, name, ...)                                                            \
+    FW_OUT_OF_LINE_ name##_fw_result name##_fw_call_late(FW_PARAMETERS_(__VA_ARGS__)            \
+                                                             uint64_t fw_depth_) {              \
+        FW_RETURN_##KIND(                                                                       \
+            name##_fw_recording(FW_ARGUMENTS_(__VA_ARGS__) fw_leave_plain(fw_depth_)));         \
+    }                                                                                           \
+    FW_ALWAYS_INLINE name##_fw_result name##_fw_call(                                           \
+        FW_PARAMETERS_(__VA_ARGS__) fw_frame *fw_frame_, bool fw_plain_) {                      \
+        if (!fw_plain_)                                                                         \
+            FW_RETURN_##KIND(                                                                   \
+                FW_CALL_COPY_(name, _fw_recording, FW_ARGUMENTS_(__VA_ARGS__) fw_frame_->top)); \
+        if (FW_UNLIKELY(fw_frame_->is_wanted))                                                  \
+            FW_RETURN_##KIND(name##_fw_call_late(FW_ARGUMENTS_(__VA_ARGS__) 0));                \
+        FW_RETURN_##KIND(                                                                       \
+            FW_CALL_COPY_(name, _fw_plain, FW_ARGUMENTS_(__VA_ARGS__) fw_frame_->depth));       \
     }
 
 #define FW_RECORDING_(name, ...)                                                              \
@@ -120,31 +126,32 @@
 /* A plain fork that meets its guard records, so that a loop's remaining forks spread. A first fork
  * outside any loop only calls the recording copy: then a task with one fork never holds a record,
  * its join compiles to nothing, and the compiler optimises it as the serial code that it is. */
-#define FW_FORKING_(KIND, name, ...)                                                            \
-    FW_ALWAYS_INLINE void name##_fw_fork(name##_fw_handle *fw_handle_,                          \
-                                         FW_PARAMETERS_(__VA_ARGS__) fw_frame *fw_frame_,       \
-                                         bool fw_plain_) {                                      \
-        bool fw_first_ = fw_count_fork(fw_frame_);                                              \
-        uint64_t fw_depth_ = fw_frame_->depth;                                                  \
-        if (!fw_plain_) {                                                                       \
-            name##_fw_record(FW_ARGUMENTS_(__VA_ARGS__) fw_frame_->top, fw_handle_);            \
-            fw_frame_->top = fw_handle_->record + 1;                                            \
-            if (fw_first_) fw_frame_->base = fw_handle_->record;                                \
-        } else if (FW_LIKELY(fw_depth_ < fw_load(&fw_this_guards.depth_limit, FW_RELAXED))) {   \
-            fw_handle_->record = NULL;                                                          \
-            FW_ASSIGN_##KIND(fw_handle_->value, FW_COPY_OF_(name, _fw_plain)(                   \
-                                                    FW_ARGUMENTS_(__VA_ARGS__) fw_depth_ + 1)); \
-        } else if (fw_first_) {                                                                 \
-            fw_frame_->is_wanted = true;                                                        \
-            fw_handle_->record = NULL;                                                          \
-            FW_ASSIGN_##KIND(fw_handle_->value,                                                 \
-                             name##_fw_call_late(FW_ARGUMENTS_(__VA_ARGS__) fw_depth_));        \
-        } else {                                                                                \
-            fw_frame_->is_wanted = true;                                                        \
-            *fw_handle_ = name##_fw_fork_late(FW_ARGUMENTS_(__VA_ARGS__) fw_depth_);            \
-            if (!fw_frame_->base) fw_frame_->base = fw_handle_->record;                         \
-        }                                                                                       \
-        FW_IF_CHECKED_(fw_handle_->ticket = fw_ledger_fork(&fw_frame_->ledger);)                \
+#define FW_FORKING_(KIND, name, ...)                                                          \
+    FW_ALWAYS_INLINE void name##_fw_fork(name##_fw_handle *fw_handle_,                        \
+                                         FW_PARAMETERS_(__VA_ARGS__) fw_frame *fw_frame_,     \
+                                         bool fw_plain_) {                                    \
+        bool fw_first_ = fw_count_fork(fw_frame_);                                            \
+        uint64_t fw_depth_ = fw_frame_->depth;                                                \
+        if (!fw_plain_) {                                                                     \
+            name##_fw_record(FW_ARGUMENTS_(__VA_ARGS__) fw_frame_->top, fw_handle_);          \
+            fw_frame_->top = fw_handle_->record + 1;                                          \
+            if (fw_first_) fw_frame_->base = fw_handle_->record;                              \
+        } else if (FW_LIKELY(fw_depth_ < fw_load(&fw_this_guards.depth_limit, FW_RELAXED))) { \
+            fw_handle_->record = NULL;                                                        \
+            FW_ASSIGN_##KIND(                                                                 \
+                fw_handle_->value,                                                            \
+                FW_CALL_COPY_(name, _fw_plain, FW_ARGUMENTS_(__VA_ARGS__) fw_depth_ + 1));    \
+        } else if (fw_first_) {                                                               \
+            fw_frame_->is_wanted = true;                                                      \
+            fw_handle_->record = NULL;                                                        \
+            FW_ASSIGN_##KIND(fw_handle_->value,                                               \
+                             name##_fw_call_late(FW_ARGUMENTS_(__VA_ARGS__) fw_depth_));      \
+        } else {                                                                              \
+            fw_frame_->is_wanted = true;                                                      \
+            *fw_handle_ = name##_fw_fork_late(FW_ARGUMENTS_(__VA_ARGS__) fw_depth_);          \
+            if (!fw_frame_->base) fw_frame_->base = fw_handle_->record;                       \
+        }                                                                                     \
+        FW_IF_CHECKED_(fw_handle_->ticket = fw_ledger_fork(&fw_frame_->ledger);)              \
     }
 
 #define FW_JOINING_(KIND, name, ...)                                                            \
@@ -165,7 +172,7 @@
         const name##_fw_args *fw_args_ __attribute__((unused)) = FW_ARGS_OF_(name, fw_record_); \
         if (FW_LIKELY(fw_outcome_ == FW_CALL_IT))                                               \
             FW_RETURN_##KIND(                                                                   \
-                FW_COPY_OF_(name, _fw_recording)(FW_LOADS_(__VA_ARGS__) fw_frame_->top));       \
+                FW_CALL_COPY_(name, _fw_recording, FW_LOADS_(__VA_ARGS__) fw_frame_->top));     \
         if (fw_outcome_ == FW_IN_RECORD) FW_RETURN_##KIND(FW_RESULT_OF_(name, fw_record_));     \
         FW_READ_VALUE_(name##_fw_stored, fw_handle_);                                           \
         FW_RETURN_##KIND(fw_value_);                                                            \
@@ -187,26 +194,52 @@
                                          fw_frame *fw_frame_,                                    \
                                          __attribute__((unused)) bool fw_plain_)
 
-#define FW_RUN_BODY_(KIND, name, top, depth, plain, unrolled, ...)                              \
-    fw_frame fw_frame_ = {top, top, depth, name##_fw_thunk, unrolled, NULL, 0, 0, false, NULL}; \
-    name##_fw_box fw_result_;                                                                   \
-    FW_ASSIGN_##KIND(fw_result_.value,                                                          \
-                     name##_fw_body(FW_ARGUMENTS_(__VA_ARGS__) & fw_frame_, plain));            \
-    FW_IF_CHECKED_(fw_ledger_close(fw_frame_.ledger, #name);)                                   \
-    fw_leave_frame(&fw_frame_, top, plain);                                                     \
+#define FW_RUN_BODY_(KIND, name, top, depth, plain, next, ...)                                 \
+    fw_frame fw_frame_ = {top, top, depth, name##_fw_thunk, next, NULL, 0, 0, false, NULL};    \
+    name##_fw_box fw_result_;                                                                  \
+    FW_ASSIGN_##KIND(fw_result_.value,                                                         \
+                     name##_fw_body(FW_ARGUMENTS_(__VA_ARGS__) & fw_frame_, plain));           \
+    FW_IF_CHECKED_(fw_ledger_close(fw_frame_.ledger, #name);)                                  \
+    fw_leave_frame(&fw_frame_, top, plain);                                                    \
+    if (!(plain) && __builtin_classify_type(fw_result_.value) != __builtin_classify_type(0.0)) \
+        fw_keep_result_apart(&fw_frame_, &fw_result_, name##_fw_result_size);                  \
     FW_RETURN_##KIND(fw_result_.value)
 
 /* A copy is an inner function, always inlined, and the outer one that callers see. */
-#define FW_COPY_(linkage, KIND, name, copy, type, last, top, depth, plain, ...)                 \
+#define FW_SIMPLE_COPY_(linkage, KIND, name, copy, type, last, top, depth, plain, ...)          \
     FW_ALWAYS_INLINE name##_fw_result name##copy##_inner(FW_PARAMETERS_(__VA_ARGS__) type last) \
         FW_NOEXCEPT {                                                                           \
         FW_RUN_BODY_(KIND, name, top, depth, plain, NULL, __VA_ARGS__);                         \
     }                                                                                           \
     linkage name##_fw_result name##copy(FW_PARAMETERS_(__VA_ARGS__) type last) FW_NOEXCEPT {    \
-        FW_IF_UNROLLED_(FW_RUN_BODY_(KIND, name, top, depth, plain,                             \
-                                     (void (*)(void))name##copy##_inner, __VA_ARGS__),          \
-                        FW_RETURN_##KIND(name##copy##_inner(FW_ARGUMENTS_(__VA_ARGS__) last))); \
+        FW_RETURN_##KIND(name##copy##_inner(FW_ARGUMENTS_(__VA_ARGS__) last));                  \
     }
+
+/* An unrolled copy is a ring of four levels, each of which has the body and calls the next. Level 1
+ * is always inlined, and the later ones if the compiler finds the body small. Their last argument
+ * is a constant only where they are inlined and the caller forks in no loop. Elsewhere they just
+ * call level 0, so that a large or wide task is not copied further. */
+#define FW_LEVEL_(linkage, level, next, KIND, name, copy, type, last, top, depth, plain, ...) \
+    linkage name##_fw_result name##copy##_##level(FW_PARAMETERS_(__VA_ARGS__) type last,      \
+                                                  unsigned fw_callers_forks_) FW_NOEXCEPT {   \
+        if ((level) > 1 && !__builtin_constant_p(fw_callers_forks_))                          \
+            FW_RETURN_##KIND(name##copy##_0(FW_ARGUMENTS_(__VA_ARGS__) last, 0));             \
+        FW_RUN_BODY_(KIND, name, top, depth, plain, (void (*)(void))name##copy##_##next,      \
+                     __VA_ARGS__);                                                            \
+    }
+
+#define FW_UNROLLED_COPY_(linkage, KIND, name, copy, type, last, top, depth, plain, ...)     \
+    static name##copy##_level name##copy##_0;                                                \
+    FW_LEVEL_(FW_LOCAL_, 3, 0, KIND, name, copy, type, last, top, depth, plain, __VA_ARGS__) \
+    FW_LEVEL_(FW_LOCAL_, 2, 3, KIND, name, copy, type, last, top, depth, plain, __VA_ARGS__) \
+    FW_LEVEL_(FW_ALWAYS_INLINE, 1, 2, KIND, name, copy, type, last, top, depth, plain,       \
+              __VA_ARGS__)                                                                   \
+    FW_LEVEL_(static, 0, 1, KIND, name, copy, type, last, top, depth, plain, __VA_ARGS__)    \
+    linkage name##_fw_result name##copy(FW_PARAMETERS_(__VA_ARGS__) type last) FW_NOEXCEPT { \
+        FW_RETURN_##KIND(name##copy##_0(FW_ARGUMENTS_(__VA_ARGS__) last, 0));                \
+    }
+
+#define FW_COPY_(...) FW_IF_UNROLLED_(FW_UNROLLED_COPY_, FW_SIMPLE_COPY_)(__VA_ARGS__)
 
 #define FW_THUNK_(linkage, KIND, name, ...)                                                     \
     linkage void name##_fw_thunk(fw_record *fw_record_, fw_record *fw_top_) FW_NOEXCEPT {       \
