@@ -19,6 +19,8 @@ Value use(fw_pool *pool, Value value) {
     fw::parallel_for_tiles(pool, 0, 1, 0, 1, [](int, int, int, int) {}, fw::tile{1, 1});
     if (fw::parallel_find_any(0, 1, [](int i) { return i > 0; })) return value;
     value = fw::parallel_scan(0, 1, Value(), add, std::plus<>(), add);
+    Value values[] = {value, Value()};
+    fw::sort(values, values + 2);
     return fw::parallel_reduce(-1, 1, Value(), add, std::plus<>());
 }
 
