@@ -141,6 +141,10 @@ static inline fw_status by_loop(subtask *self) {
     return fw_for(self->pool, 0, 2, 1, run_subtask_range, self);
 }
 
+static inline fw_status by_shared_loop(subtask *self) {
+    return fw_for(self->pool, 0, 2, FW_AUTO_GRAIN, run_subtask_range, self);
+}
+
 typedef struct way {
     const char *name;
     way_to_wait *wait;
@@ -157,7 +161,8 @@ static const way ways[] = {{"get", by_get, true},
                            {"invoke-any", by_invoke_any, true},
                            {"groups", by_groups, true},
                            {"join", by_join, false},
-                           {"loop", by_loop, false}};
+                           {"loop", by_loop, false},
+                           {"shared loop", by_shared_loop, false}};
 enum { WAYS = sizeof ways / sizeof *ways };
 
 #define FOR_EACH_WAY(each) \

@@ -36,10 +36,9 @@ static inline size_t fw_accumulator_room(const fw_accumulators *kind) {
 /* With `extra` bytes after it; NULL when out of memory. */
 static inline void *fw_accumulator_allocate(const fw_accumulators *kind, size_t alignment,
                                             size_t extra) {
-    void *block;
-    size_t size;
-    if (__builtin_add_overflow(kind->reducer.size, extra, &size)) return NULL;
-    return posix_memalign(&block, alignment, size) == 0 ? block : NULL;
+    size_t size = kind->reducer.size;
+    if (size > PTRDIFF_MAX) return NULL;
+    return aligned_alloc(alignment, (size + extra + alignment - 1) & -alignment);
 }
 
 /* A copy of `value`; or NULL when out of memory. */

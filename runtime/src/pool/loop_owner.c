@@ -271,8 +271,8 @@ fw_status fw_loop_job_run(fw_loop_job *job) {
     describe(loop, job, &plan);
     fw_stint stint = {
         .loop = loop, .home = loop->shares, .grain = loop->grain, .patience = loop->patience};
-    if (plan.state == FW_LOOP_HIDDEN) /* about a quarter of a thread's part, lest it be slow */
-        stint.ramp = plan.work < 0 ? 1 : (loop->units >> (33 - __builtin_clz(threads))) + 1;
+    if (plan.state == FW_LOOP_HIDDEN) /* at first no more than a thread's part, lest it be slow */
+        stint.ramp = plan.work < 0 ? 1 : (loop->units >> (31 - __builtin_clz(2 * threads - 1))) + 1;
     fw_span piece =
         deal(loop, &plan, stint.ramp && stint.ramp < stint.grain ? stint.ramp : stint.grain);
     advertise(loop, &plan);

@@ -327,6 +327,40 @@ static int process_item(void *a_tally, void *item) {
     return 0;
 }
 
+typedef struct wide_count {
+    size_t count;
+    char padding[FW_MAX_ACCUMULATOR];
+} wide_count;
+
+/* Slow enough for a helper to come. */
+static void count_slowly(void *, size_t begin, size_t end, void *total) {
+    sleep_for(100 * FW_MICROSECOND);
+    ((wide_count *)total)->count += end - begin;
+}
+
+static void scan_slowly(void *, size_t begin, size_t end, void *total) {
+    CHECK_EQUAL(((wide_count *)total)->count, begin);
+    count_slowly(nullptr, begin, end, total);
+}
+
+static void add_wide_counts(void *, void *left, const void *right) {
+    ((wide_count *)left)->count += ((const wide_count *)right)->count;
+}
+
+FAULT_TEST(reductions_and_scans) {
+    const fw_reducer reducer = {sizeof(wide_count), count_slowly, add_wide_counts};
+    const fw_scanner scanner = {sizeof(wide_count), count_slowly, add_wide_counts, scan_slowly};
+    fw_pool *pool = create_sound_pool(options);
+    for (size_t grain = FW_AUTO_GRAIN; grain <= 1; grain++) {
+        wide_count total = {};
+        if (worked(fw_reduce(pool, 0, 4, grain, &reducer, nullptr, &total)))
+            CHECK_EQUAL(total.count, 4);
+    }
+    wide_count total = {};
+    if (worked(fw_scan(pool, 0, 4, &scanner, nullptr, &total))) CHECK_EQUAL(total.count, 4);
+    CHECK_OK(fw_pool_destroy(pool));
+}
+
 FAULT_TEST(loops) {
     tally work = {.pool = create_sound_pool(options)};
     fw_loop *loop;

@@ -78,13 +78,13 @@ static void fold(void *cells, size_t begin, size_t end, void *accumulator) {
     }
 }
 
-/* A grain of one makes a task of each cell. */
 static void reduce(caller *self) {
     static const fw_reducer reducer = {sizeof(digest), fold, combine};
     uint32_t count = choose_count(self, UINT32_MAX);
     cell *cells = take_cells(self, count);
     digest actual = {0, 1}, expected = {0, 1};
-    fw_status status = fw_reduce(self->pool, 0, count, 1, &reducer, cells, &actual);
+    size_t grain = count % 2 ? 1 : FW_AUTO_GRAIN;
+    fw_status status = fw_reduce(self->pool, 0, count, grain, &reducer, cells, &actual);
     if ((status == FW_CANCELLED && self->may_drop) || !is_accepted(status)) return;
     fold(NULL, 0, count, &expected);
     CHECK(actual.value == expected.value);

@@ -229,7 +229,8 @@ static void run_range(void *children, size_t begin, size_t end) {
 }
 
 static void run_loop(node *self) {
-    judge_run(self, fw_for(pools[self->pool], 0, self->count, 1, run_range, self->children));
+    size_t grain = one_in(&self->choices, 3) ? 1 : FW_AUTO_GRAIN;
+    judge_run(self, fw_for(pools[self->pool], 0, self->count, grain, run_range, self->children));
 }
 
 static void run_node(node *self) {
