@@ -31,14 +31,17 @@ struct tile {
 template <class First, class Last, class Body, class Index = detail::index_t<First, Last>>
 void parallel_for(fw_pool *pool, First first, Last last, Body &&body, grain most = {}) {
     const detail::indices<Index> range(first, last);
-    detail::callbacks loop([&](size_t begin, size_t end) { range.visit(begin, end, body); });
+    detail::callbacks loop([&](size_t begin, size_t end) {
+        detail::local_t<Body> local = body;
+        range.visit(begin, end, local);
+    });
     loop.finish(fw_for_stoppable(pool, loop.stop(), 0, range.count(), most.size,
                                  loop.template call<0>, &loop));
 }
 
 template <class First, class Last, class Body, class = detail::index_t<First, Last>>
 void parallel_for(First first, Last last, Body &&body, grain most = {}) {
-    fw::parallel_for(current_pool(), first, last, body, most);
+    fw::parallel_for(current_pool(), first, last, std::forward<Body>(body), most);
 }
 
 /// Calls body(row, column) for each pair, or else body(row_begin, row_end, column_begin,
@@ -50,11 +53,12 @@ void parallel_for_tiles(fw_pool *pool, Top first_row, Bottom last_row, Left firs
     const detail::indices<Row> rows(first_row, last_row);
     const detail::indices<Column> columns(first_column, last_column);
     auto visit = [&](size_t left, size_t right, Row top, Row bottom) {
+        detail::local_t<Body> local = body;
         if constexpr (std::is_invocable_v<Body &, Row, Column>)
             for (Row row = top; row < bottom; row++)
-                columns.visit(left, right, body, std::as_const(row));
+                columns.visit(left, right, local, std::as_const(row));
         else if constexpr (std::is_invocable_v<Body &, Row, Row, Column, Column>)
-            columns.visit(left, right, body, top, bottom);
+            columns.visit(left, right, local, top, bottom);
         else
             static_assert(
                 sizeof(std::decay_t<Body>) == 0,
@@ -71,8 +75,8 @@ template <class Top, class Bottom, class Left, class Right, class Body,
           class = detail::index_t<Top, Bottom>, class = detail::index_t<Left, Right>>
 void parallel_for_tiles(Top first_row, Bottom last_row, Left first_column, Right last_column,
                         Body &&body, tile most = {}) {
-    fw::parallel_for_tiles(current_pool(), first_row, last_row, first_column, last_column, body,
-                           most);
+    fw::parallel_for_tiles(current_pool(), first_row, last_row, first_column, last_column,
+                           std::forward<Body>(body), most);
 }
 
 /// Returns an index for which predicate(index) is true, not always the lowest, and stops the rest
@@ -111,7 +115,7 @@ auto parallel_reduce(fw_pool *pool, First first, Last last, const Identity &iden
                      Combine &&combine, grain most = {}) {
     const detail::indices<Index> range(first, last);
     detail::totals totals(identity, combine);
-    detail::callbacks loop(totals.folding(range, fold),
+    detail::callbacks loop(totals.folding(range, std::forward<Fold>(fold)),
                            [&](void *left, const void *right) { totals.absorb(left, right); });
     auto result = totals.empty();
     const fw_reducer reducer = {sizeof result, loop.template call<0>, loop.template call<1>};
@@ -124,7 +128,8 @@ template <class First, class Last, class Identity, class Fold, class Combine,
           class = detail::index_t<First, Last>>
 auto parallel_reduce(First first, Last last, const Identity &identity, Fold &&fold,
                      Combine &&combine, grain most = {}) {
-    return fw::parallel_reduce(current_pool(), first, last, identity, fold, combine, most);
+    return fw::parallel_reduce(current_pool(), first, last, identity, std::forward<Fold>(fold),
+                               combine, most);
 }
 
 /// A prefix sum, which returns the reduction. scan(total, index) or scan(total, begin, end) does
@@ -137,9 +142,9 @@ auto parallel_scan(fw_pool *pool, First first, Last last, const Identity &identi
     const detail::indices<Index> range(first, last);
     detail::totals totals(identity, combine);
     detail::callbacks loop(
-        totals.folding(range, fold),
+        totals.folding(range, std::forward<Fold>(fold)),
         [&](void *left, const void *right) { totals.absorb(totals.unshare(left), right); },
-        totals.folding(range, scan));
+        totals.folding(range, std::forward<Scan>(scan)));
     auto result = totals.empty();
     const fw_scanner scanner = {sizeof result, loop.template call<0>, loop.template call<1>,
                                 loop.template call<2>};
@@ -152,7 +157,8 @@ template <class First, class Last, class Identity, class Fold, class Combine, cl
           class = detail::index_t<First, Last>>
 auto parallel_scan(First first, Last last, const Identity &identity, Fold &&fold, Combine &&combine,
                    Scan &&scan) {
-    return fw::parallel_scan(current_pool(), first, last, identity, fold, combine, scan);
+    return fw::parallel_scan(current_pool(), first, last, identity, std::forward<Fold>(fold),
+                             combine, std::forward<Scan>(scan));
 }
 
 } // namespace fw

@@ -225,3 +225,17 @@ POOL_TEST(an_exception_in_a_scan_leaks_no_total) {
     CHECK_EQUAL(counted::alive, 0);
     check_usable(pool);
 }
+
+POOL_TEST(a_named_body_is_not_copied) {
+    fw::pool pool(options);
+    struct {
+        int squares[8] = {};
+        void operator()(int i) { squares[i] = i * i; }
+    } body;
+    fw::parallel_for(pool, 0, 8, body);
+    CHECK_EQUAL(body.squares[7], 49);
+
+    int seen = 0;
+    fw::parallel_for(pool, 0, 1, [&seen, owned = std::make_unique<int>(7)](int) { seen = *owned; });
+    CHECK_EQUAL(seen, 7);
+}

@@ -6,8 +6,18 @@
 
 #include <cstddef>
 #include <tuple>
+#include <type_traits>
 
 namespace fw::detail {
+
+/// How a range holds a function that was passed as `Function &&`: a small, plain temporary is
+/// copied. Otherwise each store of the function's might change its captures, which would then be
+/// loaded again for each index.
+template <class Function, class Object = std::decay_t<Function>>
+using local_t =
+    std::conditional_t<!std::is_reference_v<Function> &&
+                           std::is_trivially_copy_constructible_v<Object> && sizeof(Object) <= 256,
+                       Function, Function &>;
 
 /// The loop's context. Each loop in the source has callbacks of its own, and so its own history.
 template <class... Functions>

@@ -2,6 +2,7 @@
 #ifndef FORKWISE_DETAIL_TOTALS_HPP
 #define FORKWISE_DETAIL_TOTALS_HPP
 
+#include <forkwise/detail/callbacks.hpp>
 #include <forkwise/detail/indices.hpp>
 #include <forkwise/parallel.h>
 
@@ -44,19 +45,20 @@ public:
     /// The callback that calls `fold` on part of a range. A small total is copied, or each store
     /// of the function's might change it.
     template <class Index, class Fold>
-    auto folding(const indices<Index> &range, Fold &fold) {
+    auto folding(const indices<Index> &range, Fold &&fold) {
         static_assert(
             !std::is_invocable_v<Fold &, total, Index> &&
                 !std::is_invocable_v<Fold &, total, Index, Index>,
             "a fold must take its total as `Total &` or `auto &`, and add to it in place");
         return [this, range, &fold](std::size_t begin, std::size_t end, void *bytes) {
+            local_t<Fold> local = fold;
             total &held = total_in(bytes);
             if constexpr (is_bytes && sizeof(total) <= 64) {
                 total copy = held;
-                range.visit(begin, end, fold, copy);
+                range.visit(begin, end, local, copy);
                 held = copy;
             } else {
-                range.visit(begin, end, fold, held);
+                range.visit(begin, end, local, held);
             }
         };
     }
