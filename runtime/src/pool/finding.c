@@ -89,7 +89,7 @@ static bool steal_from(fw_seat *seat, fw_seat *victim, bool is_hungry, fw_found 
 /* Loops often come back to back. A searcher would be slower to see the next, and would make its
  * owner miss the line of the searchers' count. The more threads, the further apart they end. */
 #define LINGER (2 * FW_MICROSECOND)
-#define LINGER_FOR_EACH_THREAD (FW_MICROSECOND / 16)
+#define LINGER_FOR_EACH_THREAD (FW_MICROSECOND / 8)
 
 bool fw_await_next_loop(fw_seat *seat, fw_found *found) {
     const fw_duration longest = LINGER + LINGER_FOR_EACH_THREAD * seat->pool->options.threads,

@@ -7,18 +7,19 @@ fw_victims fw_victims_begin(fw_seat *seat) {
 }
 
 /* A random order must be new at each step: in a cyclic one, a seat that follows another with work
- * is passed over. */
+ * is passed over. The nearest go first, but every other try is random, or work would take a whole
+ * round of tries to reach a distant core. */
 fw_seat *fw_victims_next(fw_victims *victims) {
     fw_seat *seat = victims->seat;
     int others = fw_seat_count(seat->pool) - 1, threads = seat->pool->options.threads;
     if (others == 0) return NULL;
     victims->untried -= victims->untried > 0;
     unsigned tried = victims->tried++;
-    if (!seat->victims) {
+    if (!seat->victims || tried % 2) {
         int index = (int)fw_random_below(seat, (size_t)others);
         return seat->pool->seats[index + (index >= seat->index)];
     }
-    int place = 1 + (int)(tried % (unsigned)others);
+    int place = 1 + (int)(tried / 2 % (unsigned)others);
     return seat->pool->seats[place < threads ? seat->victims[place] : place];
 }
 
