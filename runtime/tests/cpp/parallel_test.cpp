@@ -114,7 +114,7 @@ POOL_TEST(an_exception_ends_a_loop) {
 POOL_TEST(an_exception_in_a_reduction_leaks_no_total) {
     fw::pool pool(options);
     auto fold = [](counted &, int i) { i == 700 ? throw failure{1} : void(); };
-    auto keep = [](counted left, const counted &) { return left; };
+    auto keep = [](const counted &left, const counted &) { return left; };
     auto refuse = [](const counted &, const counted &) -> counted { throw failure{2}; };
     auto reduce = [&](int last, auto combine) {
         return failure_of(
@@ -218,7 +218,7 @@ SCHEDULER_TEST(a_shared_scan_copies_its_totals) {
 POOL_TEST(an_exception_in_a_scan_leaks_no_total) {
     fw::pool pool(options);
     auto fold = [](counted &, int) {};
-    auto keep = [](counted left, const counted &) { return left; };
+    auto keep = [](const counted &left, const counted &) { return left; };
     auto write = [](counted &, int i) { i == 70000 ? throw failure{1} : void(); };
     CHECK_EQUAL(
         failure_of([&] { fw::parallel_scan(pool, 0, 100000, counted(), fold, keep, write); }), 1);

@@ -46,10 +46,12 @@ public:
     std::size_t count() const { return count_; }
 
     Index at(std::size_t offset) const {
-        if constexpr (is_integer)
-            return static_cast<Index>(static_cast<std::size_t>(first_) + offset);
-        else
+        if constexpr (is_integer) {
+            const std::size_t wrapped = static_cast<std::size_t>(first_) + offset;
+            return static_cast<Index>(wrapped);
+        } else {
             return first_ + static_cast<std::ptrdiff_t>(offset);
+        }
     }
 
     /// Calls body(before..., index) for each offset, or else body(before..., begin, end) once.
