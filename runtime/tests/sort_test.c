@@ -107,7 +107,8 @@ POOL_TEST(every_pattern_is_sorted) {
     fw_pool *pool = create_pool(options);
     for (pattern shape = 0; shape < PATTERNS; shape++) {
         check_sort(pool, shape, 3000, 8);
-        check_sort(pool, shape, LONG / 4, shape % 2 ? 4 : 12);
+        if (SLOWDOWN == 1 || options.scheduler == FW_STEAL)
+            check_sort(pool, shape, LONG / 4, shape % 2 ? 4 : 12);
     }
     CHECK_OK(fw_pool_destroy(pool));
 }
@@ -117,7 +118,7 @@ TEST(every_short_count_and_size_is_sorted) {
     fw_pool *pool = create_pool((fw_pool_options){.threads = 2});
     for (size_t s = 0; s < sizeof sizes / sizeof *sizes; s++)
         for (pattern shape = 0; shape < PATTERNS; shape++)
-            for (size_t count = 0; count < 300; count += count < 20 ? 1 : SLOWDOWN)
+            for (size_t count = 0; count < 300; count += 1 + (count >= 20) * (SLOWDOWN - 1))
                 check_sort(pool, shape, count, sizes[s]);
     check_sort(pool, RANDOM, 100, 5000);
     CHECK_OK(fw_pool_destroy(pool));

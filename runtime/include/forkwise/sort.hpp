@@ -15,16 +15,17 @@ namespace fw {
 /// An exception from `less` ends the sort early, and is rethrown once no thread is sorting. The
 /// range then has all its elements in some order, as it has if `less` is inconsistent.
 template <class Iterator, class Less = std::less<>>
+// NOLINTNEXTLINE(performance-unnecessary-value-param): as std::sort takes them
 void sort(fw_pool *pool, Iterator first, Iterator last, Less less = {}) {
-    if (last - first < 0) throw error(FW_BAD_RANGE);
-    detail::sorter sorter(detail::elements<Iterator, Less>{first, less});
-    sorter.sort(pool, static_cast<std::size_t>(last - first));
+    const auto count = last - first;
+    if (count < 0) throw error(FW_BAD_RANGE);
+    detail::sorter sorter(detail::elements<Iterator, Less>{std::move(first), less});
+    sorter.sort(pool, static_cast<std::size_t>(count));
 }
 
-template <class Iterator, class Less = std::less<>,
-          class = typename std::iterator_traits<Iterator>::iterator_category>
+template <class Iterator, class Less = std::less<>>
 void sort(Iterator first, Iterator last, Less less = {}) {
-    fw::sort(current_pool(), first, last, std::move(less));
+    fw::sort(current_pool(), std::move(first), std::move(last), std::move(less));
 }
 
 } // namespace fw

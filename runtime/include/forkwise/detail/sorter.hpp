@@ -35,31 +35,36 @@ FW_ALWAYS_INLINE bool is_less(std::less<> &, std::pair<First, Second> &left,
 /// The C++ form of fw_elements.
 template <class Iterator, class Less>
 struct elements {
-    using traits = std::iterator_traits<Iterator>;
-    using value = typename traits::value_type;
+    // NOLINTBEGIN(readability-redundant-typename): C++17 needs it
+    using value = typename std::iterator_traits<Iterator>::value_type;
+    using reference = typename std::iterator_traits<Iterator>::reference;
+    using difference = typename std::iterator_traits<Iterator>::difference_type;
+    // NOLINTEND(readability-redundant-typename)
 
-    static constexpr bool is_addressable = std::is_same_v<typename traits::reference, value &>;
+    static constexpr bool is_addressable = std::is_same_v<reference, value &>;
     static constexpr bool is_light =
         is_addressable && moves_as_bytes<value> && sizeof(value) <= FW_LARGEST_LIGHT_ELEMENT;
     static_assert(is_addressable || !std::is_same_v<value, bool>,
                   "fw::sort cannot sort packed bits, since two threads would write one word");
 
-    FW_ALWAYS_INLINE Iterator at(Iterator first, std::size_t index) {
-        return first + static_cast<typename traits::difference_type>(index);
+    FW_ALWAYS_INLINE Iterator at(const Iterator &first, std::size_t index) {
+        return first + static_cast<difference>(index);
     }
 
-    __attribute__((always_inline)) bool less(Iterator first, std::size_t left, std::size_t right) {
+    __attribute__((always_inline)) bool less(const Iterator &first, std::size_t left,
+                                             std::size_t right) const {
         return detail::is_less(order, *at(first, left), *at(first, right));
     }
 
-    FW_ALWAYS_INLINE void swap(Iterator first, std::size_t one, std::size_t other) {
+    FW_ALWAYS_INLINE void swap(const Iterator &first, std::size_t one, std::size_t other) {
         if constexpr (is_light)
             swap_if(first, one, other, true);
         else
             std::iter_swap(at(first, one), at(first, other));
     }
 
-    FW_ALWAYS_INLINE void swap_if(Iterator first, std::size_t one, std::size_t other, bool swaps) {
+    FW_ALWAYS_INLINE void swap_if(const Iterator &first, std::size_t one, std::size_t other,
+                                  bool swaps) {
         if constexpr (is_light)
             fw_swap_bytes_if(std::addressof(*at(first, one)), std::addressof(*at(first, other)),
                              sizeof(value), swaps);
@@ -72,7 +77,7 @@ struct elements {
 template <class Elements>
 class sorter {
 public:
-    explicit sorter(Elements all) : all_(all) {}
+    explicit sorter(Elements all) : all_(std::move(all)) {}
 
     void sort(fw_pool *pool, std::size_t count) {
         static constexpr fw_sorter table = {entry<less>,
@@ -86,11 +91,11 @@ public:
     }
 
 private:
-    static bool less(Elements all, std::size_t left, std::size_t right) {
+    static bool less(const Elements &all, std::size_t left, std::size_t right) {
         return all.less(all.range, left, right);
     }
 
-    static void swap(Elements all, std::size_t first, std::size_t second) {
+    static void swap(const Elements &all, std::size_t first, std::size_t second) {
         all.swap(all.range, first, second);
     }
 
