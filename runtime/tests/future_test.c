@@ -97,6 +97,33 @@ POOL_TEST(a_running_task_is_asked_to_stop_and_settles_only_when_it_has) {
     CHECK_EQUAL(seen.count, 0);
 }
 
+FW_TASK(int, answer_after, (gate *, held)) {
+    wait_at_gate(held);
+    return 42;
+}
+
+SCHEDULER_TEST(a_cancelled_typed_task_hands_over_its_result_if_it_ran) {
+    options.threads = 1;
+    fw_pool *pool = create_pool(options);
+    gate held = {0};
+    fw_future *running, *queued;
+    CHECK_OK(FW_SUBMIT(pool, &running, answer_after, &held));
+    await_at_least(&held.arrived, 1);
+    CHECK_OK(FW_SUBMIT(pool, &queued, answer_after, &held));
+    CHECK_OK(fw_future_cancel(queued));
+    CHECK_OK(fw_future_cancel(running));
+    int result = 0;
+    CHECK_STATUS(FW_GET(running, &result, answer_after, FW_NO_WAIT), FW_TIMED_OUT);
+    CHECK_STATUS(FW_GET(queued, &result, answer_after, FW_FOREVER), FW_CANCELLED);
+    CHECK_EQUAL(result, 0);
+    open_gate(&held);
+    CHECK_STATUS(FW_GET(running, &result, answer_after, FW_FOREVER), FW_CANCELLED);
+    CHECK_EQUAL(result, 42);
+    fw_future_release(running);
+    fw_future_release(queued);
+    CHECK_OK(fw_pool_destroy(pool));
+}
+
 POOL_TEST(cancelling_races_to_exactly_one_outcome) {
     enum { TASKS = 500 };
     fw_pool *pool = create_pool(options);

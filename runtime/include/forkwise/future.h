@@ -39,11 +39,12 @@ FW_API fw_status fw_submit(fw_pool *pool, fw_future **future, const fw_action *a
 FW_API fw_status fw_future_get(fw_future *future, void **value, fw_duration timeout);
 
 /* fw_status FW_GET(future, &result, name, timeout) is fw_future_get for a future from FW_SUBMIT. It
- * writes the optional result only on FW_OK. FW_WRONG_TYPE if the future is another task's. */
+ * writes the optional result if the task has run, even if it was cancelled meanwhile. FW_WRONG_TYPE
+ * if the future is another task's. */
 #define FW_GET(future, result, name, timeout)                                          \
     FW_STRICTLY_(fw_record fw_root_; fw_status fw_status_ = fw_future_get_record(      \
                                          future, &fw_root_, name##_fw_thunk, timeout); \
-                 if (fw_status_ == FW_OK) name##_fw_unpack(result, &fw_root_); fw_status_)
+                 if (fw_root_.task) name##_fw_unpack(result, &fw_root_); fw_status_)
 
 /* Whether the future has settled. Never waits, and does not observe a failure. */
 FW_API bool fw_future_poll(fw_future *future);
@@ -109,6 +110,7 @@ FW_API void fw_promise_release(fw_promise *promise);
                  fw_submit_record(pool, future, &fw_root_))
 
 FW_API fw_status fw_submit_record(fw_pool *pool, fw_future **future, const fw_record *root);
+/* Leaves root->task 0 unless it has written the result. */
 FW_API fw_status fw_future_get_record(fw_future *future, fw_record *root, fw_thunk *task,
                                       fw_duration timeout);
 

@@ -46,11 +46,15 @@ fw_status fw_submit_record(fw_pool *pool, fw_future **future, const fw_record *r
 
 fw_status fw_future_get_record(fw_future *future, fw_record *root, fw_thunk *task,
                                fw_duration timeout) {
+    if (root) root->task = 0;
     if (!future || !root) return FW_NULL_ARGUMENT;
     if (fw_future_type_of(future) != &typed_type) return FW_WRONG_TYPE;
     typed_future *typed = FW_CONTAINER_OF(future, typed_future, future);
     if (typed->task != (uintptr_t)task) return FW_WRONG_TYPE;
     fw_status status = fw_future_get(future, NULL, timeout);
-    if (status == FW_OK) memcpy(root->payload, typed->record.payload, sizeof root->payload);
+    if (status == FW_OK || (status == FW_CANCELLED && fw_future_stage(future) == FW_STARTED)) {
+        root->task = typed->task;
+        memcpy(root->payload, typed->record.payload, sizeof root->payload);
+    }
     return status;
 }
