@@ -22,15 +22,18 @@
 /* Each look pulls a cache line away from its writer, so the looks thin out. */
 enum { LONGEST_PAUSE = 8, ROUNDS_EACH = 16 };
 
-enum { LONG_WAITS_TO_GIVE_UP = 2, EVERY_CPU = -1 };
+/* After many long waits it takes several short ones to spin again. One proves little: a thread that
+ * woke late finds its next work soon, and a full spin would make it late once more. */
+enum { LONG_WAITS_TO_GIVE_UP = 2, MOST_LONG_WAITS = 6 };
+
+enum { EVERY_CPU = -1 };
 
 static FW_THREAD_LOCAL struct {
     fw_instant pays_until; /* for the last spin, if it ended in sleep; or 0 */
     bool has_spun;
     bool may_yield;      /* the last wait was short */
-    unsigned long_waits; /* in a row */
-    bool
-        shares_cpu; /* the last yield ran a thread that soon waited too; pausing would hold it up */
+    unsigned long_waits; /* lately */
+    bool shares_cpu;     /* the last yield ran a thread that soon waited too, and needs this CPU */
     int contended_cpu;
     fw_instant contended_until;
     fw_duration contended_for;
@@ -50,8 +53,16 @@ static bool is_contended(fw_instant now) {
            (history.contended_cpu == EVERY_CPU || history.contended_cpu == fw_current_cpu());
 }
 
+static void note_wait(bool is_long) {
+    unsigned count = history.long_waits;
+    if (is_long)
+        history.long_waits += count < MOST_LONG_WAITS;
+    else
+        history.long_waits = count > LONG_WAITS_TO_GIVE_UP ? count - 1 : 0;
+}
+
 static void begin(fw_spin *spin, fw_instant now) {
-    if (history.has_spun && !history.pays_until) history.long_waits = 0;
+    if (history.has_spun && !history.pays_until) note_wait(false);
     history.may_yield = history.has_spun && history.long_waits == 0;
     history.has_spun = true;
     history.pays_until = 0;
@@ -85,6 +96,17 @@ bool fw_spin_within(fw_spin *spin, fw_duration limit) {
 }
 
 void fw_spin_note_wake(void) {
-    if (history.pays_until)
-        history.long_waits = fw_now() < history.pays_until ? 0 : history.long_waits + 1;
+    if (history.pays_until) note_wait(fw_now() >= history.pays_until);
+}
+
+/* A real-time thread yields only to its equals, so in the end it must sleep. */
+void fw_await_holder(unsigned round) {
+    enum { ROUNDS_OF_PAUSES = 64, ROUNDS_OF_YIELDS = 64 };
+    static FW_ATOMIC(uint32_t) never_woken;
+    if (round < ROUNDS_OF_PAUSES)
+        fw_pause(2);
+    else if (round < ROUNDS_OF_PAUSES + ROUNDS_OF_YIELDS)
+        fw_yield();
+    else
+        fw_futex_wait(&never_woken, 0, fw_deadline(FW_DEFAULT_SPIN));
 }

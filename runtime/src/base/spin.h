@@ -28,12 +28,6 @@ void fw_spin_note_wake(void);
 
 /* One round of waiting for a flag that another thread holds for a few instructions. If that takes
  * long the holder has lost its core, perhaps to this thread. */
-static inline void fw_await_holder(unsigned round) {
-    enum { ROUNDS_OF_PAUSES = 64 };
-    if (round < ROUNDS_OF_PAUSES)
-        fw_pause(2);
-    else
-        fw_yield();
-}
+void fw_await_holder(unsigned round);
 
 #endif

@@ -180,7 +180,8 @@ struct fw_pool {
     FW_ALIGNED(FW_CACHE_LINE) FW_ATOMIC(fw_seat *) offered[FW_OFFERS]; /* under the threads' lock */
 
     FW_ALIGNED(FW_CACHE_LINE) FW_ATOMIC(uint32_t) idle; /* see sleep.h */
-    FW_ATOMIC(uint64_t) woken_at; /* a stopwatch, if the last thread woken has yet to run; or 0 */
+    FW_ATOMIC(int) waking;        /* of its searchers, those that were woken and have yet to run */
+    FW_ATOMIC(uint64_t) woken_at; /* a stopwatch: when the last of them was */
     /* A stopwatch: when an uncounted searcher last looked in vain while threads slept. */
     FW_ALIGNED(FW_CACHE_LINE) FW_ATOMIC(uint64_t) searched_at;
     fw_threads threads;

@@ -8,16 +8,20 @@
 
 /* --- Waking --- */
 
-/* A woken thread that has not run by now is waiting for a CPU, behind a busy thread. */
-#define OVERDUE (100 * FW_MICROSECOND)
+/* A woken thread that has not run by now may be waiting for a CPU, behind a busy thread. */
+#define OVERDUE (30 * FW_MICROSECOND)
 
 static bool is_wake_overdue(fw_pool *pool) {
-    uint64_t woken_at = fw_load(&pool->woken_at, FW_RELAXED);
-    return woken_at && fw_elapsed((fw_stopwatch){woken_at}) > OVERDUE;
+    return fw_load(&pool->waking, FW_RELAXED) > 0 &&
+           fw_elapsed((fw_stopwatch){fw_load(&pool->woken_at, FW_RELAXED)}) > OVERDUE;
 }
 
 /* Needs the lock, and releases it. The threads count as searchers from here on, so that further
- * producers wake nobody. A spare is started only if no thread sleeps. */
+ * producers wake nobody, and they replace any that are overdue. A spare is started only if no
+ * thread sleeps.
+ *
+ * The release on `waking` pairs with the acquires that lower it, so a searcher is counted in before
+ * it is counted out. */
 static void wake_and_unlock(fw_pool *pool, int most) {
     fw_seat *woken[FW_MOST_WAKE_FANOUT];
     int count = 0;
@@ -25,8 +29,12 @@ static void wake_and_unlock(fw_pool *pool, int most) {
            (count == 0 || pool->threads.asleep > 0) &&
            fw_threads_activate(pool, &woken[count]) == FW_OK)
         count++;
-    if (count > 0) fw_store(&pool->woken_at, fw_stopwatch_start().started, FW_RELAXED);
-    fw_permits_unlock(pool, count);
+    int replaced =
+        count > 0 && is_wake_overdue(pool) ? fw_exchange(&pool->waking, 0, FW_ACQUIRE) : 0;
+    fw_permits_unlock(pool, count - replaced);
+    if (count == 0) return;
+    fw_store(&pool->woken_at, fw_stopwatch_start().started, FW_RELAXED);
+    fw_fetch_add(&pool->waking, count, FW_RELEASE);
     for (int i = 0; i < count; i++) {
         woken[i]->is_searching = woken[i]->was_woken = true;
         fw_unpark(&woken[i]->parker);
@@ -40,9 +48,15 @@ void fw_wake_searcher(fw_pool *pool) {
                     fw_needs_wake(pool) || (is_wake_overdue(pool) && pool->threads.asleep > 0));
 }
 
+/* The places in the count go to the woken threads that run first. The rest count themselves. */
 void fw_note_awake(fw_seat *seat) {
+    if (!seat->was_woken) return;
     fw_pool *pool = seat->pool;
-    if (fw_load(&pool->woken_at, FW_RELAXED)) fw_store(&pool->woken_at, 0, FW_RELAXED);
+    int waking = fw_load(&pool->waking, FW_RELAXED);
+    while (waking > 0 &&
+           !fw_compare_exchange(&pool->waking, &waking, waking - 1, FW_ACQUIRE, FW_RELAXED))
+        continue;
+    if (waking == 0) fw_fetch_add(&pool->idle, FW_ONE_SEARCHER, FW_SEQ_CST);
 }
 
 static void wake_with(fw_seat *seat, fw_job job) {

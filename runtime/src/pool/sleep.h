@@ -29,7 +29,7 @@ void fw_wake_searcher(fw_pool *pool);
 static inline void fw_notify(fw_pool *pool) {
     uint32_t idle = fw_load(&pool->idle, FW_SEQ_CST);
     if (idle >= FW_ONE_WAKEABLE &&
-        (fw_searchers(idle) == 0 || fw_load(&pool->woken_at, FW_RELAXED)))
+        (fw_searchers(idle) == 0 || fw_load(&pool->waking, FW_RELAXED) > 0))
         fw_wake_searcher(pool);
 }
 
