@@ -15,7 +15,8 @@ static fw_seat_state state_of(const fw_seat *seat) {
     return seat->is_wait_timed ? FW_SEAT_BLOCKED_TIMED : FW_SEAT_BLOCKED;
 }
 
-void fw_wait_settle(fw_seat *seat) {
+/* True if it has displaced a worker. */
+static bool settle(fw_seat *seat, bool may_displace) {
     fw_pool *pool = seat->pool;
     bool is_away = seat->blocking_depth > 0 || seat->wait_depth > 0;
     if (is_away)
@@ -24,9 +25,16 @@ void fw_wait_settle(fw_seat *seat) {
         fw_store(&seat->is_unattended, false, FW_RELAXED);
     fw_permits_lock(pool);
     fw_seat_set_state(seat, state_of(seat));
-    if (!fw_permits_unlock(pool, 0)) return;
-    fw_take_last_look(pool);
-    fw_line_made_room(pool); /* a wakeable thread can be handed a job */
+    bool displaces = may_displace && seat->state == FW_SEAT_RUNNING && fw_seat_displace(seat);
+    if (fw_permits_unlock(pool, 0)) {
+        fw_take_last_look(pool);
+        fw_line_made_room(pool); /* a wakeable thread can be handed a job */
+    }
+    return displaces;
+}
+
+void fw_wait_settle(fw_seat *seat) {
+    settle(seat, false);
 }
 
 void fw_seat_resume_and_unlock(fw_seat *seat) {
@@ -43,6 +51,11 @@ void fw_wait_begin(fw_seat *seat, bool is_timed) {
 void fw_wait_end(fw_seat *seat) {
     seat->wait_depth--;
     fw_wait_settle(seat);
+}
+
+void fw_wait_end_in_turn(fw_seat *seat) {
+    seat->wait_depth--;
+    if (settle(seat, true)) fw_yield();
 }
 
 static fw_seat *held_seat(void) {

@@ -9,6 +9,10 @@
 void fw_wait_begin(fw_seat *seat, bool is_timed);
 void fw_wait_end(fw_seat *seat);
 
+/* The same after a wait for the pool's own work. A worker whose CPU this thread has woken on may be
+ * running what it needs next, and so gets the chance to finish that first. */
+void fw_wait_end_in_turn(fw_seat *seat);
+
 /* The same for the calling thread's innermost seat; it serves as fw_on_blocking. */
 void fw_wait_on_held_seat(bool is_blocking);
 

@@ -1,12 +1,36 @@
 #include "pool/permits.h"
 
+#include "base/cpu_count.h"
+
 FW_ATOMIC(int) fw_short_pools;
 
 static int smaller(int a, int b) {
     return a < b ? a : b;
 }
 
+static void set_displaced(fw_seat *seat, bool is_displaced) {
+    if (fw_load(&seat->is_displaced, FW_RELAXED) == is_displaced) return;
+    fw_store(&seat->is_displaced, is_displaced, FW_RELAXED);
+    seat->pool->threads.displaced += is_displaced ? 1 : -1;
+}
+
+fw_seat *fw_seat_note_cpu(fw_seat *seat) {
+    FW_ATOMIC(fw_seat *) *slot = &seat->pool->woken_on[(unsigned)fw_current_cpu() % FW_CPU_SLOTS];
+    fw_seat *earlier = fw_load(slot, FW_RELAXED);
+    if (earlier != seat) fw_store(slot, seat, FW_RELAXED);
+    return earlier;
+}
+
+bool fw_seat_displace(fw_seat *resumed) {
+    fw_seat *other = fw_seat_note_cpu(resumed);
+    bool displaces = other && other != resumed && other->state == FW_SEAT_RUNNING &&
+                     !other->is_lent && fw_permits_free(resumed->pool) < 0;
+    if (displaces) set_displaced(other, true);
+    return displaces;
+}
+
 void fw_seat_set_state(fw_seat *seat, fw_seat_state state) {
+    set_displaced(seat, false);
     int *in_state = seat->pool->threads.in_state;
     in_state[seat->state]--;
     in_state[seat->state = state]++;
@@ -22,8 +46,8 @@ static int free_without(fw_pool *pool, int spares) {
     const int *in_state = pool->threads.in_state;
     int unblocked =
         fw_seat_limit(pool) - spares - in_state[FW_SEAT_BLOCKED] - in_state[FW_SEAT_BLOCKED_TIMED];
-    return smaller(pool->threads.permits, unblocked) - in_state[FW_SEAT_RUNNING] -
-           in_state[FW_SEAT_WAITING];
+    return smaller(pool->threads.permits + pool->threads.displaced, unblocked) -
+           in_state[FW_SEAT_RUNNING] - in_state[FW_SEAT_WAITING];
 }
 
 int fw_permits_free(fw_pool *pool) {
@@ -36,6 +60,7 @@ static void publish_attention(fw_pool *pool, int free) {
     unsigned was = threads->attention;
     threads->attention = (free < 0 ? FW_HAS_SURPLUS : 0) | (uses_kept ? FW_ONLY_AWAITED : 0) |
                          (threads->is_stopping ? FW_MUST_EXIT : 0) |
+                         (threads->displaced > 0 ? FW_HAS_DISPLACED : 0) |
                          (threads->awaited.by_key.count > 0 ? FW_HAS_AWAITED : 0);
     if (threads->attention != was)
         fw_fetch_add(&pool->attention, threads->attention - was, FW_SEQ_CST);

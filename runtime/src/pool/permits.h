@@ -40,7 +40,16 @@ static inline bool fw_permits_unlock(fw_pool *pool, int searchers_change) {
     return needs_look;
 }
 
+/* It also ends a displacement. */
 void fw_seat_set_state(fw_seat *seat, fw_seat_state state);
+
+/* For a thread that has woken; needs no lock. Returns the last seat to wake on its CPU, or NULL. */
+fw_seat *fw_seat_note_cpu(fw_seat *seat);
+
+/* For a thread that has stopped blocking. True if it has woken on the CPU of a running worker, and
+ * taken that worker's permit. The worker is then *displaced*, and steps aside after its task. If
+ * another did so instead, its CPU would be idle while these two shared one. */
+bool fw_seat_displace(fw_seat *resumed);
 
 /* Negative if there is a surplus. */
 int fw_permits_free(fw_pool *pool);

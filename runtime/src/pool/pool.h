@@ -89,6 +89,7 @@ struct fw_seat {
     fw_parker join_parker;
     FW_ATOMIC(bool) is_join_parked; /* set by the holder; whoever wakes it clears it */
     FW_ATOMIC(bool) is_unattended;  /* its holder has left work behind */
+    FW_ATOMIC(bool) is_displaced;   /* see permits.h; written under the threads' lock */
 
     /* Under the threads' lock. */
     fw_seat_state state;
@@ -106,8 +107,9 @@ typedef struct fw_threads {
     int most;
     int permits; /* how many may run tasks at once: from core to most */
     int in_state[FW_SEAT_STATES];
-    int occupied; /* seats that have a thread, or are lent */
-    int callers;  /* outside callers that took a permit */
+    int displaced; /* of the running seats */
+    int occupied;  /* seats that have a thread, or are lent */
+    int callers;   /* outside callers that took a permit */
     int asleep;
     fw_list sleepers; /* woken from the end, where caches are warmest */
     int wakeable;     /* as last published */
@@ -146,8 +148,11 @@ enum {
     FW_HAS_AWAITED = 4,
     FW_HAS_READY = 8, /* the line for a worker is not empty */
     FW_HAS_UNATTENDED = 16,
-    FW_ONLY_AWAITED = 32 /* the spares that are kept for awaited work are in use */
+    FW_ONLY_AWAITED = 32, /* the spares that are kept for awaited work are in use */
+    FW_HAS_DISPLACED = 64
 };
+
+enum { FW_CPU_SLOTS = 256 }; /* CPUs beyond this many share them */
 
 struct fw_pool {
     /* Constant. */
@@ -196,7 +201,8 @@ struct fw_pool {
     fw_pinning pinning;         /* constant */
     fw_slab_keeper keeper;
 
-    fw_seat *seats[2 * FW_MAX_THREADS]; /* workers and spares */
+    FW_ATOMIC(fw_seat *) woken_on[FW_CPU_SLOTS]; /* a hint: the last seat to wake on each CPU */
+    fw_seat *seats[2 * FW_MAX_THREADS];          /* workers and spares */
 };
 
 typedef struct fw_thread_state {

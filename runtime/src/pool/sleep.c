@@ -50,6 +50,7 @@ void fw_wake_searcher(fw_pool *pool) {
 
 /* The places in the count go to the woken threads that run first. The rest count themselves. */
 void fw_note_awake(fw_seat *seat) {
+    fw_seat_note_cpu(seat);
     if (!seat->was_woken) return;
     fw_pool *pool = seat->pool;
     int waking = fw_load(&pool->waking, FW_RELAXED);
@@ -201,8 +202,9 @@ void fw_lie_down(fw_seat *seat) {
 
 bool fw_step_aside(fw_seat *seat) {
     fw_permits_lock(seat->pool);
+    fw_seat_set_state(seat, FW_SEAT_RUNNING);
     if (fw_permits_free(seat->pool) >= 0) {
-        fw_lock_release(&seat->pool->threads.lock);
+        fw_permits_unlock(seat->pool, 0);
         return false;
     }
     fw_leave_unattended(seat);

@@ -279,7 +279,10 @@ fw_status fw_stall_sleep(fw_stall *stall, fw_parker *parker, fw_instant deadline
     if (visit->held) fw_wait_begin(visit->held, is_timed && is_for_own_pool);
     if (is_timed) fw_stalls_review();
     fw_status status = is_timed ? fw_wait_asleep(parker, deadline) : sleep_listed(stall, parker);
-    if (visit->held) fw_wait_end(visit->held);
+    if (visit->held && is_for_own_pool && !is_timed)
+        fw_wait_end_in_turn(visit->held);
+    else if (visit->held)
+        fw_wait_end(visit->held);
     return status;
 }
 

@@ -155,7 +155,9 @@ static void work(fw_seat *seat) {
         unsigned attention = fw_attention(pool);
         if (FW_UNLIKELY(attention)) {
             if (attention & FW_MUST_EXIT) return;
-            if ((attention & FW_HAS_SURPLUS) && step_aside(seat)) return;
+            bool is_extra =
+                (attention & FW_HAS_SURPLUS) || fw_load(&seat->is_displaced, FW_RELAXED);
+            if (is_extra && step_aside(seat)) return;
             if (run_urgent(seat, attention) || (attention & (FW_ONLY_AWAITED | FW_HAS_SURPLUS)))
                 continue;
         }
