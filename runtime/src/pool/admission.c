@@ -108,12 +108,12 @@ static inline fw_status admit(fw_pool *pool, const fw_job *jobs, size_t *count, 
     return status;
 }
 
-/* What `admit` comes to for a worker with room in a deque of its own. */
+/* What `admit` comes to for a worker with room in a deque of its own. An executor's has none. */
 static inline bool admit_locally(fw_pool *pool, fw_job job) {
     fw_seat *seat = fw_seat_in(pool);
-    if (!seat || !pool->scheduler->steal || fw_load(&pool->phase, FW_RELAXED) == FW_STOPPING)
+    if (!seat || fw_load(&pool->phase, FW_RELAXED) == FW_STOPPING ||
+        !fw_deque_has_room(&seat->queues.local, 1))
         return false;
-    if (!fw_deque_has_room(&seat->queues.local, 1)) return false;
     fw_count(&seat->counters.opened, 1);
     fw_deque_push_into_room(&seat->queues.local, &job, 1);
     fw_notify(pool);

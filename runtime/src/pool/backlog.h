@@ -4,12 +4,17 @@
 
 #include "pool/pool.h"
 
-static inline void fw_job_run(fw_job job) {
+/* Within an FW_CALLBACK. */
+static inline void fw_job_call(fw_job job) {
     fw_work *work = job.arg;
-    if (job.function)
-        FW_CALLBACK(job.function(job.arg));
+    if (__builtin_expect(job.function != NULL, true))
+        job.function(job.arg);
     else
         work->type->run(work);
+}
+
+static inline void fw_job_run(fw_job job) {
+    FW_CALLBACK(fw_job_call(job));
 }
 
 /* True if the job had not started. Its cleanup is part of the task, and cannot wait for the pool.

@@ -39,6 +39,13 @@ static inline fw_job fw_take_job(fw_pool *pool, fw_seat *seat) {
     return FW_LIKELY(fw_is_job(job)) ? job : fw_take_from_lines(pool);
 }
 
+/* How many of the next takes neither patrol nor prefer outside work. */
+static inline unsigned fw_plain_takes(const fw_seat *seat) {
+    unsigned to_outside = ~seat->takes % FW_OUTSIDE_TURN,
+             to_patrol = seat->patrol.due - seat->takes - 1;
+    return to_outside < to_patrol ? to_outside : to_patrol;
+}
+
 /* Work that goes before fw_take_job's, if the pool's `attention` shows any. */
 bool fw_find_urgent(fw_seat *seat, unsigned attention, fw_found *found);
 

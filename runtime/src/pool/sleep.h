@@ -28,7 +28,7 @@ void fw_wake_searcher(fw_pool *pool);
 /* After publishing work with a sequentially consistent store, or a fence. */
 static inline void fw_notify(fw_pool *pool) {
     uint32_t idle = fw_load(&pool->idle, FW_SEQ_CST);
-    if (idle >= FW_ONE_WAKEABLE &&
+    if (__builtin_expect(idle >= FW_ONE_WAKEABLE, false) &&
         (fw_searchers(idle) == 0 || fw_load(&pool->waking, FW_RELAXED) > 0))
         fw_wake_searcher(pool);
 }

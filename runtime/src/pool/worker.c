@@ -35,6 +35,29 @@ static inline void run_job(fw_pool *pool, fw_seat *seat, fw_job job) {
     fw_count(&seat->counters.completed, 1);
 }
 
+/* What the worker's loop comes to while the jobs are its own, and nothing else has its turn. */
+FW_ALWAYS_INLINE void run_own_jobs(fw_pool *pool, fw_seat *seat, bool takes_newest) {
+    fw_deque *own = &seat->queues.local;
+    unsigned left = fw_plain_takes(seat);
+    seat->takes += left;
+    for (fw_job job; left > 0 && FW_LIKELY(!fw_attention(pool)); left--) {
+        if (FW_UNLIKELY(takes_newest ? !fw_deque_pop(own, &job) : !fw_deque_take_own(own, &job)))
+            break;
+        fw_store(&seat->active, 1, FW_RELAXED);
+        fw_job_call(job);
+        fw_store(&seat->active, 0, FW_RELAXED);
+        fw_count(&seat->counters.completed, 1);
+    }
+    seat->takes -= left;
+}
+
+__attribute__((noinline)) static void run_streak(fw_pool *pool, fw_seat *seat) {
+    if (pool->scheduler->takes_newest)
+        FW_CALLBACK(run_own_jobs(pool, seat, true));
+    else
+        FW_CALLBACK(run_own_jobs(pool, seat, false));
+}
+
 /* The work's place in its queue may close meanwhile, so this run is a submission of its own. */
 static void run_awaited(fw_seat *seat, fw_work *work, bool runs) {
     fw_count(&seat->counters.opened, 1);
@@ -165,6 +188,7 @@ static void work(fw_seat *seat) {
         if (FW_LIKELY(fw_is_job(job))) {
             stop_searching(seat, false);
             run_job(pool, seat, job);
+            if (fw_deque_may_have_jobs(&seat->queues.local)) run_streak(pool, seat);
         } else if (!search_and_run(seat)) {
             break;
         }

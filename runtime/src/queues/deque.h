@@ -77,6 +77,11 @@ static inline fw_job fw_ring_get(fw_ring *ring, size_t index) {
     return job;
 }
 
+/* Producer. False if it is certainly empty. */
+static inline bool fw_deque_may_have_jobs(fw_deque *deque) {
+    return fw_load(&deque->tail, FW_RELAXED) != fw_load(&deque->head, FW_RELAXED);
+}
+
 /* Producer. True if there is certainly room without fw_deque_reserve. */
 static inline bool fw_deque_has_room(fw_deque *deque, size_t count) {
     return fw_load(&deque->tail, FW_RELAXED) - deque->known_head + count <= deque->own_ring.mask;
@@ -85,17 +90,18 @@ static inline bool fw_deque_has_room(fw_deque *deque, size_t count) {
 /* Producer. Ends with a sequentially consistent store, so the caller can go straight on to look for
  * sleepers. */
 static inline void fw_deque_push_into_room(fw_deque *deque, const fw_job *jobs, size_t count) {
-    enum { SLOTS_AHEAD = 32 }; /* a consumer has the line that is written next */
     size_t tail = fw_load(&deque->tail, FW_RELAXED);
-    fw_ring *ring = &deque->own_ring;
-    fw_prefetch_for_write(&ring->slots[(tail + SLOTS_AHEAD) & ring->mask]);
-    for (size_t i = 0; i < count; i++) fw_ring_put(ring, tail + i, jobs[i]);
+    for (size_t i = 0; i < count; i++) fw_ring_put(&deque->own_ring, tail + i, jobs[i]);
     fw_store(&deque->tail, tail + count, FW_SEQ_CST); /* pairs with the load in fw_deque_take */
 }
 
 /* Producer. All or nothing; false when out of memory. */
 static inline bool fw_deque_push(fw_deque *deque, const fw_job *jobs, size_t count) {
     if (!fw_deque_has_room(deque, count) && !fw_deque_reserve(deque, count)) return false;
+    enum { SLOTS_AHEAD = 32 }; /* a consumer has the line that is written next */
+    fw_ring *ring = &deque->own_ring;
+    fw_prefetch_for_write(
+        &ring->slots[(fw_load(&deque->tail, FW_RELAXED) + SLOTS_AHEAD) & ring->mask]);
     fw_deque_push_into_room(deque, jobs, count);
     return true;
 }
