@@ -93,7 +93,7 @@ static void *allocate_alone(size_t size) {
     return start + FW_SLAB_STEP;
 }
 
-void *fw_block_allocate_slowly(size_t size) {
+__attribute__((noinline)) static void *allocate_anew(size_t size) {
     size_t steps = fw_block_steps(size);
     if (steps >= FW_SLAB_SIZES) return allocate_alone(size);
     if (!own_arena)
@@ -106,6 +106,17 @@ void *fw_block_allocate_slowly(size_t size) {
     void *block = has_block ? fw_blocks_take(blocks, steps) : NULL;
     fw_spin_lock_release(&home->lock);
     return is_kept ? block : allocate_alone(size);
+}
+
+/* An arena holds blocks only while there are keepers. */
+void *fw_block_allocate_slowly(size_t size) {
+    size_t steps = fw_block_steps(size);
+    arena *home = own_arena;
+    if (!home || fw_this_slab_cache || steps >= FW_SLAB_SIZES || !fw_spin_lock_try(&home->lock))
+        return allocate_anew(size);
+    void *block = home->by_size[steps].bits ? fw_blocks_take(&home->by_size[steps], steps) : NULL;
+    fw_spin_lock_release(&home->lock);
+    return FW_LIKELY(block) ? block : allocate_anew(size);
 }
 
 /* --- Freeing --- */

@@ -10,8 +10,12 @@ typedef struct fw_spin_lock {
     FW_ATOMIC(uint32_t) is_held;
 } fw_spin_lock;
 
+static inline bool fw_spin_lock_try(fw_spin_lock *lock) {
+    return !fw_exchange(&lock->is_held, true, FW_ACQUIRE);
+}
+
 static inline void fw_spin_lock_acquire(fw_spin_lock *lock) {
-    for (unsigned round = 0; FW_UNLIKELY(fw_exchange(&lock->is_held, true, FW_ACQUIRE));)
+    for (unsigned round = 0; FW_UNLIKELY(!fw_spin_lock_try(lock));)
         while (fw_load(&lock->is_held, FW_RELAXED)) fw_await_holder(round++);
 }
 

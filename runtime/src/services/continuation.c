@@ -57,9 +57,9 @@ static void execute(fw_future *future) {
 }
 
 /* Uses a reference up. */
-static void run_without_pool(fw_future *future) {
+static void run_without_pool(fw_future *future, void *start_value) {
     const fw_scope *settlers = fw_scope_swap(NULL);
-    execute(future);
+    fw_future_execute_with(future, start_value);
     fw_scope_swap(settlers);
 }
 
@@ -74,7 +74,7 @@ static void run_in_turn(fw_future *future) {
 static void run_deferred(fw_listener *listener) {
     fw_future *future = listener->owner;
     if (fw_completion_advance(&future->completion, FW_HELD, FW_STARTED)) {
-        run_without_pool(future);
+        run_without_pool(future, continuation_of(future)->start_value);
         return;
     }
     fw_completion_await_unpin(&future->completion);
@@ -84,7 +84,7 @@ static void run_deferred(fw_listener *listener) {
 void fw_continuation_run_early(fw_future *future) {
     if (!fw_completion_advance(&future->completion, FW_HELD, FW_STARTED)) return;
     fw_future_retain(future);
-    run_without_pool(future);
+    run_without_pool(future, continuation_of(future)->start_value);
 }
 
 /* --- Hearing from the inputs --- */
@@ -139,7 +139,7 @@ static void proceed_without_pool(continuation *self) {
         self->deferrals = fw_trampoline_defer(&self->edges->listener);
     }
     fw_completion_unlock_at(&self->future.completion, is_next ? FW_STARTED : FW_HELD);
-    if (is_next) run_without_pool(&self->future);
+    if (is_next) run_without_pool(&self->future, self->start_value);
 }
 
 static void note_arrival(continuation *self, edge *arrived) {
@@ -182,8 +182,7 @@ static void hear(fw_listener *listener) {
     fw_future *input = edge_of(listener)->input;
     bool is_last = listener->is_last;
     if (is_next_link(self, input)) {
-        self->start_value = input->value;
-        run_without_pool(&self->future);
+        run_without_pool(&self->future, input->value);
     } else {
         listener->next = NULL;
         arrive(self, listener);
@@ -221,9 +220,9 @@ static void add_inputs(fw_future *future, fw_search *search) {
 /* --- Making one --- */
 
 /* Returns the edges whose inputs have settled. If there are none it may be gone already. */
-static inline fw_listener *listen_to_inputs(continuation *self) {
+static inline fw_listener *listen_to_inputs(continuation *self, size_t count) {
     fw_listener *missed = NULL;
-    for (edge *each = self->edges, *end = each + self->count; each < end; each++) {
+    for (edge *each = self->edges, *end = each + count; each < end; each++) {
         if (fw_completion_listen(&each->input->completion, &each->listener)) continue;
         each->listener.next = missed;
         missed = &each->listener;
@@ -240,7 +239,7 @@ static fw_status listen_on_pool(continuation *self, fw_listener **missed) {
     fw_status status = fw_pending_reserve(pending) ? fw_pending_admit(pending, pool) : FW_NO_MEMORY;
     if (status == FW_OK) {
         self->listing = fw_pending_add(pending, &self->future);
-        *missed = listen_to_inputs(self);
+        *missed = listen_to_inputs(self, self->count);
     }
     fw_lock_release(&pending->lock);
     return status;
@@ -273,7 +272,7 @@ FW_ALWAYS_INLINE fw_status continue_from(fw_future *const *inputs, size_t count,
         self->edges[i] = (edge){{.notify = hear, .owner = self}, i < count ? inputs[i] : NULL};
     fw_future_hand_out(&self->future, handle);
 
-    fw_listener *missed = pool ? NULL : listen_to_inputs(self);
+    fw_listener *missed = pool ? NULL : listen_to_inputs(self, count);
     if (pool) status = listen_on_pool(self, &missed);
     if (status != FW_OK) return fw_future_refuse(&self->future, handle, status);
     if (missed || count == 0) arrive(self, missed);

@@ -63,13 +63,21 @@ void fw_future_settle_as(fw_future *future, fw_future *input) {
     fw_future_settle(future, outcome);
 }
 
-void fw_future_release(fw_future *future) {
-    if (!future || !fw_completion_release(&future->completion)) return;
+__attribute__((noinline)) static void destroy(fw_future *future) {
     if (fw_future_outcome(future) == FW_FAILED &&
         !(fw_completion_state(&future->completion) & FW_IS_OBSERVED))
         fw_report_to(future->on_error, future->error_context, future->error);
     if (fw_future_type_of(future)->destroy) fw_future_type_of(future)->destroy(future);
     fw_block_free(future);
+}
+
+/* Most have nothing to report or to undo, and so need no stack frame here. */
+void fw_future_release(fw_future *future) {
+    if (!future || !fw_completion_release(&future->completion)) return;
+    if (fw_future_outcome(future) == FW_FAILED || fw_future_type_of(future)->destroy)
+        destroy(future);
+    else
+        fw_block_free(future);
 }
 
 /* Running. */
@@ -97,7 +105,7 @@ void fw_future_clean_up(fw_future *future) {
     future->value = NULL;
 }
 
-void fw_future_execute_with(fw_future *future, void *value) {
+__attribute__((flatten)) void fw_future_execute_with(fw_future *future, void *value) {
     int error = fw_future_call(future, &value);
     fw_future_clean_up(future);
     future->value = value;
