@@ -132,6 +132,86 @@ TEST(the_default_stack_is_at_least_the_creators) {
     on_a_stack_of(128 * MIB, create_and_go_deep, &(fw_pool_options){.threads = 1});
 }
 
+static void wait_and_go_deep(void *is_stolen) {
+    increment(is_stolen);
+    await_a_deep_task(&(size_t){MIB});
+    descend(100 * MIB, do_nothing, NULL);
+}
+
+FW_VOID_TASK(have_a_thief_go_deep) {
+    atomic_int is_stolen = 0;
+    FW_HANDLE(call) forked;
+    FW_FORK(forked, call, wait_and_go_deep, &is_stolen);
+    await_at_least(&is_stolen, 1);
+    FW_JOIN(forked, call);
+}
+
+static void *run_deep_twice(void *pool) {
+    for (int i = 0; i < 2; i++) CHECK_OK(FW_RUN(pool, NULL, have_a_thief_go_deep));
+    return NULL;
+}
+
+SCHEDULER_TEST(a_thief_goes_as_deep_as_a_caller_whose_stack_is_larger_than_the_pools) {
+    options.threads = 2;
+    fw_pool *pool = create_pool(options);
+    on_a_stack_of(110 * MIB, run_deep_twice, pool);
+    on_a_stack_of(200 * MIB, run_deep_twice, pool);
+    CHECK_OK(fw_pool_destroy(pool));
+}
+
+static void meet_and_go_deep(void *arrived, size_t begin, size_t end) {
+    for (size_t index = begin; index < end; index++) {
+        increment(arrived);
+        await_at_least(arrived, 2);
+        descend(100 * MIB, do_nothing, NULL);
+    }
+}
+
+static void *loop_deep(void *pool) {
+    atomic_int arrived = 0;
+    CHECK_OK(fw_for(pool, 0, 2, FW_AUTO_GRAIN, meet_and_go_deep, &arrived));
+    return NULL;
+}
+
+static void count_in(void *threads_of, int worker) {
+    CHECK_EQUAL(((atomic_int *)threads_of)[worker]++, 0);
+}
+
+static void count_out(void *threads_of, int worker) {
+    CHECK_EQUAL(((atomic_int *)threads_of)[worker]--, 1);
+}
+
+TEST(so_does_a_loops_helper_and_its_hooks_stay_paired) {
+    static atomic_int threads_of[2];
+    fw_pool *pool = create_pool((fw_pool_options){.threads = 2,
+                                                  .max_spares = FW_NONE,
+                                                  .borrow_seats = FW_ON,
+                                                  .context = threads_of,
+                                                  .on_thread_start = count_in,
+                                                  .on_thread_exit = count_out});
+    on_a_stack_of(110 * MIB, loop_deep, pool);
+    CHECK_OK(fw_pool_destroy(pool));
+    CHECK(threads_of[0] == 0 && threads_of[1] == 0);
+}
+
+static void open_once_queued(void *a_gate) {
+    increment(&((gate *)a_gate)->arrived);
+    while (counts_of(fw_current_pool()).queued == 0) sleep_for(50 * FW_MICROSECOND);
+    open_gate(a_gate);
+}
+
+SCHEDULER_TEST(such_a_callers_run_goes_as_deep_if_it_finds_no_seat) {
+    options.threads = 2;
+    options.max_spares = FW_NONE;
+    fw_pool *pool = create_pool(options);
+    gate busy = {0};
+    occupy(pool, 1, &busy);
+    CHECK_OK(fw_execute(pool, open_once_queued, &busy));
+    await_at_least(&busy.arrived, 2);
+    on_a_stack_of(110 * MIB, run_deep_twice, pool);
+    CHECK_OK(fw_pool_destroy(pool));
+}
+
 typedef struct chain {
     fw_future **links;
     size_t length;

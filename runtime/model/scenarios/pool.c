@@ -193,3 +193,27 @@ SCENARIO(pool_lends_its_seats, 2000) {
     fw_pool_destroy(pool);
     check_delivered(parcels, JOBS);
 }
+
+static parcel outgrowing[3];
+
+FW_VOID_TASK(receive, (parcel *, sent)) {
+    parcel_receive(sent);
+}
+
+FW_VOID_TASK(fork_and_submit) {
+    FW_HANDLE(receive) forked;
+    FW_FORK(forked, receive, parcel_send(&outgrowing[0]));
+    CHECK_OK(fw_execute(fw_current_pool(), parcel_receive, parcel_send(&outgrowing[1])));
+    FW_JOIN(forked, receive);
+}
+
+/* The model's callers have 64 MiB, so each worker passes its seat on with the work that it found.
+ */
+SCENARIO(pool_outgrows_its_stacks, 3000) {
+    fw_pool *small =
+        pool_with((fw_pool_options){.stack_size = 1 << 20, .borrow_seats = FW_ON, .max_spares = 1});
+    CHECK_OK(fw_execute(small, parcel_receive, parcel_send(&outgrowing[2])));
+    CHECK_OK(FW_RUN(small, NULL, fork_and_submit));
+    fw_pool_destroy(small);
+    check_delivered(outgrowing, 3);
+}

@@ -175,6 +175,7 @@ struct fw_pool {
     FW_ATOMIC(fw_phase) phase; /* under `lock` */
     fw_stop stop;              /* requested by shutdown-now */
     FW_ATOMIC(unsigned) attention;
+    FW_ATOMIC(size_t) callers_stack;  /* see stacks.h */
     FW_ATOMIC(bool) is_seat_wanted;   /* a hint: the first seat should sleep, not search */
     FW_ATOMIC(int) seat_count;        /* under the threads' lock; its release publishes the seats */
     FW_ATOMIC(int) idle_waiter_count; /* under `lock` */
@@ -210,6 +211,8 @@ typedef struct fw_thread_state {
     const fw_visit *visit; /* the innermost, or NULL */
     fw_seat *forking;      /* the seat that the thread's guards belong to, or NULL */
     unsigned number;       /* picks its outside counters; 0 until it needs them */
+    size_t stack;          /* how deep its tasks may go; 0 until that is needed */
+    bool has_successor;    /* it has passed its seat to a thread with a larger stack */
 } fw_thread_state;
 
 extern FW_THREAD_LOCAL fw_thread_state fw_this_thread;

@@ -1,5 +1,6 @@
 /* Running a task on the calling thread: on the seat that it holds, on a lent one, or serially. */
 #include "pool/loans.h"
+#include "pool/stacks.h"
 
 /* False if it would need a lineage, and there is no memory for one. */
 static bool run_in_place(fw_seat *seat, fw_record *root) {
@@ -75,6 +76,7 @@ fw_status fw_pool_call_here(fw_pool *pool, fw_stop *stop, bool comes_again, fw_c
         fw_visit_end(&visit);
         return status;
     }
+    fw_stack_announce(pool);
     fw_seat *seat = comes_again ? fw_offer_take(pool) : NULL;
     if (!seat && (status = fw_pool_hold(pool)) != FW_OK) return status;
     if (!seat && !(seat = fw_seat_borrow(pool))) return FW_REJECTED;

@@ -6,6 +6,7 @@
 #include "schedulers/scheduler.h"
 
 #include <sys/resource.h>
+#include <unistd.h>
 
 enum { DEFAULT_SPARES = 64, SMALLEST_STACK = 64 * 1024, SMALLEST_DEFAULT_STACK = 1024 * 1024 };
 
@@ -14,13 +15,31 @@ enum { DEFAULT_SPARES = 64, SMALLEST_STACK = 64 * 1024, SMALLEST_DEFAULT_STACK =
 #define DEFAULT_STACK ((size_t)64 * 1024 * 1024)
 #define DEFAULT_KEEP_ALIVE (10 * FW_SECOND)
 
-/* A thief must be able to go as deep as the caller that it steals from. A stack beyond this size is
- * a main thread's that has no limit. */
+/* A stack beyond this size is a main thread's that has no limit. */
 #define LARGEST_MATCHED_STACK (UINT64_C(4) << 30)
 
 static size_t default_stack(void) {
     size_t creators = fw_stack_space().size;
     return creators > DEFAULT_STACK && creators <= LARGEST_MATCHED_STACK ? creators : DEFAULT_STACK;
+}
+
+static uint64_t smaller(uint64_t a, uint64_t b) {
+    return a < b ? a : b;
+}
+
+static size_t address_space(void) {
+    struct rlimit limit = {RLIM_INFINITY, RLIM_INFINITY};
+    getrlimit(RLIMIT_AS, &limit);
+    return (size_t)smaller(limit.rlim_cur, SIZE_MAX);
+}
+
+/* The core threads take at most a quarter of the address space; or, to match a stack with no limit,
+ * of the memory, since a system that does not overcommit sets that much aside. */
+size_t fw_stack_to_match(const fw_pool_options *settings, size_t callers) {
+    uint64_t room = address_space();
+    if (callers > LARGEST_MATCHED_STACK)
+        room = smaller(room, (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE));
+    return (size_t)smaller(callers, room / 4 / (unsigned)settings->threads);
 }
 
 /* 16 MiB of address space. The 17,844 levels of the UTS tree T3L hold up to 90,000 forks. */
@@ -66,11 +85,9 @@ static fw_status settle_limits(fw_pool_options *settings) {
 /* Under a limit on address space, the defaults shrink until the core threads take half of it. */
 static fw_status settle_address_space(fw_pool_options *settings) {
     size_t stack = default_stack(), forks = FW_DEFAULT_FORKS;
-    struct rlimit limit = {RLIM_INFINITY, RLIM_INFINITY};
-    getrlimit(RLIMIT_AS, &limit);
+    size_t share = address_space() / 2 / (unsigned)settings->threads;
     while (stack / 2 >= SMALLEST_DEFAULT_STACK &&
-           stack + stack / 2 + forks * sizeof(fw_record) >
-               limit.rlim_cur / 2 / (unsigned)settings->threads)
+           stack + stack / 2 + forks * sizeof(fw_record) > share)
         stack /= 2, forks = (forks + 1) / 2;
     if (!settings->stack_size) settings->stack_size = stack;
     if (!settings->max_forks) settings->max_forks = forks;

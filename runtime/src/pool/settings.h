@@ -15,4 +15,7 @@ fw_status fw_settle_options(fw_pool_options *settings, const fw_pool_options *gi
 /* Fills in and checks `threads` and `max_threads` against the other settings. */
 fw_status fw_settle_sizes(fw_pool_options *settings, const fw_cpus *allowed);
 
+/* The stack that a worker should have to match a caller's, as far as memory allows. */
+size_t fw_stack_to_match(const fw_pool_options *settings, size_t callers);
+
 #endif

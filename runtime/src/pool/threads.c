@@ -54,8 +54,8 @@ static fw_status start_thread(fw_seat *seat) {
     fw_pool *pool = seat->pool;
     fw_threads *threads = &pool->threads;
     fw_thread thread;
-    fw_status status =
-        fw_thread_start(&thread, fw_thread_stack_size(pool), pool->thread_main, seat);
+    fw_status status = fw_thread_start(
+        &thread, fw_thread_stack_size(pool, pool->options.stack_size), pool->thread_main, seat);
     if (status != FW_OK) return status;
     seat->has_thread = true;
     threads->occupied++;

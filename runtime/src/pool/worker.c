@@ -5,7 +5,9 @@
 #include "pool/counters.h"
 #include "pool/finding.h"
 #include "pool/line.h"
+#include "pool/settings.h"
 #include "pool/sleep.h"
+#include "pool/stacks.h"
 #include "pool/stall.h"
 #include "pool/stint.h"
 #include "pool/theft.h"
@@ -13,9 +15,35 @@
 #include "pool/watchdog.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 
 enum { THREADS_FOR_EACH_VICTIM = 32, ROUNDS_TO_ANNOUNCE = 6 };
 enum { MUST_LEAVE = FW_HAS_SURPLUS | FW_MUST_EXIT };
+
+/* --- Passing the seat to a thread with a larger stack; see stacks.h --- */
+
+typedef struct succession {
+    fw_seat *seat;
+    fw_thread predecessor;
+    size_t stack;
+    fw_found first;
+} succession;
+
+static void *succeed(void *a_succession);
+
+/* The successor waits for this thread to end. False if there is none, and this one must do. */
+__attribute__((noinline)) static bool start_successor(fw_seat *seat, const fw_found *first) {
+    fw_pool *pool = seat->pool;
+    size_t wanted = fw_this_thread.stack = fw_load(&pool->callers_stack, FW_RELAXED);
+    size_t size = fw_thread_stack_size(pool, fw_stack_to_match(&pool->options, wanted));
+    succession *next = size > fw_stack_space().size ? malloc(sizeof *next) : NULL;
+    if (!next) return false;
+    *next = (succession){seat, fw_thread_self(), wanted, *first};
+    fw_thread successor;
+    fw_this_thread.has_successor = fw_thread_start(&successor, size, succeed, next) == FW_OK;
+    if (!fw_this_thread.has_successor) free(next);
+    return fw_this_thread.has_successor;
+}
 
 /* --- Running --- */
 
@@ -75,6 +103,7 @@ static void help_with_loop(fw_seat *seat, fw_opening opening) {
 
 static void run_found(fw_seat *seat, fw_found *found) {
     stop_searching(seat, found->kind == FW_FOUND_FORK);
+    if (FW_UNLIKELY(fw_stack_is_outgrown(seat->pool)) && start_successor(seat, found)) return;
     if (found->kind == FW_FOUND_JOB)
         run_job(seat->pool, seat, found->job);
     else if (found->kind == FW_FOUND_FORK)
@@ -164,8 +193,8 @@ __attribute__((noinline)) static bool step_aside(fw_seat *seat) {
     return false;
 }
 
-/* Works until the thread has given its seat back, or must exit. */
-static void work(fw_seat *seat) {
+/* Works until the thread has given its seat back or passed it on, or must exit. */
+static void work(fw_seat *seat, fw_found *inherited) {
     fw_pool *pool = seat->pool;
     fw_report_activity(seat, FW_WORKING);
     fw_store(&seat->is_unattended, false, FW_RELAXED);
@@ -173,8 +202,9 @@ static void work(fw_seat *seat) {
     seat->urgent_takes = 0;
     fw_job job = seat->first_job;
     seat->first_job = FW_NO_JOB;
-    if (fw_is_job(job)) run_job(pool, seat, job);
-    for (;;) {
+    if (inherited) run_found(seat, inherited);
+    if (fw_is_job(job)) run_found(seat, &(fw_found){.kind = FW_FOUND_JOB, .job = job});
+    while (FW_LIKELY(!fw_this_thread.has_successor)) {
         unsigned attention = fw_attention(pool);
         if (FW_UNLIKELY(attention)) {
             if (attention & FW_MUST_EXIT) return;
@@ -185,17 +215,19 @@ static void work(fw_seat *seat) {
                 continue;
         }
         job = fw_take_job(pool, seat);
-        if (FW_LIKELY(fw_is_job(job))) {
+        if (FW_LIKELY(fw_is_job(job) && !fw_stack_is_outgrown(pool))) {
             stop_searching(seat, false);
             run_job(pool, seat, job);
             if (fw_deque_may_have_jobs(&seat->queues.local)) run_streak(pool, seat);
+        } else if (fw_is_job(job)) {
+            run_found(seat, &(fw_found){.kind = FW_FOUND_JOB, .job = job});
         } else if (!search_and_run(seat)) {
-            break;
+            prepare_to_sleep(seat);
+            fw_lie_down(seat);
+            fw_line_made_room(pool); /* a sleeper can be handed a job */
+            return;
         }
     }
-    prepare_to_sleep(seat);
-    fw_lie_down(seat);
-    fw_line_made_room(pool); /* a sleeper can be handed a job */
 }
 
 /* A lent seat cannot retire, and its thread would spin on a shorter keep-alive. */
@@ -246,9 +278,9 @@ static void run_hook(fw_seat *seat, void (*hook)(void *context, int worker)) {
     fw_visit_end(&visit);
 }
 
-void *fw_worker_main(void *its_seat) {
-    fw_seat *seat = its_seat;
+static void serve(fw_seat *seat, size_t stack, fw_found *inherited) {
     fw_pool *pool = seat->pool;
+    fw_this_thread.stack = stack;
     char number[12];
     snprintf(number, sizeof number, "%d", seat->index);
     fw_pool_adopt_thread(pool, number);
@@ -260,10 +292,10 @@ void *fw_worker_main(void *its_seat) {
 
     fw_scope_swap(&pool->scope);
     fw_this_thread.forking = seat;
-    while (await_wake(seat)) {
+    for (; !fw_this_thread.has_successor && (inherited || await_wake(seat)); inherited = NULL) {
         fw_visit visit;
         fw_visit_begin(&visit, pool, seat);
-        work(seat);
+        work(seat, inherited);
         fw_visit_end(&visit);
         fw_stalls_review(); /* it may have been the last to run */
     }
@@ -271,7 +303,21 @@ void *fw_worker_main(void *its_seat) {
     fw_scope_swap(NULL);
 
     run_hook(seat, pool->options.on_thread_exit);
+    if (fw_this_thread.has_successor) return;
     if (fw_thread_frees_seat(seat)) fw_take_last_look(pool);
     fw_thread_exits(pool);
+}
+
+static void *succeed(void *a_succession) {
+    succession self = *(succession *)a_succession;
+    free(a_succession);
+    fw_thread_join(self.predecessor);
+    serve(self.seat, self.stack, &self.first);
+    return NULL;
+}
+
+void *fw_worker_main(void *its_seat) {
+    fw_seat *seat = its_seat;
+    serve(seat, seat->pool->options.stack_size, NULL);
     return NULL;
 }
