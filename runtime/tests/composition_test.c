@@ -110,6 +110,31 @@ POOL_TEST(a_failure_skips_then_but_not_after_and_is_reported_once) {
     CHECK(seen.count == 1 && seen.sum == 3);
 }
 
+static int return_its_error(void *input, void **value) {
+    (void)value;
+    return fw_future_error(input) + 1;
+}
+
+POOL_TEST(an_action_can_look_at_its_input_after_the_handle_is_released) {
+    reports seen = {0};
+    fw_pool *pool = create_reporting_pool(options, &seen);
+    gate held = {0};
+    probe failing = {.gate = &held, .error = 3};
+    fw_future *input = submit_probe(pool, &failing), *afters[4];
+    for (int i = 0; i < 4; i++)
+        CHECK_OK(fw_future_after(input, i < 2 ? pool : NULL, &afters[i],
+                                 ACTION(return_its_error, input)));
+    fw_future_release(input);
+    open_gate(&held);
+    for (int i = 0; i < 4; i++) {
+        CHECK_STATUS(fw_future_get(afters[i], NULL, FW_FOREVER), FW_FAILED);
+        CHECK_EQUAL(fw_future_error(afters[i]), 4);
+        fw_future_release(afters[i]);
+    }
+    CHECK_OK(fw_pool_destroy(pool));
+    CHECK_EQUAL(seen.count, 0);
+}
+
 POOL_TEST(shutdown_finishes_a_waiting_continuation_and_shutdown_now_cancels_it) {
     fw_pool *pool = create_pool(options);
     pledge kept = make_pledge(), never = make_pledge();

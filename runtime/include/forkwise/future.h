@@ -68,7 +68,8 @@ FW_API void fw_future_release(fw_future *future);
 FW_API fw_status fw_future_then(fw_future *input, fw_pool *pool, fw_future **future,
                                 const fw_action *action);
 
-/* As fw_future_then, but the action runs whatever the input's outcome, and can get it to see. */
+/* As fw_future_then, but the action runs whatever the input's outcome. The action and its cleanup
+ * may get the input to see that, even if its handle has been released. */
 FW_API fw_status fw_future_after(fw_future *input, fw_pool *pool, fw_future **future,
                                  const fw_action *action);
 

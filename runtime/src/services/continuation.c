@@ -284,12 +284,43 @@ fw_status fw_future_then(fw_future *input, fw_pool *pool, fw_future **future,
     return continue_from(&input, 1, pool, future, action, true);
 }
 
-fw_status fw_future_after(fw_future *input, fw_pool *pool, fw_future **future,
-                          const fw_action *action) {
-    return continue_from(&input, 1, pool, future, action, false);
-}
-
 fw_status fw_future_then_all(fw_future *const *inputs, size_t count, fw_pool *pool,
                              fw_future **future, const fw_action *action) {
     return continue_from(inputs, count, pool, future, action, true);
+}
+
+/* --- An action that may look at its input, which is therefore kept until the cleanup has run ---
+ */
+
+typedef struct inspection {
+    fw_action action;
+    fw_future *input;
+} inspection;
+
+static int inspect(void *an_inspection, void **value) {
+    const inspection *self = an_inspection;
+    return self->action.function(self->action.arg, value);
+}
+
+static void end_inspection(void *an_inspection) {
+    inspection *self = an_inspection;
+    if (self->action.cleanup) self->action.cleanup(self->action.arg);
+    fw_future_release(self->input);
+    fw_block_free(self);
+}
+
+fw_status fw_future_after(fw_future *input, fw_pool *pool, fw_future **future,
+                          const fw_action *action) {
+    fw_status status = check(&input, 1, pool, action);
+    if (status != FW_OK) return fw_future_refuse(NULL, future, status);
+    inspection *self = fw_block_allocate(sizeof *self);
+    if (!self) return fw_future_refuse(NULL, future, FW_NO_MEMORY);
+    *self = (inspection){*action, input};
+    fw_future_retain(input);
+    fw_action wrapped = {inspect, self, end_inspection, action->priority};
+    status = continue_from(&input, 1, pool, future, &wrapped, false);
+    if (status == FW_OK) return FW_OK;
+    self->action.cleanup = NULL;
+    end_inspection(self);
+    return status;
 }
