@@ -8,7 +8,7 @@
 #include <forkwise/workload.h>
 
 /* The fields of a workload whose threshold is the grain of its loop, and 0 is FW_AUTO_GRAIN. */
-#define LOOP_GRAIN(unit) .threshold_unit = unit, .threshold = {0, 0, 0}
+#define LOOP_GRAIN(unit) .threshold_unit = (unit), .threshold = {0, 0, 0}
 
 /* A workload's state, and the context of its loop's body. */
 typedef struct totals {

@@ -10,6 +10,7 @@
 #include <oneapi/tbb/parallel_invoke.h>
 #include <oneapi/tbb/parallel_reduce.h>
 
+#include <algorithm>
 #include <atomic>
 #include <cstring>
 
@@ -55,11 +56,16 @@ std::atomic_flag is_affinity_in_use;
 class Reduction {
 public:
     Reduction(const fw_reducer &reducer, void *context, const void *identity)
-        : reducer_(reducer), context_(context), identity_(identity) {
+        : reducer_(reducer), context_(context), identity_(identity),
+          total_(reducer.size <= sizeof room_ ? room_ : operator new(reducer.size, alignment())) {
         std::memcpy(total_, identity, reducer.size);
     }
     Reduction(const Reduction &other, tbb::split)
         : Reduction(other.reducer_, other.context_, other.identity_) {}
+    Reduction(const Reduction &) = delete;
+    ~Reduction() {
+        if (total_ != room_) operator delete(total_, alignment());
+    }
 
     void operator()(const Range &range) {
         reducer_.fold(context_, range.begin(), range.end(), total_);
@@ -68,10 +74,17 @@ public:
     const void *total() const { return total_; }
 
 private:
+    /// A type's alignment divides its size.
+    std::align_val_t alignment() const {
+        return std::align_val_t(std::clamp(reducer_.size & -reducer_.size, 64uz, 4096uz));
+    }
+
     const fw_reducer &reducer_;
     void *context_;
     const void *identity_;
-    alignas(64) unsigned char total_[FW_MAX_ACCUMULATOR];
+    void *total_;
+    /// Small, since oneTBB keeps a Reduction in each node, and only pools nodes of up to 256 bytes.
+    alignas(64) unsigned char room_[64];
 };
 
 uint64_t plain_fib(int n) {
@@ -129,7 +142,7 @@ fw_status tbb_for(fw_pool *, size_t begin, size_t end, size_t grain, fw_range_fu
 fw_status tbb_reduce(fw_pool *, size_t begin, size_t end, size_t grain, const fw_reducer *reducer,
                      void *context, void *result) {
     if (end < begin) return FW_BAD_RANGE;
-    if (reducer->size == 0 || reducer->size > FW_MAX_ACCUMULATOR) return FW_BAD_ACCUMULATOR;
+    if (reducer->size == 0) return FW_BAD_ACCUMULATOR;
     Reduction reduction(*reducer, context, result);
     if (grain == FW_AUTO_GRAIN)
         tbb::parallel_reduce(Range(begin, end), reduction);

@@ -48,7 +48,7 @@ std::string resolve(const std::string &ref) {
 }
 
 std::optional<fs::path> relative_within(const fs::path &path, const fs::path &root) {
-    const fs::path relative = path.lexically_relative(root);
+    fs::path relative = path.lexically_relative(root);
     if (relative.empty() || *relative.begin() == "..") return std::nullopt;
     return relative;
 }

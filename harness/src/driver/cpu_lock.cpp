@@ -1,5 +1,6 @@
 #include "driver/cpu_lock.hpp"
 
+#include "support/cpus.hpp"
 #include "support/process.hpp"
 #include "support/text.hpp"
 
@@ -7,7 +8,6 @@
 #include <fcntl.h>
 #include <format>
 #include <print>
-#include <sched.h>
 #include <unistd.h>
 
 namespace forkwise {
@@ -16,7 +16,7 @@ namespace {
 constexpr double retry_s = 0.2;
 
 /// Byte N of the file stands for CPU N. Returns false if another run holds it.
-bool take(const Descriptor &file, int cpu) {
+bool take(const Descriptor &file, unsigned cpu) {
     struct flock range = {};
     range.l_type = F_WRLCK;
     range.l_start = cpu;
@@ -32,12 +32,9 @@ Descriptor lock_cpus() {
     Descriptor file(open(path.c_str(), O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0600));
     if (!file) throw_file_error("open the lock", path);
 
-    cpu_set_t usable;
-    const bool mask_fits = sched_getaffinity(0, sizeof usable, &usable) == 0;
     bool announced = false;
     // Every run takes its CPUs in rising order, so no two wait for each other.
-    for (int cpu = 0; cpu < CPU_SETSIZE; ++cpu) {
-        if (mask_fits && !CPU_ISSET(cpu, &usable)) continue;
+    for (const unsigned cpu : affinity_of()) {
         while (!take(file, cpu)) {
             if (!announced)
                 std::println(stderr, "Waiting: another forkwise run holds the lock on these CPUs. "

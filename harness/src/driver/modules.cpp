@@ -20,7 +20,7 @@ Strings compiler_words(bool is_cpp) {
     return words.empty() ? Strings{is_cpp ? "c++" : "cc"} : words;
 }
 
-/// A compiler refuses the other language's standard, whether a cell or the user names it.
+/// A compiler refuses the other language's standard, whether a runner or the user names it.
 Strings for_language(bool is_cpp, Strings flags) {
     std::erase_if(flags, [&](const std::string &flag) {
         return flag.starts_with("-std=") && flag.contains("++") != is_cpp;
@@ -93,19 +93,14 @@ std::string ModuleCompiler::link(const ModuleSource &source, const Strings &flag
                       files + split_words(source.options.libs) + Strings{"-lm"} + output);
 }
 
-Module ModuleCompiler::compile(const ModuleSource &source, const ModuleFlags &flags) {
-    const fs::path folder = scratch_ / std::to_string(compiled_++);
-    make_folder(folder);
+fs::path ModuleCompiler::compile(const ModuleSource &source, const ModuleFlags &flags,
+                                 const std::string &field) {
+    fs::path module = scratch_ / std::format("{}-{}.so", field, compiled_++);
     // Without where the headers are, two builds of the same code are the same bytes.
-    const Strings common =
-        flags.at("common") + Strings{"-ffile-prefix-map=" + headers_.string() + "=include"};
-    Module module;
-    for (const auto &[field, own_flags] : flags) {
-        if (field == "common") continue;
-        module[field] = folder / (field + ".so");
-        const std::string warnings = link(source, common + own_flags, {"-o", module[field]});
-        if (own_flags.empty()) std::print(stderr, "{}", warnings);
-    }
+    const Strings anywhere = {"-ffile-prefix-map=" + headers_.string() + "=include"};
+    const std::string warnings =
+        link(source, flags.at("common") + anywhere + flags.at(field), {"-o", module});
+    if (flags.at(field).empty()) std::print(stderr, "{}", warnings);
     return module;
 }
 

@@ -6,12 +6,9 @@
 
 namespace forkwise {
 
-/// A user's workload as shared objects, one for each way that a cell runs it, by the request field
-/// that names it. Empty for a built-in workload.
-using Module = std::map<std::string, fs::path>;
-
-/// The compiler flags that a cell asks for: "common" ones, and further ones for each shared object.
-/// Those for the language come on top.
+/// The compiler flags that a runner asks for. A user's workload becomes one shared object, or
+/// module, for each way in which it is run: the flags under "common" are for all of them, and the
+/// others are under the request field that names the module.
 using ModuleFlags = std::map<std::string, Strings>;
 
 struct ModuleSource {
@@ -27,8 +24,9 @@ public:
     ModuleCompiler(fs::path headers, fs::path scratch)
         : headers_(std::move(headers)), scratch_(std::move(scratch)) {}
 
-    /// Passes warnings on to standard error.
-    Module compile(const ModuleSource &source, const ModuleFlags &flags);
+    /// Builds the module for that field. The plain one's warnings go to standard error.
+    fs::path compile(const ModuleSource &source, const ModuleFlags &flags,
+                     const std::string &field);
 
     /// Every file that the compiler and the linker read for it, but for forkwise's own headers.
     std::vector<fs::path> inputs_of(const ModuleSource &source, const ModuleFlags &flags) const;

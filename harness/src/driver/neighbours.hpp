@@ -6,7 +6,7 @@
 
 namespace forkwise {
 
-/// A parameter of every workload. The driver acts on it, so it suits any cell executable.
+/// A parameter of every workload. The driver acts on it, so it suits any runner.
 const Parameter &busy_neighbours_parameter();
 
 /// Processes that spin on any of our CPUs for as long as this lives.

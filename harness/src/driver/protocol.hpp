@@ -1,5 +1,5 @@
-// The driver's side of the cell protocol, which docs/workloads.md describes: a JSON request as the
-// only argument, and a JSON reply on file descriptor 3.
+// The driver's side of the runner's protocol, which docs/workloads.md describes: a JSON request as
+// the only argument, and a JSON reply on file descriptor 3.
 #pragma once
 
 #include "driver/modules.hpp"
@@ -9,7 +9,7 @@
 
 namespace forkwise {
 
-/// Files that a request names, by their field: a module's, and the saved topology.
+/// Files that a request names, by their field: a workload's modules, and the saved topology.
 using Files = std::map<std::string, fs::path>;
 
 struct Description {

@@ -3,7 +3,6 @@
 #include "driver/neighbours.hpp"
 #include "support/text.hpp"
 
-#include <cstdio>
 #include <format>
 #include <print>
 #include <set>
@@ -26,15 +25,26 @@ const KnownPeer known_peers[] = {
     {"java", "a JDK", {"java-forkjoin", "java-async", "java-executor"}},
 };
 
-Description describe_module(const fs::path &executable, const Module &module,
+Description describe_module(const fs::path &executable, const fs::path &module,
                             const fs::path &file) {
     try {
-        Description description = ask_description(executable, module);
+        Description description = ask_description(executable, {{"module", module}});
         if (description.workloads.empty()) throw RunError("it has no FW_WORKLOAD");
         return description;
     } catch (const RunError &error) {
         throw InputError(std::format("cannot load {}: {}", file.string(), error.what()));
     }
+}
+
+Strings flags_of(const ModuleFlags &flags, const std::string &field) {
+    return value_or(flags, "common") + flags.at(field);
+}
+
+/// A compile takes longer than many samples, so a module is only built once a request needs it.
+bool needs(const Request &request, const std::string &field) {
+    if (field == "common") return false;
+    return field == "module" || request.operation != "run" ||
+           (field == "calls_module" && is_serial(request.key.scheduler));
 }
 
 std::string digest_of_files(const Strings &files) {
@@ -53,10 +63,11 @@ bool is_crowded(const std::string &placement) {
         if (seat == "-") continue;
         ++threads;
         for (const std::string &range : split(seat, ',')) {
-            unsigned first = 0, last = 0;
-            if (std::sscanf(range.c_str(), "%5u-%5u", &first, &last) < 1) return false;
-            for (unsigned cpu = first; cpu <= std::min(std::max(first, last), most_cpus); ++cpu)
-                cpus.insert(cpu);
+            const Strings ends = split(range, '-');
+            const auto first = parse_number<unsigned>(ends.front()),
+                       last = parse_number<unsigned>(ends.back());
+            if (!first || !last || *first > *last || *last > most_cpus) return false;
+            for (unsigned cpu = *first; cpu <= *last; ++cpu) cpus.insert(cpu);
         }
     }
     return cpus.size() < threads;
@@ -64,15 +75,14 @@ bool is_crowded(const std::string &placement) {
 
 } // namespace
 
-Runners::Runners(Installation installation)
-    : installation_(std::move(installation)),
-      own_executable_(installation_.runners() / "forkwise-cell"),
+Runners::Runners(const Installation &installation)
+    : own_executable_(installation.runners() / "forkwise-cell"),
       machine_(ask_machine(own_executable_, topology_)), own_(ask_description(own_executable_)),
-      compiler_(installation_.headers(), scratch_.path()) {
+      compiler_(installation.headers(), scratch_.path()) {
     catalog_ = {own_.workloads, own_.common_parameters, own_.schedulers, {}};
     catalog_.common_parameters.push_back(busy_neighbours_parameter());
     for (const std::string &name : own_.schedulers)
-        servers_[name] = {own_executable_, name, own_.build};
+        servers_[name] = {own_executable_, name, own_.build, "", own_.module_flags};
     for (const KnownPeer &peer : known_peers)
         catalog_.peer_schedulers.append_range(peer.schedulers);
 }
@@ -111,17 +121,17 @@ std::string Runners::unused_name(const std::string &own, const fs::path &file) c
 const Workload &Runners::add_workload(const ModuleSource &source, const std::string &name,
                                       const std::optional<ModuleSource> &version) {
     const ModuleSource compiled = version.value_or(source);
-    UsersWorkload added = {compiled, compiler_.compile(compiled, own_.module_flags), {}};
-    const Description description = describe_module(own_executable_, added.module, compiled.file);
+    const fs::path module = compiler_.compile(compiled, own_.module_flags, "module");
+    const Description description = describe_module(own_executable_, module, compiled.file);
+    UsersWorkload added = {compiled, {}, {{flags_of(own_.module_flags, "module"), module}}};
     for (const std::string &library : description.libraries)
-        if (!ranges::contains(own_.libraries, library) &&
-            !ranges::contains(views::values(added.module), fs::path(library)))
+        if (!ranges::contains(own_.libraries, library) && library != module)
             added.libraries.push_back(library);
     Workload workload = description.workloads[0];
     workload.name = name.empty() ? unused_name(workload.name, source.file) : name;
     workload.file = source.file;
     workload.info.arguments = Strings{"--workload", source.file} + source.options.as_flags();
-    workload.info.digest = digest_of_files(added.libraries + Strings{added.module.at("module")});
+    workload.info.digest = digest_of_files(added.libraries + Strings{module});
     ModuleCompiler::describe(source, own_.module_flags, workload.info);
     users_workloads_[workload.name] = std::move(added);
     return catalog_.workloads.emplace_back(workload);
@@ -194,36 +204,39 @@ const Runners::Server &Runners::server(const std::string &scheduler) {
     return servers_.at(scheduler);
 }
 
-std::expected<Module, std::string> Runners::module_for(const Server &server,
-                                                       UsersWorkload &workload) {
-    if (server.executable == own_executable_) return workload.module;
-    if (server.module_flags.empty())
-        return std::unexpected(server.scheduler + " runs only the built-in workloads");
-    if (server.module_flags == own_.module_flags) return workload.module;
-    const auto [built, is_new] = workload.for_peers.try_emplace(server.executable);
-    try {
-        if (is_new) built->second = compiler_.compile(workload.source, server.module_flags);
-    } catch (const InputError &error) {
-        std::println(stderr, "For {}, {}", server.scheduler, error.what());
-        built->second = std::unexpected("it does not compile for " + server.scheduler);
+/// None for a built-in workload or a program; or why the request cannot be served.
+std::expected<Files, std::string> Runners::modules_for(const Request &request) {
+    const std::string &scheduler = request.key.scheduler;
+    const Server &chosen = server(scheduler);
+    if (!chosen.why_missing.empty()) return std::unexpected(chosen.why_missing);
+    Files files;
+    if (!users_workloads_.contains(request.key.workload)) return files;
+    if (chosen.module_flags.empty())
+        return std::unexpected(scheduler + " runs only the built-in workloads");
+    UsersWorkload &workload = users_workloads_.at(request.key.workload);
+    for (const std::string &field : views::keys(chosen.module_flags)) {
+        if (!needs(request, field)) continue;
+        const auto [built, is_new] =
+            workload.modules.try_emplace(flags_of(chosen.module_flags, field));
+        try {
+            if (is_new)
+                built->second = compiler_.compile(workload.source, chosen.module_flags, field);
+        } catch (const InputError &error) {
+            std::println(stderr, "For {}, {}", scheduler, error.what());
+        }
+        if (!built->second) return std::unexpected("it does not compile for " + scheduler);
+        files[field] = *built->second;
     }
-    return built->second;
+    return files;
 }
 
-Reply Runners::ask_runner(Request request) {
+Reply Runners::ask_runner(Request request, Files files) {
     const Server &chosen = server(request.key.scheduler);
-    if (!chosen.why_missing.empty()) return failed(Status::unsupported, chosen.why_missing);
     request.key.scheduler = chosen.scheduler;
     // A peer from elsewhere may have an hwloc that cannot read ours.
-    Files files = chosen.info.peer.empty() ? topology_ : Files();
-    if (const auto added = users_workloads_.find(request.key.workload);
-        added != users_workloads_.end()) {
-        const auto module = module_for(chosen, added->second);
-        if (!module) return failed(Status::unsupported, module.error());
-        files.insert_range(*module);
-    }
+    if (chosen.info.peer.empty()) files.insert_range(topology_);
     Reply reply = forkwise::ask(chosen.executable, request, files);
-    // A cell cannot tell that it was started with fewer CPUs than the run has.
+    // A runner cannot tell that it was started with fewer CPUs than the run has.
     if (const std::string placement = reply.sample.placement;
         reply.sample.status == Status::ok && request.key.threads <= machine_.usable_cpus &&
         is_crowded(placement))
@@ -246,13 +259,11 @@ Reply Runners::ask_program(const Request &request) {
 }
 
 Reply Runners::ask(Request request) {
-    // Building a workload for a peer is no part of a sample's time.
-    if (const auto added = users_workloads_.find(request.key.workload);
-        added != users_workloads_.end())
-        std::ignore = module_for(server(request.key.scheduler), added->second);
+    const auto modules = modules_for(request); // Building is no part of a sample's time.
+    if (!modules) return failed(Status::unsupported, modules.error());
     const BusyNeighbours neighbours(request.key);
     const Stopwatch stopwatch;
-    Reply reply = programs_ ? ask_program(request) : ask_runner(request);
+    Reply reply = programs_ ? ask_program(request) : ask_runner(request, *modules);
     reply.sample.elapsed_s = stopwatch.seconds();
     if (neighbours.any()) reply.sample.disturbed = false;
     return reply;

@@ -9,11 +9,11 @@
 
 namespace forkwise {
 
-/// The cell executables of one build, with the peers and users' workloads added to them.
+/// The runners of one build, with the peers and users' workloads added to them.
 class Runners {
 public:
     /// Throws RunError if the build has no working forkwise-cell.
-    explicit Runners(Installation installation);
+    explicit Runners(const Installation &installation);
 
     const Machine &machine() const { return machine_; }
     const Catalog &catalog() const { return catalog_; }
@@ -58,19 +58,17 @@ public:
 private:
     struct UsersWorkload {
         ModuleSource source;
-        Module module;
-        Strings libraries; ///< Those that the cell does not load anyway.
-        /// By executable: its build for a peer, or why there is none.
-        std::map<fs::path, std::expected<Module, std::string>> for_peers = {};
+        Strings libraries; ///< Those that the runner does not load anyway.
+        /// Its modules so far, by their compiler flags; nothing for one that does not compile.
+        std::map<Strings, std::optional<fs::path>> modules;
     };
 
-    Reply ask_runner(Request request);
+    Reply ask_runner(Request request, Files files);
     Reply ask_program(const Request &request);
-    std::expected<Module, std::string> module_for(const Server &server, UsersWorkload &workload);
+    std::expected<Files, std::string> modules_for(const Request &request);
     std::string unused_name(const std::string &own, const fs::path &file) const;
     void find_peer(const std::string &scheduler);
 
-    Installation installation_;
     fs::path own_executable_;
     ScratchFolder scratch_;
     const Files topology_ = {{"topology", scratch_.path() / "topology.xml"}};

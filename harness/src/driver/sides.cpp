@@ -6,15 +6,6 @@
 #include <format>
 
 namespace forkwise {
-namespace {
-
-/// The folders in a variable such as PATH.
-Strings folders_in(const char *variable) {
-    const char *value = std::getenv(variable);
-    return value ? split(value, ':') : Strings();
-}
-
-} // namespace
 
 Sides::Sides(const Revision &base, const Revision &head, const Settings &settings)
     : base_{base, Runners(base.build())}, head_{head, Runners(head.build())} {

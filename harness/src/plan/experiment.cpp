@@ -52,8 +52,8 @@ Settings read_settings(Settings settings, const std::string &experiment, const F
         settings.sweeps.at(0).name = {{"main"}, "--workload"};
         settings.sweeps[0].may_starve = true; // Only a file can say what it expects.
     } else {
-        throw InputError("--workload is required: a name from `forkwise list`, or a C file; or "
-                         "else give --command or --google-benchmark");
+        throw InputError("say what to measure: a name from `forkwise list`, a C or C++ file, "
+                         "--command or --google-benchmark");
     }
     const bool had_files = !settings.workload_files().empty();
     apply_flags(flags, settings);

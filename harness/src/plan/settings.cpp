@@ -87,15 +87,16 @@ void read_out(Settings &settings, const Given &given) {
 }
 
 void read_params(SweepSettings &sweep, const Given &given) {
-    std::map<std::string, Strings> lists;
+    std::map<std::string, List<std::string>> lists;
     for (const std::string &param : given.items) {
         const std::size_t equals = param.find('=');
         if (equals == std::string::npos) throw InputError(in_quotes(param) + " is not NAME=A,B");
-        lists[folded_name(param.substr(0, equals))].append_range(
-            parse_names(param.substr(equals + 1)));
+        const std::string name = param.substr(0, equals);
+        List<std::string> &list = lists[folded_name(name)];
+        list.place = given.place + " " + in_quotes(name);
+        list.values.append_range(parse_names(param.substr(equals + 1)));
     }
-    for (const auto &[name, list] : lists)
-        sweep.params[name] = {list, given.place + " " + in_quotes(name)};
+    for (const auto &[name, list] : lists) sweep.params[name] = list;
 }
 
 void read_sample_ms(SweepSettings &sweep, const Given &given) {
@@ -144,6 +145,7 @@ const std::vector<Key<Settings>> run_keys = {
     {nullptr, "--out", read_out},
     {nullptr, "--no-lock", [](auto &to, From) { to.lock_cpus = false; }},
 };
+
 const std::vector<Key<SweepSettings>> sweep_keys = {
     {"name", nullptr,
      [](auto &to, From from) { to.name = {{std::string(trim(text(from)))}, from.place}; }},
@@ -167,6 +169,7 @@ const std::vector<Key<SweepSettings>> sweep_keys = {
     {"count_forks", nullptr, [](auto &to, From from) { to.count_forks = truth(from); }},
     {"sample_ms", "--sample-ms", read_sample_ms},
 };
+
 Strings SourceOptions::as_flags() const {
     return flags_for({{"--source", Strings(std::from_range, sources)},
                       {"--cflags", {cflags}},

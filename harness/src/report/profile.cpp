@@ -128,7 +128,8 @@ void add_projection(Section &section, const Analysis &analysis, const Results &s
 
 std::string graph_sentence(const TaskGraph &graph) {
     if (!graph.known())
-        return "the tasks are submitted and not forked, so there is no work and span.";
+        return "there is no work and span: only the task macros, plain loops and reductions "
+               "can be traced.";
     return std::format(
         "the work is {} and the span {}, so the parallelism is {}: no number of cores "
         "gives a larger speed-up.",

@@ -8,7 +8,7 @@ namespace forkwise::report {
 /// One instrumented run of a cell.
 struct Profile {
     CellKey key;
-    std::string json;     ///< The cell's reply; empty if it failed.
+    std::string json;     ///< The runner's reply; empty if it failed.
     std::string failure;  ///< Then, the outcome and its message.
     std::string timeline; ///< The name of its trace file in the run's folder.
 };

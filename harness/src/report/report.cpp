@@ -5,9 +5,9 @@
 #include "report/sections/sections.hpp"
 #include "report/verdict.hpp"
 #include "support/error.hpp"
+#include "support/process.hpp"
 #include "support/text.hpp"
 
-#include <cstdlib>
 #include <format>
 
 namespace forkwise::report {
@@ -155,10 +155,9 @@ Printout write_report(const std::vector<Run> &runs, const fs::path &folder) {
 
 std::string own_command() {
     const fs::path program = Installation::own().prefix / "bin/forkwise";
-    const char *path = std::getenv("PATH");
-    for (const std::string &folder : split(path ? path : "", ':'))
-        if (std::error_code absent; fs::exists(fs::path(folder) / "forkwise", absent)) {
-            if (fs::equivalent(fs::path(folder) / "forkwise", program, absent)) return "forkwise";
+    for (const fs::path folder : folders_in("PATH"))
+        if (std::error_code absent; fs::exists(folder / "forkwise", absent)) {
+            if (fs::equivalent(folder / "forkwise", program, absent)) return "forkwise";
             break;
         }
     const fs::path relative = fs::proximate(program);
@@ -166,7 +165,7 @@ std::string own_command() {
 }
 
 Strings export_formats() {
-    return Strings(std::from_range, mapped(exports, &Export::format));
+    return {std::from_range, mapped(exports, &Export::format)};
 }
 
 fs::path write_export(const std::string &format, const std::vector<Run> &runs,

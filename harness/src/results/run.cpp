@@ -105,10 +105,6 @@ WorkloadInfo::Kind WorkloadInfo::kind() const {
     return digest.empty() ? Kind::built_in : Kind::file;
 }
 
-bool WorkloadInfo::threshold_is_duration() const {
-    return threshold_unit == "ns" || threshold_unit.starts_with("ns ");
-}
-
 std::vector<int> Run::missing_shards() const {
     std::vector<int> absent;
     for (int shard = 1; shard <= shard_count; ++shard)

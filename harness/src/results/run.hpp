@@ -3,6 +3,7 @@
 #include "results/cell_key.hpp"
 #include "results/machine.hpp"
 #include "support/files.hpp"
+#include "support/timing.hpp"
 
 #include <cmath>
 #include <cstdint>
@@ -108,7 +109,7 @@ struct WorkloadInfo {
     bool is_program() const { return kind() >= Kind::command; }
     bool has_threshold() const { return !threshold_unit.empty(); }
     /// The threshold is how long a task lasts, so it is part of the job and no setting.
-    bool threshold_is_duration() const;
+    bool threshold_is_duration() const { return is_duration(threshold_unit); }
 };
 
 /// The base or the head of a comparison.

@@ -3,7 +3,6 @@
 #include "support/collections.hpp"
 
 #include <forkwise.h>
-#include <sched.h>
 #include <sys/resource.h>
 
 #include <cmath>
@@ -27,18 +26,6 @@ double cpu_ns_with_children() {
 }
 
 } // namespace
-
-// Asks the kernel itself: hwloc reports success for bindings that it only pretends to make.
-std::set<unsigned> affinity_of(pid_t thread) {
-    std::vector<cpu_set_t> mask(16); // 16,384 CPUs, more than Linux allows
-    const size_t bytes = mask.size() * sizeof(cpu_set_t);
-    std::set<unsigned> cpus;
-    if (sched_getaffinity(thread, bytes, mask.data()) != 0) return cpus;
-    const auto count = size_t(CPU_COUNT_S(bytes, mask.data()));
-    for (unsigned cpu = 0; cpus.size() < count; cpu++)
-        if (CPU_ISSET_S(cpu, bytes, mask.data())) cpus.insert(cpus.end(), cpu);
-    return cpus;
-}
 
 std::map<pid_t, ThreadActivity> all_threads() {
     std::map<pid_t, ThreadActivity> threads;

@@ -1,18 +1,13 @@
 // What the kernel says that this process's threads did, and whether other processes got in the way.
 #pragma once
 
-#include "support/timing.hpp"
-
-#include <sys/types.h>
+#include "support/cpus.hpp"
 
 #include <cstdint>
 #include <map>
 #include <set>
 
 namespace forkwise::runner {
-
-/// The CPUs that a thread of this process may use; none if it has ended.
-std::set<unsigned> affinity_of(pid_t thread);
 
 struct ThreadActivity {
     double ran_ns = 0;

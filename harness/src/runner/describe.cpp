@@ -50,9 +50,10 @@ json describe_workload(const fw_workload &workload) {
 json module_flags(const Runtime &runtime) {
     Runtime::Builds builds = runtime.builds();
     if (!builds.empty())
-        builds["common"] = {"-std=gnu23",          "-O3",      "-DNDEBUG",
-                            "-D_GNU_SOURCE=",      "-fPIC",    "-shared",
-                            "-fvisibility=hidden", "-fno-plt", "-falign-functions=64"};
+        builds["common"] =
+            split("-std=gnu23 -O3 -DNDEBUG -D_GNU_SOURCE= -fPIC -shared -fvisibility=hidden "
+                  "-fno-plt -falign-functions=64 -Wl,--wrap=fw_default_pool",
+                  ' ');
     return builds;
 }
 

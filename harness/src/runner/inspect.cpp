@@ -33,7 +33,9 @@ json count(PoolRuntime &runtime, Request request) {
         }
     });
     Trial traced(find_workload(request.workload, FW_BUILD_TRACED), request);
-    return {{"counters", {{"forks_written", count_forks(traced)}, {"tasks_recorded", recorded}}}};
+    const uint64_t written = count_forks(traced);
+    if (PoolRuntime::went_past_stand_in()) throw unsupported("some of its forks cannot be counted");
+    return {{"counters", {{"forks_written", written}, {"tasks_recorded", recorded}}}};
 }
 
 /// Reads the number of waiting submissions, for as long as the thread lives.
@@ -130,7 +132,7 @@ json profile(PoolRuntime &runtime, Request request, const std::string &trace_pat
     ObservedRun run = typical_run(runtime, trial);
     json reply = describe_run(run, timeline);
     if (!trace_path.empty()) timeline.write(trace_path, run.when, run.queue);
-    if (serial) add_shape(reply, serial->shape);
+    if (serial && !PoolRuntime::went_past_stand_in()) add_shape(reply, serial->shape);
     return reply;
 }
 

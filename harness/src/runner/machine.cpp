@@ -1,5 +1,6 @@
 #include "runner/machine.hpp"
 
+#include "support/files.hpp"
 #include "support/text.hpp"
 
 #include <forkwise.h>
@@ -9,20 +10,11 @@
 
 #include <cstdlib>
 #include <format>
-#include <fstream>
 
 namespace forkwise::runner {
 namespace {
 
 using nlohmann::json;
-
-/// The rest of the first line that starts with `key`; empty if there is none.
-std::string line_after(const std::string &path, const std::string &key) {
-    std::ifstream file(path);
-    for (std::string line; std::getline(file, line);)
-        if (line.starts_with(key)) return line.substr(key.size());
-    return "";
-}
 
 double number_after(const std::string &path, const std::string &key) {
     return std::strtod(line_after(path, key).c_str(), nullptr);

@@ -1,8 +1,8 @@
 #include "runner/placement.hpp"
 
 #include "runner/request.hpp"
-
 #include "support/text.hpp"
+
 #include <hwloc.h>
 #include <unistd.h>
 

@@ -1,11 +1,15 @@
 #include "runner/pool_runtime.hpp"
 
 #include "runner/timeline.hpp"
+#include "support/timing.hpp"
 
 #include <format>
 
 namespace forkwise::runner {
 namespace {
+
+/// A process runs one trial at a time.
+fw_pool *trial_pool = nullptr, *one_thread_pool = nullptr;
 
 const std::map<std::string, fw_queue_kind> queues = {{"linked", FW_LINKED_QUEUE},
                                                      {"array", FW_ARRAY_QUEUE},
@@ -76,11 +80,6 @@ fw_status run_serial_version(fw_trial *trial) {
     return FW_OK;
 }
 
-bool threshold_is_duration(const fw_workload &workload) {
-    return workload.threshold_unit != nullptr &&
-           std::format("{} ", workload.threshold_unit).starts_with("ns ");
-}
-
 } // namespace
 
 std::string PoolRuntime::version() const {
@@ -107,7 +106,8 @@ fw_workload PoolRuntime::select(Request &request) {
     if (scheduler_named(request.scheduler)) return workload;
     request.threads = 1;
     if (request.scheduler == "serial") {
-        if (!threshold_is_duration(workload)) request.threshold.reset();
+        if (workload.threshold_unit && !is_duration(workload.threshold_unit))
+            request.threshold.reset();
         if (workload.serial != nullptr) {
             workload.run = run_serial_version;
             workload.style = FW_FORK_JOIN; // the caller does the work, so it is pinned
@@ -130,24 +130,47 @@ void PoolRuntime::host(Trial &trial, Placement &placement, const std::function<v
     options.context = &listeners;
     options.on_thread_start = take_seat;
     options.on_activity = timeline != nullptr ? note_activity : nullptr;
-    if (fw_status status = fw_pool_create(&pool_, &options); status != FW_OK)
+    if (fw_status status = fw_pool_create(&trial_pool, &options); status != FW_OK)
         throw unsupported(std::format("cannot create the pool: {}", fw_strerror(status)));
-    trial.pool = pool_;
+    trial.pool = trial_pool;
     body();
-    fw_pool_destroy(pool_);
-    trial.pool = pool_ = nullptr;
+    fw_pool_destroy(trial_pool);
+    trial.pool = trial_pool = nullptr;
+}
+
+bool PoolRuntime::went_past_stand_in() {
+    return one_thread_pool != nullptr;
 }
 
 fw_counts PoolRuntime::counts() const {
     fw_counts counts{};
-    if (pool_ != nullptr) fw_pool_counts(pool_, &counts);
+    if (trial_pool != nullptr) fw_pool_counts(trial_pool, &counts);
     return counts;
 }
 
 Counters PoolRuntime::totals() {
-    if (pool_ == nullptr) return {};
+    if (trial_pool == nullptr) return {};
     fw_counts now = counts();
     return {{"steals", double(now.steals)}, {"parks", double(now.parks)}};
 }
 
 } // namespace forkwise::runner
+
+FW_API fw_pool *fw_one_thread_pool() {
+    using namespace forkwise::runner;
+    fw_pool_options options{};
+    options.threads = 1;
+    options.borrow_seats = FW_ON;
+    if (!one_thread_pool && fw_pool_create(&one_thread_pool, &options) != FW_OK)
+        throw unsupported("cannot create a pool of one thread");
+    return one_thread_pool;
+}
+
+/// A user's workload is linked to this: the real default pool would ignore the cell's settings.
+FW_API fw_status __wrap_fw_default_pool(fw_pool **pool) {
+    using namespace forkwise::runner;
+    if (!trial_pool)
+        throw unsupported("it asks for the default pool outside `run`, or in `serial`");
+    *pool = trial_pool;
+    return FW_OK;
+}

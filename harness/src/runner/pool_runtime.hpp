@@ -16,15 +16,15 @@ public:
     void host(Trial &trial, Placement &placement, const std::function<void()> &body) override;
     Counters totals() override;
 
+    /// Whether a serial build has called a part of the API that its stand-in lacks.
+    static bool went_past_stand_in();
+
     /// All zero without a pool.
     fw_counts counts() const;
 
     /// Instruments for the pools to come. Timed runs have neither.
     bool count_forks = false;
     Timeline *timeline = nullptr;
-
-private:
-    fw_pool *pool_ = nullptr;
 };
 
 } // namespace forkwise::runner

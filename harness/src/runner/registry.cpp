@@ -1,8 +1,8 @@
 #include "runner/registry.hpp"
 
 #include "runner/request.hpp"
-
 #include "support/text.hpp"
+
 #include <dlfcn.h>
 
 #include <filesystem>
@@ -27,12 +27,12 @@ void load_module(const std::string &path) {
     size_t before = entries().size();
     if (dlopen(std::filesystem::absolute(path).c_str(), RTLD_NOW | RTLD_LOCAL) == nullptr) {
         const std::string cause = dlerror();
-        const size_t name = cause.rfind("undefined symbol: fw_");
+        const size_t name = cause.find("fw_", cause.rfind("undefined symbol: "));
         throw unsupported(
             name == std::string::npos
                 ? "cannot load the workload: " + cause
                 : std::format("it uses a part of forkwise that this runtime lacks ({})",
-                              cause.substr(cause.find("fw_", name))));
+                              cause.substr(name)));
     }
     size_t added = entries().size() - before;
     if (added != 1)

@@ -1,6 +1,6 @@
 #include "runner/timing.hpp"
 
-#include "support/collections.hpp"
+#include "support/timing.hpp"
 
 #include <benchmark/benchmark.h>
 

@@ -1,1 +1,1 @@
-forkwise_part(support SOURCES files.cpp keeper.cpp process.cpp text.cpp timing.cpp USES PkgConfig::nettle)
+forkwise_part(support SOURCES cpus.cpp files.cpp keeper.cpp process.cpp text.cpp USES PkgConfig::nettle)

@@ -9,6 +9,7 @@
 #include <cstring>
 #include <fcntl.h>
 #include <format>
+#include <fstream>
 #include <spawn.h>
 #include <sys/utsname.h>
 #include <sys/wait.h>
@@ -73,6 +74,13 @@ std::string read_file(const fs::path &path, std::size_t limit_mb) {
         if (count < 0 && errno != EINTR) throw unreadable(std::strerror(errno));
     }
     throw unreadable(std::format("it is larger than the limit of {} MB", limit_mb));
+}
+
+std::string line_after(const fs::path &path, const std::string &key) {
+    std::ifstream file(path);
+    for (std::string line; std::getline(file, line);)
+        if (line.starts_with(key)) return line.substr(key.size());
+    return "";
 }
 
 void write_all(const Descriptor &file, const fs::path &path, std::string_view content) {

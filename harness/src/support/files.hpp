@@ -29,6 +29,9 @@ private:
 /// Throws InputError if the file cannot be read or is larger than the limit.
 std::string read_file(const fs::path &path, std::size_t limit_mb = 1024);
 
+/// The rest of the first line that starts with `key`; empty if there is none, or no such file.
+std::string line_after(const fs::path &path, const std::string &key);
+
 /// Replaces the file in one step, so a failure leaves the old content. Throws RunError.
 void write_file(const fs::path &path, std::string_view content);
 

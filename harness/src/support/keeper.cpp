@@ -1,10 +1,12 @@
 #include "support/keeper.hpp"
 
+#include "support/cpus.hpp"
+#include "support/text.hpp"
+
 #include <cerrno>
 #include <csignal>
 #include <format>
 #include <fstream>
-#include <sched.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
@@ -12,13 +14,6 @@
 
 namespace forkwise {
 namespace {
-
-bool confine_to(const std::vector<unsigned> &cpus) {
-    std::vector<cpu_set_t> mask(16); // 16,384 CPUs, more than Linux allows
-    const std::size_t bytes = mask.size() * sizeof(cpu_set_t);
-    for (unsigned cpu : cpus) CPU_SET_S(cpu, bytes, mask.data());
-    return sched_setaffinity(0, bytes, mask.data()) == 0;
-}
 
 /// Takes on all that the program is to inherit. Returns false, with errno set, if it cannot.
 bool settle(const Invocation &invocation) {
@@ -33,6 +28,7 @@ bool settle(const Invocation &invocation) {
 pid_t start(char *const *words, volatile int &error) {
     sigset_t none;
     sigemptyset(&none);
+    // NOLINTNEXTLINE(bugprone-unsafe-functions): posix_spawn cannot ask to die with its parent
     const pid_t program = vfork();
     if (program == 0) {
         setpgid(0, 0);
@@ -63,21 +59,14 @@ void wait_for(pid_t program) {
     }
 }
 
-pid_t parent_of(const fs::path &process) {
-    std::ifstream status(process / "status");
-    for (std::string line; std::getline(status, line);)
-        if (line.starts_with("PPid:")) return std::atoi(line.c_str() + 5);
-    return 0;
-}
-
 /// Returns whether there was one that could be killed.
 bool kill_children() {
     bool killed = false;
     std::error_code unreadable;
     for (const fs::path &process : fs::directory_iterator("/proc", unreadable))
-        if (const pid_t id = std::atoi(process.filename().c_str());
-            id > 0 && parent_of(process) == getpid())
-            killed |= kill(id, SIGKILL) == 0;
+        if (const auto id = parse_number<pid_t>(process.filename().string());
+            id && parse_number<pid_t>(trim(line_after(process / "status", "PPid:"))) == getpid())
+            killed |= kill(*id, SIGKILL) == 0;
     return killed;
 }
 

@@ -120,6 +120,11 @@ std::optional<Completion::End> watch(pid_t child, Captures &captures, double tim
 
 } // namespace
 
+Strings folders_in(const char *variable) {
+    const char *value = std::getenv(variable);
+    return value ? split(value, ':') : Strings();
+}
+
 std::string Completion::ending() const {
     if (end == End::exited) return std::format("exited with status {}", code);
     if (end == End::signalled)

@@ -13,6 +13,9 @@ namespace forkwise {
 /// Changes to the environment. A variable without a value is unset.
 using Environment = std::map<std::string, std::optional<std::string>>;
 
+/// The folders in a variable such as PATH.
+Strings folders_in(const char *variable);
+
 /// A program to run. No shell is involved, so every argument stays text.
 struct Invocation {
     Strings arguments;    ///< The first is the program, searched for in PATH.

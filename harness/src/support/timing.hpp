@@ -1,7 +1,8 @@
-// What the samples of a workload and of a program have in common.
+// The rules about time on which the command and its runners agree.
 #pragma once
 
 #include <algorithm>
+#include <string_view>
 
 namespace forkwise {
 
@@ -12,7 +13,9 @@ inline double longest_sample_ns(double asked_ns) {
 }
 inline constexpr const char *cut_short_counter = "cut_short";
 
-/// How many threads of other processes keep wanting a CPU just now, on the whole machine.
-int others_runnable();
+/// Whether a threshold in this unit is how long a task lasts: "ns", or "ns a leaf".
+inline bool is_duration(std::string_view unit) {
+    return unit == "ns" || unit.starts_with("ns ");
+}
 
 } // namespace forkwise

@@ -85,6 +85,26 @@ TEST_F(OwnCode, TakesTextAndFilesAndReportsAnException) {
     EXPECT_THAT(output_of(run, 1), HasSubstr("it needs --param input=VALUE"));
 }
 
+TEST_F(OwnCode, TheCppInterfaceRunsOnTheCellsPoolAndSerially) {
+    write_file(scratch.path() / "w.cpp", R"(#include <forkwise.hpp>
+        #include <forkwise/workload.h>
+        static fw_pool *used;
+        static const char *setup(fw_trial *trial) { return trial->expected = 3, nullptr; }
+        static fw_status run(fw_trial *trial) {
+            const auto [a, b] = fw::join([] { return used = fw::current_pool(), 1; },
+                                         [] { return 2; });
+            trial->answer = a + b;
+            return FW_OK;
+        }
+        static void report(fw_trial *trial) { fw_trial_count(trial, "own", used == trial->pool); }
+        FW_WORKLOAD(.name = "w", .setup = setup, .run = run, .report = report))");
+    output_of("forkwise run w.cpp --schedulers serial,steal --threads 2 --sample-ms 1 --rounds 1 "
+              "--out out");
+    EXPECT_THAT(cells_in("out").at(1).counter("own"), testing::ElementsAre(1));
+    EXPECT_THAT(output_of("forkwise profile w.cpp --threads 1 --rounds 1"),
+                HasSubstr("no work and span"));
+}
+
 class OnPeers : public OwnCode {
 protected:
     bool has(const std::string &peer) const {
@@ -110,6 +130,17 @@ TEST_F(OnPeers, ForksAndLoopsGiveTheSameAnswerInCAndCpp) {
     }
     if (!has("tbb")) return;
     EXPECT_THAT(sample_of("w.c", "tbb-invoke").message, HasSubstr("has only"));
+}
+
+TEST_F(OnPeers, CallsThatTheyLackAreNamedAndStillRunSeriallyAndUnderProfile) {
+    fs::copy(SOURCE_FOLDER "/beyond_peers.c", scratch.path() / "w.c");
+    const std::string profile = "forkwise profile w.c --threads 2 --rounds 1 --param call=";
+    EXPECT_THAT(output_of(profile + "scan,tiles,sort --out untraced"),
+                AllOf(HasSubstr("no work and span"), testing::Not(HasSubstr("the work is"))));
+    EXPECT_EQ(ranges::count(cells_in("untraced"), Status::ok, &Cell::status), 6);
+    EXPECT_THAT(output_of(profile + "stop"), HasSubstr("the work is"));
+    if (!has("tbb")) GTEST_SKIP() << "needs oneTBB";
+    EXPECT_THAT(sample_of("w.c", "tbb").message, HasSubstr("that this runtime lacks (fw_"));
 }
 
 TEST_F(OnPeers, APeerWithOnlyLoopsRefusesForks) {
@@ -169,6 +200,14 @@ TEST_F(OwnCode, CompilerTroubleComesThrough) {
     EXPECT_THAT(output_of("forkwise run --workload absent.c", 2), HasSubstr("there is no file"));
     EXPECT_THAT(output_of("echo 'int x;' >plain.c; forkwise run --workload plain.c", 2),
                 HasSubstr("FW_WORKLOAD"));
+}
+
+TEST_F(OwnCode, IsCompiledOnlyForTheSchedulersAskedFor) {
+    write_workload("nap.c", "#define NAP 0\n#ifdef FW_THIS_BUILD\n#error a stand-in\n#endif");
+    const std::string run = "forkwise run nap.c --rounds 1" + quickly + "--schedulers steal";
+    EXPECT_THAT(output_of(run), testing::Not(HasSubstr("a stand-in")));
+    EXPECT_THAT(output_of(run + ",serial"),
+                AllOf(HasSubstr("a stand-in"), HasSubstr("it does not compile for serial")));
 }
 
 TEST_F(OwnCode, AKilledCommandLeavesNoProcessAndNoFolder) {

@@ -26,19 +26,26 @@ static void combine(void *unused, void *left_span, const void *right_span) {
     left->end = right->end;
 }
 
-static void fold(void *unused, size_t begin, size_t end, void *total) {
-    const span part = {begin, end, false};
-    combine(unused, total, &part);
+static void fold(void *alignment, size_t begin, size_t end, void *total) {
+    const span part = {begin, end, (uintptr_t)total % *(const size_t *)alignment != 0};
+    combine(NULL, total, &part);
+}
+
+/* The span is the start of an accumulator of that size and alignment. */
+static bool reduces_in_order(fw_pool *pool, size_t grain, size_t size, size_t alignment) {
+    const fw_reducer reducer = {size, fold, combine};
+    FW_ALIGNED(256) span total[200] = {};
+    return fw_reduce(pool, 0, COUNT, grain, &reducer, &alignment, total) == FW_OK &&
+           !total->is_broken && total->begin == 0 && total->end == COUNT;
 }
 
 static uint64_t run_loops(fw_pool *pool) {
-    const fw_reducer reducer = {sizeof(span), fold, combine};
     uint64_t whole = 0;
     for (size_t grain = 0; grain <= 7; grain += 7) {
-        span total = {0, 0, false};
         fw_for(pool, 0, COUNT, grain, visit, NULL);
-        fw_reduce(pool, 0, COUNT, grain, &reducer, NULL, &total);
-        whole += !total.is_broken && total.begin == 0 && total.end == COUNT;
+        whole += reduces_in_order(pool, grain, sizeof(span), alignof(span)) &&
+                 reduces_in_order(pool, grain, 256, 256) &&
+                 reduces_in_order(pool, grain, FW_MAX_ACCUMULATOR + 256, 256);
     }
     return whole;
 }

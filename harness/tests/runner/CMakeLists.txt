@@ -15,7 +15,6 @@ endforeach()
 # The C++ template is free of warnings too, but for the fields that it leaves out.
 add_library(test_cpp_template OBJECT ${PROJECT_SOURCE_DIR}/workloads/templates/workload.cpp)
 target_link_libraries(test_cpp_template PRIVATE forkwise_workload_flags)
-target_compile_features(test_cpp_template PRIVATE cxx_std_20)
 target_compile_options(test_cpp_template PRIVATE -Wno-missing-field-initializers)
 
 add_library(test_shapes OBJECT shapes.c)

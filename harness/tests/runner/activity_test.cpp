@@ -32,8 +32,8 @@ TEST(Disturbance, IsAPinnedThreadThatWaited) {
 }
 
 TEST(Disturbance, IsOneThreadOfManyThatLostMuch) {
-    std::vector<ThreadActivity> threads;
-    for (unsigned cpu = 0; cpu < 64; cpu++) threads.push_back({100, 0, {cpu}});
+    std::vector<ThreadActivity> threads(64);
+    for (unsigned cpu = 0; cpu < 64; cpu++) threads[cpu] = {100, 0, {cpu}};
     threads[7] = {90, 10, {7}};
     EXPECT_FALSE(of(threads).disturbed(busy));
     threads[7] = {50, 50, {7}};

@@ -17,7 +17,7 @@ std::pair<std::string, std::string> name_and_line(const std::string &command) {
     if (end == 0 || end == std::string::npos || text[end] != '=') return {"", text};
     const std::string name = text.substr(0, end);
     if (name != lower_case(name) || name.contains(','))
-        throw InputError(std::format("--command: {} is no name, which is in lower case and has no "
+        throw InputError(std::format("--command: the name {} must be in lower case and have no "
                                      "comma; set a variable with --env",
                                      in_quotes(name)));
     return {name, text.substr(end + 1)};

@@ -2,8 +2,8 @@
 
 #include "driver/environment.hpp"
 #include "driver/programs/placeholders.hpp"
+#include "support/cpus.hpp"
 #include "support/text.hpp"
-#include "support/timing.hpp"
 
 #include <format>
 #include <unistd.h>

@@ -74,22 +74,28 @@ static inline fw_status openmp_for(fw_pool *pool, size_t begin, size_t end, size
  * does not depend on the threads, which takes tasks. */
 static inline fw_status openmp_reduce(fw_pool *pool, size_t begin, size_t end, size_t grain,
                                       const fw_reducer *reducer, void *context, void *result) {
-    if (end <= begin || grain != FW_AUTO_GRAIN || omp_get_level() > 0 ||
-        reducer->size - 1 >= FW_MAX_ACCUMULATOR)
+    if (end <= begin || grain != FW_AUTO_GRAIN || omp_get_level() > 0 || reducer->size == 0)
         return fw_stand_in_reduce(pool, begin, end, grain, reducer, context, result);
     grain = peer_grain(begin, end, (size_t)omp_get_max_threads());
     const size_t parts = (end - begin - 1) / grain + 1;
     struct {
-        FW_ALIGNED(64) unsigned char bytes[FW_MAX_ACCUMULATOR];
+        void *total;
+        fw_stand_in_room room;
     } partial[parts];
 #pragma omp parallel for schedule(static)
+    for (size_t i = 0; i < parts; i++)
+        if ((partial[i].total = fw_stand_in_copy(&partial[i].room, result, reducer->size)))
+            reducer->fold(context, begin + i * grain, i + 1 < parts ? begin + (i + 1) * grain : end,
+                          partial[i].total);
+    fw_status status = FW_OK;
     for (size_t i = 0; i < parts; i++) {
-        __builtin_memcpy(partial[i].bytes, result, reducer->size);
-        reducer->fold(context, begin + i * grain, i + 1 < parts ? begin + (i + 1) * grain : end,
-                      partial[i].bytes);
+        if (partial[i].total)
+            reducer->combine(context, result, partial[i].total);
+        else
+            status = FW_NO_MEMORY;
+        fw_stand_in_drop(partial[i].total, reducer->size);
     }
-    for (size_t i = 0; i < parts; i++) reducer->combine(context, result, partial[i].bytes);
-    return FW_OK;
+    return status;
 }
 
 #define fw_worker_index() omp_get_thread_num()
