@@ -3,6 +3,7 @@
 
 name = ARG1
 theme = ARG2
+layout = ARG3
 load ARG0[1:strlen(ARG0) - strlen("heatmap.gp")] . "style.gp"
 
 n = count("series")
@@ -21,7 +22,7 @@ set style fill solid noborder
 
 shade(speedup) = speedup == speedup ? log(speedup) : NaN
 figure(speedup) = speedup != speedup ? "–" : sprintf(speedup < 0.1 ? "%.1g" : speedup < 10 ? "%.2f" : "%.0f", speedup)
-is_strong(speedup) = speedup == speedup && abs(log(speedup)) > 0.75 * reach
+is_strong(speedup) = speedup == speedup && abs(log(speedup)) > (dark ? 0.75 : 0.62) * reach
 figure_colour(speedup) = is_strong(speedup) == dark ? 0x14181d : 0xffffff
 has_room = number_of("figures", 1) > 0
 borders = count("border")

@@ -4,6 +4,7 @@
 
 name = ARG1
 theme = ARG2
+layout = ARG3
 load ARG0[1:strlen(ARG0) - strlen("lines.gp")] . "style.gp"
 
 set logscale xy

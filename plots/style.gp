@@ -1,13 +1,15 @@
 # What every chart shares. It is loaded by the other scripts, which are run as
 #
-#     gnuplot -c plots/lines.gp charts/NAME [dark]
+#     gnuplot -c plots/lines.gp charts/NAME [light|dark [narrow]]
 #
 # and draw NAME.svg from NAME.csv (numbers only) and NAME.tsv (rows of kind, number, text).
 # All text comes from NAME.tsv as data, so gnuplot never evaluates it. So does the layout, in
-# pixels from the top left.
+# pixels from the top left. A narrow chart has its own, in NAME.narrow.tsv, and the other forms
+# are saved as NAME.dark.svg, NAME.narrow.svg and NAME.narrow.dark.svg.
 
 numbers = name . ".csv"
-texts = name . ".tsv"
+stem = name . (layout eq "narrow" ? ".narrow" : "")
+texts = stem . ".tsv"
 
 set encoding utf8
 set datafile separator tab
@@ -46,7 +48,7 @@ side(n, which) = number_of("frame", 4 * (n - 1) + which)
 
 # An opaque background keeps the chart legible on any page.
 set terminal svg size width, height dynamic noenhanced font "sans-serif,12" background paper
-set output name . ".svg"
+set output stem . (dark ? ".dark.svg" : ".svg")
 
 do for [n=1:count("title")] {
     set label text_of("title", n) at screen across(10), down(number_of("title", n)) font ",15" textcolor rgb ink
