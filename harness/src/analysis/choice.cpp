@@ -52,6 +52,11 @@ bool is_gain(const stats::Estimate &speedup) {
     return speedup.value > 1 + stats::minimum_margin && !(speedup.low <= 1);
 }
 
+bool is_unsteady(const stats::Estimate &speedup) {
+    constexpr double large_gain = 1.5;
+    return !is_gain(speedup) && speedup.high > large_gain;
+}
+
 bool Choice::stays_serial() const {
     const Ratio &speedup = candidates.at(recommended).speedup;
     return speedup.known() && !is_gain(speedup);
@@ -86,6 +91,11 @@ Choice choose_setting(const Analysis &analysis, const Results &cells) {
     if (const Result *serial = analysis.on(serial_scheduler, *bests[0]);
         serial && serial->disturbed)
         choice.doubt = Doubt::busy;
+    const auto may_gain = [&](const Result &one) {
+        return one.key().threads > 1 && one.decisive() && is_unsteady(analysis.speedup(one));
+    };
+    if (choice.doubt == Doubt::none && choice.stays_serial() && any(cells, may_gain))
+        choice.doubt = Doubt::unsteady;
     return choice;
 }
 

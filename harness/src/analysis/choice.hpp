@@ -9,7 +9,7 @@ namespace forkwise {
 inline constexpr const char *default_scheduler = "steal";
 
 /// Why some cells support no advice.
-enum class Doubt { none, unverified, busy, too_few_rounds };
+enum class Doubt { none, unverified, busy, unsteady, too_few_rounds };
 
 /// Leaving out the disturbed cells would not do: beside a busy process they are those with the most
 /// threads, and the rest would advise too few.
@@ -41,6 +41,9 @@ struct Choice {
 unsigned tunable_axes(const Analysis &analysis, const Result &cell);
 
 Choice choose_setting(const Analysis &analysis, const Results &cells);
+
+/// Whether the interval reaches from no gain to a large one. That is noise, and no sign of a loss.
+bool is_unsteady(const stats::Estimate &speedup);
 
 /// With too few rounds for an interval, the median has to do.
 bool is_gain(const stats::Estimate &speedup);

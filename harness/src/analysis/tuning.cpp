@@ -5,9 +5,6 @@
 namespace forkwise {
 namespace {
 
-/// An interval that reaches from no gain to this is noise, and no sign of breaking even.
-constexpr double large_gain = 1.5;
-
 Results scheduled_in(const Analysis &analysis, const std::string &name) {
     for (const Sweep &sweep : analysis.run().sweeps)
         if (sweep.name == name) return scheduled(analysis.results(sweep));
@@ -21,7 +18,7 @@ AtSize judge_size(const Analysis &analysis, const Result &cell) {
     if (!speedup.bounded()) return AtSize::unknown;
     if (cell.disturbed || speedup.candidate->disturbed) return AtSize::unclear;
     if (is_gain(speedup)) return AtSize::gains;
-    return speedup.high > large_gain ? AtSize::unclear : AtSize::no_gain;
+    return is_unsteady(speedup) ? AtSize::unclear : AtSize::no_gain;
 }
 
 Tuning judge_search(const Analysis &analysis) {

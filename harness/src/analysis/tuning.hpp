@@ -28,12 +28,13 @@ struct Tuning {
     const Result *smallest_gain = nullptr, *largest_loss = nullptr, *unclear = nullptr;
 
     bool advises() const {
-        return !choice.candidates.empty() && choice.doubt != Doubt::busy &&
-               choice.doubt != Doubt::unverified;
+        return !choice.candidates.empty() &&
+               (choice.doubt == Doubt::none || choice.doubt == Doubt::too_few_rounds);
     }
     Outcome outcome() const {
         if (advises()) return Outcome::passed;
-        return choice.doubt == Doubt::busy ? Outcome::too_noisy : Outcome::failed;
+        const bool is_noise = choice.doubt == Doubt::busy || choice.doubt == Doubt::unsteady;
+        return is_noise ? Outcome::too_noisy : Outcome::failed;
     }
     const Result &pick() const { return *choice.candidates.at(choice.recommended).pick; }
 };

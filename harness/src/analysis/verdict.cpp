@@ -23,7 +23,7 @@ public:
     Comparison judge() {
         screen();
         const double alpha = stats::corrected_alpha(
-            strict_alpha, looks.size() * std::max<std::size_t>(1, result_.count(State::open)));
+            strict_alpha, looks.size() * std::max(1uz, result_.count(State::open)));
         for (int look : looks) {
             if (look_ >= confirmed_) break;
             look_ = look;

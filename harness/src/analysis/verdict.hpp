@@ -33,7 +33,6 @@ struct ComparedCell {
 };
 
 struct Comparison {
-
     Outcome outcome = Outcome::passed;
     std::vector<ComparedCell> cells;
     /// The smallest slowdown that could not have gone unnoticed in any cell; infinite if some cell

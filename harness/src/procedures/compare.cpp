@@ -17,7 +17,8 @@ void require_fit(const Revision &side, const Settings &settings) {
     const std::string name = in_quotes(side.label());
     if (settings.programs.any()) {
         if (!side.can_run_programs())
-            throw InputError(name + " is no git ref or folder that the program could be run in");
+            throw InputError(name +
+                             " is not a git ref or a folder, so the program cannot be run in it");
     } else if (side.is_plain_folder()) {
         throw InputError(name + " is not a build of forkwise, a source file or a git ref here");
     } else if (side.is_only_workload_files() && settings.workload_files().empty()) {

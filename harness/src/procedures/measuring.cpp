@@ -76,7 +76,7 @@ Exit conclude(const Run &run) {
         timed += !cell.samples.empty() && !cell.first_trouble();
         if (cell.first_trouble()) untimed = cell.first_trouble();
     }
-    const fs::path page = run.folder / "report.html";
+    const fs::path page = run.folder / (run.kind == "profile" ? "profile.html" : "report.html");
     std::println("\nThe rest is in {}", (fs::exists(page) ? page : run.folder).string());
     std::fflush(stdout);
     if (failed == 0 && timed == 0 && untimed)

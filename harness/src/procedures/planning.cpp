@@ -1,4 +1,3 @@
-
 // From settings to a run that has no samples yet.
 #include "driver/checkout.hpp"
 #include "plan/expand.hpp"

@@ -1,4 +1,3 @@
-
 // `forkwise run`: a new run, its plan alone, or the rest of one that was stopped.
 #include "analysis/findings.hpp"
 #include "plan/expand.hpp"

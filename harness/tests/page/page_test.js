@@ -76,6 +76,7 @@ function checkPage(name, screen, scheme) {
         assert.equal(await page.$eval("h2", (title) => title.textContent), "Answer");
         assert.equal(await page.evaluate(() => performance.getEntriesByType("resource").filter((one) => !one.name.startsWith("data:")).length), 0);
         assert.ok((await page.evaluate(() => document.documentElement.scrollWidth)) <= screens[screen].width);
+        assert.ok(await page.$$eval("#answer .table", (boxes) => boxes.every((box) => box.scrollWidth <= box.clientWidth)));
         const background = await page.evaluate(() => getComputedStyle(document.body).backgroundColor);
         assert.equal(background === "rgb(255, 255, 255)", scheme === "light");
     });

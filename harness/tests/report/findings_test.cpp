@@ -288,6 +288,28 @@ TEST(Answer, IsWithheldOnABusyMachineOrWithTooFewRounds) {
     EXPECT_THAT(answer_in(run), HasSubstr("No advice: it takes 6 rounds"));
 }
 
+TEST(Answer, DoesNotSayToStaySerialIfTheThreadsGainInSomeRounds) {
+    auto run = empty_run(2);
+    int samples = 0;
+    screen(add_sweep(run, "", {"sum", {1000}, {64}, {"serial", "steal"}, {1, 2}}),
+           [&](const CellKey &key) { return key.threads == 2 && ++samples <= 4 ? 0.5 : 1; });
+    EXPECT_THAT(answer_in(run), AllOf(HasSubstr("No advice: the threads gained much in some"),
+                                      Not(HasSubstr("Stay serial"))));
+}
+
+TEST(Answer, HasRoomForTheExecutorWhenEachKindOfWorkTiesElsewhere) {
+    auto run = grid_run({{"central", 1}, {"steal", 1}, {"adaptive", 1}, {"tbb", 1}});
+    for (Cell &cell : run.sweeps[0].cells) cell.counters["leaves"].assign(cell.samples.size(), 99);
+    for (const auto &[workload, overhead_ns] :
+         {std::pair("tree", 30.0), {"events", 300}, {"latency", 3000}}) {
+        Grid grid = ladder;
+        grid.workload = workload;
+        screen(add_sweep(run, "executor", grid), executor_costing(overhead_ns));
+    }
+    EXPECT_THAT(answer_in(run),
+                AllOf(HasSubstr("Use a threshold"), HasSubstr("keeps up from tasks of 100 µs.")));
+}
+
 TEST(Answer, ShowsTheRangeOfSeveralCasesAndNoMean) {
     auto run = empty_run(2);
     screen(

@@ -33,7 +33,7 @@ Strings rivals_judged(const Choice &choice, Verdict verdict) {
     return names;
 }
 
-/// Strings one scheduler only if it is the default, or is shown to be faster than the rest.
+/// Names one scheduler only if it is the default, or is shown to be faster than the rest.
 std::string scheduler_words(const Choice &choice) {
     const Candidate &reference = choice.candidates[choice.reference];
     const std::string &scheduler = reference.best->key().scheduler;

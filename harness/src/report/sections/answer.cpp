@@ -22,12 +22,14 @@ Statement opening_of(const Section &section) {
     return {text ? text->text : "", section.title};
 }
 
-/// The topic that says most about what to use: the largest grid, or else the most cases.
+/// The topic that says most about what to use: the largest grid, or else the most cases with
+/// rivals.
 const Topic *leading_topic(const Findings &findings) {
     const auto weight = [](const Topic &topic) {
         const std::size_t grid =
             topic.choice ? groups(topic.choice->cells, axis::scheduler).size() : 0;
-        return std::tuple(grid > 2 ? grid : 0, topic.cases.size(), topic.cells.size());
+        return std::tuple(grid > 2 ? grid : 0, !topic.standings.empty(), topic.cases.size(),
+                          topic.cells.size());
     };
     const auto lead = ranges::max_element(findings.topics, {}, weight);
     return lead == findings.topics.end() ? nullptr : &*lead;
@@ -64,7 +66,7 @@ Answer answer_of(const Analysis &analysis, const Findings &findings,
                 section.title != departures_title)
                 lines.push_back(opening_of(section));
 
-    std::size_t words = words_in(answer.table.caption);
+    std::size_t words = 0;
     std::set<std::string> said = {""};
     for (const Statement &line : lines) {
         const std::size_t cost = words_in(line.text) + 1; // And the link.

@@ -25,7 +25,8 @@ Axis size_axis(const Analysis &analysis) {
     const auto entry = [](const Result &result) { return count_entry(double(result.key().size)); };
     return {"Size", entry, [&analysis, entry](const Result &result) {
                 const std::string unit = analysis.info(result).size_unit;
-                if (unit == "run") return std::string(); // A program without a size.
+                const bool has_no_size = unit == "run" || (unit.empty() && result.key().size == 0);
+                if (has_no_size) return std::string();
                 return is_countable(unit) && result.key().size != 1
                            ? entry(result).text + " " + unit
                            : "size " + entry(result).text;

@@ -96,23 +96,32 @@ Table evidence_table(const Analysis &analysis, const Choice &choice) {
     return table;
 }
 
+const std::string &main_baseline(const Field &field) {
+    const auto usual = ranges::find(field.schedulers, default_scheduler);
+    return usual != field.schedulers.end() ? *usual : field.baselines[0];
+}
+
 Table means_table(const Field &field) {
+    if (field.baselines.empty() || field.schedulers.size() < 2) return {};
     const auto by_threads = by(&CellKey::threads, field.cases);
-    Table table{field.axes.caption(by_threads.size() == field.cases.size()
+    const bool has_verdicts = by_threads.size() == field.cases.size();
+    // Several columns of verdicts are too wide for a terminal, and the next table has them all.
+    const Strings baselines = has_verdicts ? Strings{main_baseline(field)} : field.baselines;
+    Table table{field.axes.caption(has_verdicts
                                        ? "Each one's time against another's"
                                        : "Each one's time over another's: the geometric mean "
                                          "over the cases above, then [its best case, its worst]"),
                 {"Threads", arm_heading(field.analysis, *field.cells[0])}};
-    if (field.baselines.empty() || field.schedulers.size() < 2) return table;
-    for (const std::string &baseline : field.baselines)
-        table.headings.push_back("Against " + baseline);
+    for (const std::string &baseline : baselines) table.headings.push_back("Against " + baseline);
     for (const Results &cases : views::values(by_threads))
-        table.add_each(field.schedulers, [&](const std::string &scheduler) {
-            Row row = {threads_entry(*cases[0]), scheduler};
-            for (const std::string &baseline : field.baselines)
-                row.push_back(mean_entry(field.analysis, cases, scheduler, baseline));
-            return row;
-        });
+        for (const std::string &scheduler : field.schedulers)
+            if (baselines != Strings{scheduler})
+                table.add([&] {
+                    return Row{threads_entry(*cases[0]), scheduler} +
+                           mapped(baselines, [&](const std::string &baseline) {
+                               return mean_entry(field.analysis, cases, scheduler, baseline);
+                           });
+                });
     return table;
 }
 
@@ -208,9 +217,7 @@ unsigned implied_by_workload(const Results &cases) {
 
 std::optional<Chart> ratios_chart(const Field &field) {
     if (field.baselines.size() < 2) return std::nullopt;
-    const std::string baseline = ranges::contains(field.schedulers, default_scheduler)
-                                     ? default_scheduler
-                                     : field.baselines[0];
+    const std::string &baseline = main_baseline(field);
     Results cases =
         field.cases.size() > most_chart_rows ? at_most_threads(field.cases) : field.cases;
     cases.resize(std::min(cases.size(), most_chart_rows));

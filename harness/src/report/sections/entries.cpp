@@ -115,6 +115,9 @@ std::string doubt_words(Doubt doubt) {
     case Doubt::busy:
         return "No advice: the machine was busy, and other processes took CPUs from the samples. "
                "Stop them, or choose idle CPUs with taskset, and run again.";
+    case Doubt::unsteady:
+        return "No advice: the threads gained much in some rounds and nothing in others, as when a "
+               "virtual machine's CPUs share a core. Measure for longer, or on a steadier machine.";
     case Doubt::too_few_rounds:
         return std::format("No advice: it takes {} rounds to tell a difference from noise. Give "
                            "more --rounds or a larger --budget.",

@@ -32,7 +32,7 @@ std::string outcome_of(const Result &result);
 /// "a, b and c".
 std::string listed(const Strings &items);
 
-/// "48 threads", and for pinned threads what they reach: "192 threads (SMT)".
+/// "48 threads", and for pinned threads what they reach: "192 threads (with SMT)".
 std::string threads_words(const Run &run, const Result &result);
 /// Where along an axis of pinned threads a second socket and the SMT siblings begin.
 std::vector<Border> borders_of(const Run &run, const Result &like);

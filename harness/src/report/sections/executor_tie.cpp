@@ -108,30 +108,29 @@ std::string executor_words(const Analysis &analysis, const ExecutorFinding &find
     if (finding.widest.empty()) return "";
     if (const Doubt doubt = doubt_about(finding.cells); doubt != Doubt::none)
         return doubt_words(doubt);
-    std::map<double, Strings> ties;
+    // The sizes from which every kind of work that ties does so, and is not shown to lose.
+    double ties_from = 0, open_from = 0;
     Strings others;
-    for (const Ladder &ladder : finding.widest)
-        (ladder.tie ? ties[analysis.task_ns(*ladder.rungs[*ladder.tie])] : others)
-            .push_back(kind_of_work(ladder));
-    const std::string threads = counted(finding.widest[0].rungs[0]->key().threads, "thread");
-    if (ties.empty())
-        return std::format(
-            "On {}, an executor ({}) is not shown to tie with work stealing at any task size.",
-            threads, executor);
-    Strings sizes;
-    for (const auto &[task_ns, kinds] : ties)
-        sizes.push_back(stats::format_time(task_ns) +
-                        (ties.size() == 1 ? "" : " (" + join(kinds) + ")"));
-    // Otherwise a reader would take the executor to be slower on all smaller tasks.
-    double open_from = HUGE_VAL;
-    for (const Ladder &ladder : finding.widest)
-        for (std::size_t rung = ladder.tie.value_or(0);
-             rung-- > 0 && ladder.executor[rung].verdict == Verdict::inconclusive;)
-            open_from = std::min(open_from, analysis.task_ns(*ladder.rungs[rung]));
-    return std::format(
-        "On {}, an executor ({}) keeps up from tasks of {}{}{}.", threads, executor, listed(sizes),
-        open_from < ties.begin()->first ? ", perhaps from " + stats::format_time(open_from) : "",
-        others.empty() ? "" : "; not shown for " + listed(others));
+    for (const Ladder &ladder : finding.widest) {
+        if (!ladder.tie) {
+            others.push_back(kind_of_work(ladder));
+            continue;
+        }
+        std::size_t open = *ladder.tie;
+        while (open > 0 && ladder.executor[open - 1].verdict == Verdict::inconclusive) --open;
+        ties_from = std::max(ties_from, analysis.task_ns(*ladder.rungs[*ladder.tie]));
+        open_from = std::max(open_from, analysis.task_ns(*ladder.rungs[open]));
+    }
+    const std::string lead =
+        std::format("On {}, an executor ({})",
+                    counted(finding.widest[0].rungs[0]->key().threads, "thread"), executor);
+    if (others.size() == finding.widest.size())
+        return lead + " is not shown to tie with work stealing at any task size.";
+    // Without the second size, a reader would take the executor to be slower on all smaller tasks.
+    return std::format("{} keeps up from tasks of {}{}{}.", lead, stats::format_time(ties_from),
+                       open_from < ties_from ? ", perhaps from " + stats::format_time(open_from)
+                                             : "",
+                       others.empty() ? "" : "; not shown for " + listed(others));
 }
 
 Section executor_tie(const Analysis &analysis, const ExecutorFinding &finding) {

@@ -166,7 +166,7 @@ Section fork_counts(const Analysis &analysis) {
     const Results adaptive = filter(
         analysis.all(), [](const Result &result) { return result.key().scheduler == "adaptive"; });
     if (!adaptive.empty())
-        section.add(Depth::brief,
+        section.add(counted_cells.empty() ? Depth::full : Depth::brief,
                     "The adaptive scheduler turns most small forks into plain calls, and records a "
                     "task only while other workers could use one. Its times are not the cost of "
                     "recording a fork; steal's are.");
