@@ -14,6 +14,7 @@ struct Option {
     std::string value; ///< What the help calls its value; empty for a switch.
     std::string help;
     Count count = Count::optional;
+    std::string group = "Options"; ///< Its heading in the help; without one, it is not shown.
 };
 
 /// What the user typed, by option name.
@@ -35,6 +36,7 @@ struct Command {
     std::string summary;
     std::vector<Option> options;
     std::function<Exit(const Arguments &)> run;
+    Strings examples = {}; ///< What follows `forkwise NAME`.
 };
 
 /// The flags that choose cells, followed by `more`.

@@ -28,19 +28,22 @@ Exit call_compare(Arguments arguments) {
 } // namespace
 
 Command compare_command() {
-    return {"compare", "Find out whether one version (the head) is slower than another (the base)",
-            planning_options({
-                {"base", "BASE", "A git ref, a folder or a source file", Option::Count::required},
-                {"head", "HEAD", "The same; by default this build, and your files as they are"},
-                {"--experiment", "NAME|FILE.toml",
-                 "What to measure (compare, unless other flags name it)"},
-                {"--build", "COMMAND",
-                 "A shell command that builds your project, run in a checkout of each ref"},
-                {"--rounds", "N", "Samples of each cell before the suspects are confirmed (16)"},
-                {"--sample-ms", "MS", "The least time that a sample measures (20)"},
-                {"--budget", "SECONDS", "The time for measuring, builds aside (60)"},
-            }),
-            call_compare};
+    return {
+        "compare",
+        "Decide whether a change made things slower",
+        planning_options({
+            {"base", "BASE", "The old version: a git ref, folder or source file",
+             Option::Count::required},
+            {"head", "HEAD", "The new version (your files as they are)"},
+            {"--experiment", "NAME|FILE.toml", "The cells to compare, if no flag below names them"},
+            {"--build", "COMMAND", "Builds your project, in a checkout of each ref"},
+            {"--rounds", "N", "Samples of every cell; suspects get more (16)"},
+            {"--sample-ms", "MS", "The least time that a sample measures (20)"},
+            {"--budget", "SECONDS", "The time for measuring, builds aside (60)"},
+        }),
+        call_compare,
+        {"main --workload bench/blur.c --source src/image.c",
+         "main --build make --google-benchmark ./my_bench", "before.c after.c"}};
 }
 
 } // namespace forkwise

@@ -1,6 +1,7 @@
 // `forkwise list` and `forkwise machine`.
 #include "cli/command.hpp"
 #include "driver/runners.hpp"
+#include "results/schedulers.hpp"
 #include "support/text.hpp"
 
 #include <print>
@@ -27,9 +28,13 @@ void print_workload(const Workload &workload) {
 
 void print_scheduler(const std::string &name, Runners &runners) {
     const Runners::Server &server = runners.server(name);
-    std::println("  {:<19} {}", name,
-                 server.why_missing.empty() ? server.info.version
-                                            : "missing: " + server.why_missing);
+    std::string about =
+        server.why_missing.empty() ? server.info.version : "missing: " + server.why_missing;
+    if (name == serial_scheduler) about = "the best plain code, against which speed-up is measured";
+    if (name == serial_recursive_scheduler) about = "the task code, with every fork as a call";
+    for (const LibraryScheduler &own : library_schedulers())
+        if (own.name == name) about = own.summary;
+    std::println("  {:<19} {}", name, about);
 }
 
 Exit list(const Arguments &) {
@@ -51,7 +56,7 @@ Exit list(const Arguments &) {
 Exit show_machine(const Arguments &) {
     const Machine machine = Runners(Installation::own()).machine();
     for (const auto &[key, value] : machine.facts)
-        std::println("{:<20} {}", replaced(key, "_", " "), value);
+        if (!value.empty()) std::println("{:<20} {}", replaced(key, "_", " "), value);
     for (const std::string &warning : machine.warnings) std::println("Warning: {}", warning);
     return Exit::done;
 }
@@ -63,7 +68,7 @@ Command list_command() {
 }
 
 Command machine_command() {
-    return {"machine", "Show this machine's facts, and what could disturb a run", {}, show_machine};
+    return {"machine", "Describe this machine, and what could disturb it", {}, show_machine};
 }
 
 } // namespace forkwise

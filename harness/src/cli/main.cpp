@@ -22,11 +22,12 @@ bool is_flag(const std::string &word) {
 void declare(CLI::App &parser, const Option &option) {
     using Count = Option::Count;
     if (option.value.empty()) {
-        parser.add_flag(option.name)->description(option.help);
+        parser.add_flag(option.name)->description(option.help)->group(option.group);
         return;
     }
     CLI::Option *declared = parser.add_option(option.name)->description(option.help);
     declared->option_text(option.value);
+    if (is_flag(option.name)) declared->group(option.group);
     declared->required(option.count == Count::required || option.count == Count::at_least_one);
     if (option.count == Count::optional || option.count == Count::required)
         declared->multi_option_policy(CLI::MultiOptionPolicy::TakeLast);
@@ -34,6 +35,13 @@ void declare(CLI::App &parser, const Option &option) {
         declared->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
     else
         declared->expected(1, -1)->allow_extra_args();
+}
+
+std::string footer_of(const Command &command) {
+    std::string text = command.examples.empty() ? "" : "Examples:\n";
+    for (const std::string &words : command.examples)
+        text += std::format("  forkwise {} {}\n", command.name, words);
+    return text.empty() ? text : text + "\nDefaults are in brackets. `man forkwise` says more.";
 }
 
 /// The shell splits `--threads 1, 2` into words that belong together.
@@ -74,7 +82,7 @@ Exit dispatch(Strings words) {
     Strings names;
     for (const Command &command : commands) {
         CLI::App *subcommand = parser.add_subcommand(command.name, command.summary);
-        subcommand->allow_extras();
+        subcommand->allow_extras()->footer(footer_of(command));
         for (const Option &option : command.options) declare(*subcommand, option);
         names.push_back(command.name);
     }
@@ -88,7 +96,8 @@ Exit dispatch(Strings words) {
         parser.exit(help);
         return Exit::done;
     } catch (const CLI::ParseError &error) {
-        throw InputError(error.what());
+        const std::string subject = is_flag(words[0]) ? "" : words[0] + " ";
+        throw InputError(std::format("{}; see `forkwise {}--help`", error.what(), subject));
     }
 
     const CLI::App &chosen = *parser.get_subcommands().at(0);

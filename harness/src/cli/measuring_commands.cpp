@@ -10,6 +10,8 @@
 namespace forkwise {
 namespace {
 
+constexpr const char *programs = "Existing programs, in place of a workload";
+
 bool chooses_cells(const Arguments &arguments) {
     const Strings others = {"--resume", "--out", "--no-lock", "--budget", "--timeout"};
     return ranges::any_of(views::keys(arguments.given),
@@ -64,34 +66,37 @@ Exit call_profile(const Arguments &arguments) {
 } // namespace
 
 std::vector<Option> planning_options(const std::vector<Option> &more) {
-    using Count = Option::Count;
+    using enum Option::Count;
+    const char *cells = "What to measure (each combination of these is a cell)",
+               *build = "Building your workload";
     const std::vector<Option> options = {
-        {"--workload", "NAME|FILE.c", "Built-in workloads, or your own in C or C++", Count::any},
-        {"--command", "[NAME=]WORDS", "Any program, with {threads}, {size}, {threshold} or {PARAM}",
-         Count::any},
-        {"--google-benchmark", "EXECUTABLE",
-         "A Google Benchmark program, each of whose benchmarks is measured", Count::any},
-        {"--env", "NAME=VALUE", "A variable for the program, with placeholders too", Count::any},
-        {"--shell", "", "Have the shell read each --command"},
-        {"--expect", "TEXT", "What a command's output must contain"},
-        {"--expect-file", "FILE", "What a command's output must equal"},
-        {"--reported-time", "TEXT", "Take the time that a command prints, as in 'took {ms} ms'"},
-        {"--sizes", "LIST", "Input sizes, such as 10000,1e6", Count::any},
-        {"--thresholds", "LIST", "Sizes at which a task stops splitting, such as 2..64k:x4",
-         Count::any},
-        {"--schedulers", "LIST", "Such as serial,steal,tbb; `forkwise list` has all", Count::any},
-        {"--threads", "LIST", "Thread counts, such as 1,2 or 1..cores:x2", Count::any},
-        {"--pin", "LIST", "Where threads run: compact, spread or none (compact)", Count::any},
-        {"--param", "NAME=LIST", "Values for a parameter, such as input=random,sorted", Count::any},
-        {"--source", "FILE", "A further source file of your workload", Count::any},
-        {"--cflags", "FLAGS", "Compiler flags for your workload", Count::any},
-        {"--libs", "FLAGS", "Linker flags for your workload, such as -lz", Count::any},
         {"--timeout", "SECONDS", "Kill a sample after this long (60)"},
-        {"--seed", "N", "Fix the order of the samples and the workloads' inputs"},
-        {"--out", "DIR", "A new or empty folder for the results (results/DATE-NAME)"},
+        {"--seed", "N", "Fix the inputs and the order of the samples"},
+        {"--out", "DIR", "A new or empty folder (results/DATE-NAME)"},
         {"--no-lock", "", "Do not wait for other runs on the same CPUs"},
+        {"--workload", "NAME|FILE.c", "Built-in workloads, or your own in C or C++", any, cells},
+        {"--sizes", "LIST", "Input sizes, such as 10000,1e6", any, cells},
+        {"--thresholds", "LIST", "Sizes at which tasks stop splitting: 2..64k:x4", any, cells},
+        {"--schedulers", "LIST", "Such as serial,steal,tbb; see `forkwise list`", any, cells},
+        {"--threads", "LIST", "Thread counts, such as 1,2 or 1..cores:x2", any, cells},
+        {"--pin", "LIST", "Threads' CPUs: compact, spread or none (compact)", any, cells},
+        {"--param", "NAME=LIST", "A parameter's values, such as input=random,sorted", any, cells},
+        {"--source", "FILE", "A further source file", any, build},
+        {"--cflags", "FLAGS", "Compiler flags", any, build},
+        {"--libs", "FLAGS", "Linker flags, such as -lz", any, build},
+        {"--command", "[NAME=]WORDS", "Any command; {threads}, {size} etc. are filled in", any,
+         programs},
+        {"--google-benchmark", "EXECUTABLE", "Each benchmark of a Google Benchmark suite", any,
+         programs},
+        {"--env", "NAME=VALUE", "A variable for the program; may hold {threads} too", any,
+         programs},
+        {"--shell", "", "Have the shell read each --command", optional, programs},
+        {"--expect", "TEXT", "What a command's output must contain", optional, programs},
+        {"--expect-file", "FILE", "What a command's output must equal", optional, programs},
+        {"--reported-time", "TEXT", "Take the time that it prints, as in 'took {ms} ms'", optional,
+         programs},
     };
-    return options + more;
+    return more + options;
 }
 
 Settings settings_from(const Arguments &arguments, Settings defaults, const std::string &fallback) {
@@ -107,37 +112,49 @@ Settings settings_from(const Arguments &arguments, Settings defaults, const std:
 }
 
 Command run_command() {
-    return {
-        "run", "Measure an experiment and write its report",
-        planning_options({
-            {"experiment", "NAME|FILE", "The experiment, or a workload in C or C++ (bench)"},
-            {"--sweep", "LIST", "Only these sweeps of the experiment", Option::Count::any},
-            {"--rounds", "N", "Samples for each cell, which is one combination of settings (10)"},
-            {"--confirm-rounds", "N", "Further samples of the cells that the findings rest on (0)"},
-            {"--sample-ms", "MS", "The least time that a sample measures (20)"},
-            {"--budget", "SECONDS", "Take fewer rounds if all would last longer than this"},
-            {"--peer", "NAME=EXECUTABLE[:SCHEDULER]",
-             "Add a scheduler that a runner of your own serves", Option::Count::any},
-            {"--shard", "I/N", "Split the plan into N parts and run the I-th, such as 2/8"},
-            {"--resume", "", "Continue the run in a folder: --resume DIR"},
-            {"--dry-run", "", "Show the plan and its time, and measure nothing"},
-        }),
-        call_run};
+    return {"run",
+            "Measure an experiment and write its report",
+            planning_options({
+                {"experiment", "NAME|FILE", "An experiment, or a C or C++ workload (bench)"},
+                {"--sweep", "LIST", "Only these sweeps of the experiment", Option::Count::any},
+                {"--rounds", "N", "Samples, or timings, of each cell (10)"},
+                {"--confirm-rounds", "N", "More of them where the conclusions need it (0)"},
+                {"--sample-ms", "MS", "The least time that a sample measures (20)"},
+                {"--budget", "SECONDS", "Take fewer rounds if all would last longer"},
+                {"--peer", "NAME=EXECUTABLE[:SCHEDULER]",
+                 "Add a scheduler from another build or runtime", Option::Count::any},
+                {"--shard", "I/N", "Run the I-th of N parts of the plan, such as 2/8"},
+                {"--resume", "", "Continue the run in a folder: --resume DIR"},
+                {"--dry-run", "", "Show the plan and its time, and measure nothing"},
+            }),
+            call_run,
+            {"--workload sum --sizes 1e4,1e6 --thresholds 2..16k:x4",
+             "mine.c --schedulers steal,tbb,libgomp",
+             "--command 'xz -k -c -T{threads} data' --threads 1..cores"}};
 }
 
 Command tune_command() {
-    return {"tune", "Find the scheduler, threads and threshold for one workload",
+    return {"tune",
+            "Find the best scheduler, threads and threshold",
             planning_options({{"job", "NAME|FILE.c", "The same as --workload"},
                               {"--budget", "SECONDS", "The time for the search (60)"},
                               {"--sample-ms", "MS", "The least time that a sample measures (20)"}}),
-            call_tune};
+            call_tune,
+            {"quicksort --sizes 1e6", "mine.c --threads 1..8 --budget 5min"}};
 }
 
 Command profile_command() {
-    return {"profile", "Show why a workload scales as it does: work, span, workers and a timeline",
-            planning_options({{"job", "NAME|FILE.c", "The same as --workload"},
-                              {"--rounds", "N", "Timed samples for each cell (6)"}}),
-            call_profile};
+    std::vector<Option> options =
+        planning_options({{"job", "NAME|FILE.c", "The same as --workload"},
+                          {"--rounds", "N", "Timed samples for each cell (6)"}});
+    // Hidden, but still parsed, so that whoever gives one is told why it does not apply.
+    for (Option &option : options)
+        if (option.group == programs) option.group.clear();
+    return {"profile",
+            "Show why a workload scales as it does",
+            options,
+            call_profile,
+            {"mine.c --threads 8"}};
 }
 
 } // namespace forkwise

@@ -28,7 +28,7 @@ Exit make_report(const Arguments &arguments) {
     const Strings asked =
         arguments.has("--export") ? split(join(arguments.all("--export")), ',') : Strings();
     const Strings formats = choose_each(asked, "format", report::export_formats());
-    const std::vector<fs::path> inputs(std::from_range, arguments.all("folders"));
+    const std::vector<fs::path> inputs(std::from_range, arguments.all("folder"));
     const std::vector<Run> runs = load_runs(inputs);
     const fs::path folder = output_folder(arguments, inputs);
 
@@ -43,12 +43,11 @@ Exit make_report(const Arguments &arguments) {
 
 Command report_command() {
     return {"report",
-            "Rebuild the report of a run, merge shards, chart a trend, or show runs side by side",
-            {{"folders", "DIR", "Folders that hold run.json and samples.csv",
+            "Report on stored runs: one, its shards, or a trend",
+            {{"folder", "DIR", "Folders that hold run.json and samples.csv",
               Option::Count::at_least_one},
-             {"--out", "DIR",
-              "Where to write; by default the run's own folder, or a new one for several"},
-             {"--export", "FORMAT", "Also write any of: " + join(report::export_formats()),
+             {"--out", "DIR", "Where to write (the run's folder, or a new one)"},
+             {"--export", "FORMAT", "Also write: " + join(report::export_formats()),
               Option::Count::any}},
             make_report};
 }
