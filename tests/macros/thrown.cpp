@@ -34,6 +34,7 @@ fw_pool *start_pool() {
 }
 
 // It throws in the leaf that runs last, by when the adaptive scheduler makes plain calls.
+// NOLINTNEXTLINE(bugprone-exception-escape)
 FW_VOID_TASK(tree, (int, depth), (bool, throws)) {
     if (depth == 0 && throws) thrower<void>();
     if (depth == 0) return;
