@@ -6,15 +6,15 @@ enum { COUNT = 4096, SIDE = 64, NEEDLE = 100 };
 static uint64_t values[COUNT];
 static fw_stop stop;
 
-static void add(void *unused, size_t begin, size_t end, void *total) {
+static void add(void *, size_t begin, size_t end, void *total) {
     for (size_t i = begin; i < end; i++) *(uint64_t *)total += 1;
 }
 
-static void combine(void *unused, void *left, const void *right) {
+static void combine(void *, void *left, const void *right) {
     *(uint64_t *)left += *(const uint64_t *)right;
 }
 
-static void number(void *unused, size_t begin, size_t end, void *total) {
+static void number(void *, size_t begin, size_t end, void *total) {
     for (size_t i = begin; i < end; i++) values[i] = (*(uint64_t *)total)++;
 }
 
@@ -44,7 +44,7 @@ static bool tiles_with_scratch(fw_pool *pool) {
     return total == COUNT;
 }
 
-static int descending(void *unused, const void *left, const void *right) {
+static int descending(void *, const void *left, const void *right) {
     return *(const uint64_t *)left > *(const uint64_t *)right ? -1 : 1;
 }
 

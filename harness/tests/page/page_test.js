@@ -61,7 +61,11 @@ function checkPage(name, screen, scheme) {
         const { left, top, width } = one.getBoundingClientRect();
         return one.contains(document.elementFromPoint(left + Math.min(width / 2, 20), top + 8));
     });
-    const point = (x, y) => (screen === "phone" ? page.touchscreen.tap(x, y) : page.mouse.move(x, y));
+    const point = async (x, y) => {
+        if (screen === "phone") return page.touchscreen.tap(x, y);
+        await page.mouse.move(0, 0); // A pointer that is there already would send no event.
+        return page.mouse.move(x, y);
+    };
 
     before(async () => {
         browser = await launch(name, scheme);
