@@ -120,10 +120,26 @@ static inline bool admit_locally(fw_pool *pool, fw_job job) {
     return true;
 }
 
+/* The same for an outside thread with room in an injector that has no bound. */
+static inline bool admit_from_outside(fw_pool *pool, fw_job job) {
+    if (!pool->queues->injectors || pool->is_bounded || fw_seat_in(pool)) return false;
+    fw_counters *counters = fw_counters_enter(pool);
+    fw_deque *injector = &pool->queues->injectors[counters->injector];
+    bool admits = fw_load(&pool->phase, FW_RELAXED) == FW_RUNNING && fw_deque_has_room(injector, 1);
+    if (FW_LIKELY(admits)) {
+        fw_count(&counters->opened, 1);
+        fw_deque_push(injector, &job, 1);
+        fw_notify(pool);
+    }
+    fw_counters_leave(counters);
+    return admits;
+}
+
 __attribute__((noinline)) static fw_status admit_checked(fw_pool *pool, fw_job job, int priority) {
     size_t one = 1;
     fw_status status = fw_check(pool);
-    return status == FW_OK ? admit(pool, &job, &one, priority) : status;
+    if (status != FW_OK || admit_from_outside(pool, job)) return status;
+    return admit(pool, &job, &one, priority);
 }
 
 static inline fw_status admit_one(fw_pool *pool, fw_job job, int priority) {

@@ -6,7 +6,7 @@
 #include "pool/sleep.h"
 
 static inline fw_sender fw_sender_at(const fw_counters *counters, int priority) {
-    return (fw_sender){counters->worker, counters->injector, priority};
+    return (fw_sender){counters->worker, priority, counters->injector};
 }
 
 /* On central an idle worker takes a job directly, so that it does not count against the capacity.

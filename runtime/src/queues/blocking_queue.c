@@ -179,17 +179,23 @@ static inline void note_departure(section *locked) {
 
 typedef enum passage { PASSED, MUST_WAIT, NEEDS_BOTH_LOCKS } passage;
 
+typedef enum patience { TRIES, LINGERS, WAITS } patience;
+
+static patience patience_for(fw_duration timeout) {
+    return timeout > 0 ? WAITS : TRIES;
+}
+
 /* On PASSED the caller has the lock, and must copy its item and call end_passage. */
 static inline passage begin_passage(fw_queue *queue, fw_ring_end *end, fw_ring_end *other,
-                                    bool may_wait) {
+                                    patience how) {
     if (!queue->has_ends) return NEEDS_BOTH_LOCKS;
     fw_lock_acquire(&end->lock);
     if (FW_LIKELY(fw_ring_end_leeway(end, other) > 0)) return PASSED;
-    if (may_wait && end->has_to_wait) {
+    if (how != TRIES && end->has_to_wait) {
         fw_ring_end_linger(end, other);
         if (fw_ring_end_leeway(end, other) > 0) return PASSED;
     }
-    passage found = end->has_to_wait && !may_wait ? MUST_WAIT : NEEDS_BOTH_LOCKS;
+    passage found = end->has_to_wait && how != WAITS ? MUST_WAIT : NEEDS_BOTH_LOCKS;
     fw_lock_release(&end->lock);
     return found;
 }
@@ -208,16 +214,16 @@ static inline void end_passage(fw_queue *queue, fw_ring_end *end, bool is_for_po
     fw_lock_release(&end->lock);
 }
 
-static inline passage pass_in(fw_queue *queue, const void *item, bool may_wait, bool is_for_pool) {
-    passage found = begin_passage(queue, &queue->back, &queue->front, may_wait);
+static inline passage pass_in(fw_queue *queue, const void *item, patience how, bool is_for_pool) {
+    passage found = begin_passage(queue, &queue->back, &queue->front, how);
     if (found != PASSED) return found;
     copy_item(queue, slot_at(queue, &queue->back), item);
     end_passage(queue, &queue->back, is_for_pool);
     return PASSED;
 }
 
-static inline passage pass_out(fw_queue *queue, void *item, bool may_wait) {
-    passage found = begin_passage(queue, &queue->front, &queue->back, may_wait);
+static inline passage pass_out(fw_queue *queue, void *item, patience how) {
+    passage found = begin_passage(queue, &queue->front, &queue->back, how);
     if (found != PASSED) return found;
     copy_item(queue, item, slot_at(queue, &queue->front));
     end_passage(queue, &queue->front, false);
@@ -242,7 +248,7 @@ static fw_status send(fw_queue *queue, const void *item, int64_t key, bool may_s
                       fw_duration timeout) {
     fw_status status = check(queue, item);
     if (status != FW_OK) return status;
-    passage found = pass_in(queue, item, timeout > 0, false);
+    passage found = pass_in(queue, item, patience_for(timeout), false);
     if (found != NEEDS_BOTH_LOCKS) return found == PASSED ? FW_OK : FW_TIMED_OUT;
     section locked = enter(queue);
     status = try_send(&locked, item, key, may_store);
@@ -288,7 +294,7 @@ fw_status fw_queue_transfer(fw_queue *queue, const void *item, fw_duration timeo
 }
 
 fw_status fw_queue_offer(fw_queue *queue, const void *item, int priority) {
-    passage found = pass_in(queue, item, false, true);
+    passage found = pass_in(queue, item, TRIES, true);
     if (found != NEEDS_BOTH_LOCKS) return found == PASSED ? FW_OK : FW_REJECTED;
     section locked = enter(queue);
     fw_status status = try_send(&locked, item, priority_key(priority), true);
@@ -346,7 +352,7 @@ fw_status fw_queue_take(fw_queue *queue, void *item, fw_duration timeout) {
     fw_status status = check(queue, item);
     if (status != FW_OK) return status;
     if (queue->kind == FW_DELAY_QUEUE) return take_when_due(queue, item, fw_deadline(timeout));
-    passage found = pass_out(queue, item, timeout > 0);
+    passage found = pass_out(queue, item, patience_for(timeout));
     if (found != NEEDS_BOTH_LOCKS) return found == PASSED ? FW_OK : FW_TIMED_OUT;
     section locked = enter(queue);
     status = try_take(&locked, item) ? FW_OK : queue->is_closed ? FW_CLOSED : FW_TIMED_OUT;
@@ -357,13 +363,21 @@ fw_status fw_queue_take(fw_queue *queue, void *item, fw_duration timeout) {
     return status;
 }
 
-bool fw_queue_poll(fw_queue *queue, void *item) {
-    passage found = pass_out(queue, item, false);
+static inline bool poll(fw_queue *queue, void *item, patience how) {
+    passage found = pass_out(queue, item, how);
     if (found != NEEDS_BOTH_LOCKS) return found == PASSED;
     section locked = enter(queue);
     bool is_taken = try_take(&locked, item);
     leave(&locked);
     return is_taken;
+}
+
+bool fw_queue_poll(fw_queue *queue, void *item) {
+    return poll(queue, item, TRIES);
+}
+
+bool fw_queue_poll_again(fw_queue *queue, void *item) {
+    return (queue->has_ends || fw_queue_size(queue) > 0) && poll(queue, item, LINGERS);
 }
 
 size_t fw_queue_drain(fw_queue *queue, void *items, size_t most) {

@@ -11,6 +11,9 @@ fw_status fw_queue_offer(fw_queue *queue, const void *item, int priority);
 
 bool fw_queue_poll(fw_queue *queue, void *item);
 
+/* The same for a taker that has just had an item. It may pause briefly for a stream of them. */
+bool fw_queue_poll_again(fw_queue *queue, void *item);
+
 /* Removes one item with the same bytes, in constant time on average wherever it lies. */
 bool fw_queue_remove(fw_queue *queue, const void *item);
 

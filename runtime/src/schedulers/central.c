@@ -187,11 +187,14 @@ static size_t size(fw_queues *queues) {
     return fw_queue_size(jobs_of(queues));
 }
 
+/* A worker that searches reads the size, so as to leave the lock alone. One in a run of jobs does
+ * not, since each reading would cost the producer a cache miss. */
 static fw_job take(fw_queues *queues, fw_worker_queues *worker, bool outside_first) {
-    (void)worker;
     (void)outside_first;
     fw_job job;
-    return size(queues) > 0 && evict(queues, &job) ? job : FW_NO_JOB;
+    worker->has_taken = worker->has_taken ? fw_queue_poll_again(jobs_of(queues), &job)
+                                          : size(queues) > 0 && evict(queues, &job);
+    return worker->has_taken ? job : FW_NO_JOB;
 }
 
 static bool remove_job(fw_queues *queues, fw_worker_queues *worker, fw_job job) {

@@ -53,6 +53,7 @@ struct fw_worker_queues {
         size_t head, size; /* of `local`, at the last look */
         unsigned turns_left, patience;
     } aging;
+    bool has_taken;        /* on central: its last take found a job */
     bool took_batch;       /* jobs were briefly in no queue, so a sleeper may have missed them */
     fw_duration back_off;  /* after the last race for jobs that it lost */
     fw_cooldown gathering; /* a stream of tiny outside jobs is left to pile up a little */
@@ -111,8 +112,8 @@ typedef struct fw_fork_calls {
 /* Who submits: a worker, or an outside thread that holds `injector` to itself. */
 typedef struct fw_sender {
     fw_worker_queues *worker;
+    int priority; /* first: as a register's upper half, gcc reloads it wider than it stored it */
     unsigned injector;
-    int priority;
 } fw_sender;
 
 /* A worker's next job, or FW_NO_JOB. With `outside_first` it prefers what others have submitted. */

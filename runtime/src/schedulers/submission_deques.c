@@ -7,7 +7,7 @@
 /* In turns at outside work. */
 enum { MOST_PATIENCE = 1024 };
 
-/* Each look at an injector costs its producer a cache miss. So after emptying one of several jobs,
+/* Each look at an injector costs its producer a cache miss. So after taking a few jobs from one,
  * a worker leaves the injectors alone for this long, which only the tiniest tasks ever notice. */
 #define GATHER_TIME (3 * FW_MICROSECOND)
 
@@ -100,8 +100,7 @@ __attribute__((noinline)) static fw_job take_from_injectors(stealing *self,
         fw_deque *injector = &self->injectors[worker->next_injector];
         size_t size = fw_deque_size(injector), most = fair_share(worker, size);
         size_t count = size > 0 ? take_batch(worker, injector, most, &job) : 0;
-        if (count > 1 && count == size && count < worker->batch)
-            fw_cooldown_start(&worker->gathering, GATHER_TIME);
+        if (count > 1 && count < worker->batch) fw_cooldown_start(&worker->gathering, GATHER_TIME);
         if (count > 0) break;
     }
     return job;
