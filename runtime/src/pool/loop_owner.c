@@ -255,17 +255,29 @@ static void note_toll(fw_seat *seat, fw_duration toll) {
     seat->loop_toll += ((toll < MOST_TOLL ? toll : MOST_TOLL) - seat->loop_toll) / 8;
 }
 
+static fw_status run_whole(fw_loop_job *job) {
+    void *local = NULL;
+    fw_loop_body_call(&job->body, job->begin, job->end, &local);
+    job->work = FW_UNKNOWN_WORK;
+    return FW_OK;
+}
+
+/* Then a tiny loop is most likely an inner one, and nobody could help if the guess were wrong. One
+ * thread may sleep, since the outer loop's caller may have its seat. */
+static bool are_all_in_a_loop(fw_pool *pool) {
+    fw_workshare *latest = fw_load(&pool->latest_loop, FW_ACQUIRE);
+    if (!latest || fw_workshare_state(latest) < FW_LOOP_OFFERED) return false;
+    uint32_t idle = fw_load(&pool->idle, FW_RELAXED);
+    return idle == 0 || idle == FW_ONE_WAKEABLE;
+}
+
 fw_status fw_loop_job_run(fw_loop_job *job) {
     fw_seat *seat = fw_this_thread.seat;
     unsigned threads = seat ? (unsigned)fw_load(&seat->pool->threads.core, FW_RELAXED) : 1;
     if (!seat && job->is_stoppable) return FW_NO_MEMORY;
-    if ((threads == 1 && !job->is_stoppable) || job->end - job->begin == 1) {
-        void *local = NULL;
-        fw_loop_body_call(&job->body, job->begin, job->end, &local);
-        job->work = FW_UNKNOWN_WORK;
-        return FW_OK;
-    }
+    if ((threads == 1 && !job->is_stoppable) || job->end - job->begin == 1) return run_whole(job);
     loop_plan plan = plan_for(seat, job, threads);
+    if (!plan.started && are_all_in_a_loop(seat->pool)) return run_whole(job);
     fw_workshare *loop = fw_workshare_obtain(seat, threads, plan.state == FW_LOOP_HIDDEN);
     if (!loop) return FW_NO_MEMORY;
     describe(loop, job, &plan);
