@@ -15,7 +15,6 @@ namespace fw {
 /// An exception from `less` ends the sort early, and is rethrown once no thread is sorting. The
 /// range then has all its elements in some order, as it has if `less` is inconsistent.
 template <class Iterator, class Less = std::less<>>
-// NOLINTNEXTLINE(performance-unnecessary-value-param): as std::sort takes them
 void sort(fw_pool *pool, Iterator first, Iterator last, Less less = {}) {
     const auto count = last - first;
     if (count < 0) throw error(FW_BAD_RANGE);

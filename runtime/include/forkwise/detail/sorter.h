@@ -59,8 +59,6 @@ typedef struct fw_elements {
 } fw_elements;
 #endif
 
-/* NOLINTBEGIN(performance-unnecessary-value-param): no store to an element can change a copy */
-
 enum { FW_LARGEST_LIGHT_ELEMENT = 16 }; /* in bytes */
 
 /* A swap_if for `size` bytes. A mask, because compilers turn a choice back into a branch. */
@@ -250,7 +248,5 @@ FW_FOR_ANY_ELEMENTS_ void fw_elements_sort_short(fw_elements all, size_t begin, 
     else
         fw_sort_by_offsets(all, begin, count);
 }
-
-/* NOLINTEND(performance-unnecessary-value-param) */
 
 #endif

@@ -35,11 +35,9 @@ FW_ALWAYS_INLINE bool is_less(std::less<> &, std::pair<First, Second> &left,
 /// The C++ form of fw_elements.
 template <class Iterator, class Less>
 struct elements {
-    // NOLINTBEGIN(readability-redundant-typename): C++17 needs it
     using value = typename std::iterator_traits<Iterator>::value_type;
     using reference = typename std::iterator_traits<Iterator>::reference;
     using difference = typename std::iterator_traits<Iterator>::difference_type;
-    // NOLINTEND(readability-redundant-typename)
 
     static constexpr bool is_addressable = std::is_same_v<reference, value &>;
     static constexpr bool is_light =
