@@ -34,7 +34,7 @@ double time_to_a_verdict(const Sweep &sweep) {
         for (int round = 2; round <= needed; ++round)
             if (!cell.has(Phase::screen, round) && !cell.samples.empty() &&
                 cell.samples[0].status == Status::ok)
-                seconds += cell.samples[0].elapsed_s;
+                seconds += cell.samples[0].elapsed_s / (1 + cell.samples[0].retakes);
     return seconds;
 }
 

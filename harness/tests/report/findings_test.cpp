@@ -57,6 +57,16 @@ TEST(ExecutorFinding, TheHeadlineIsTheTaskSizeThatTies) {
                 HasSubstr("no tie is shown, and it is slower at 1.00 ms"));
 }
 
+TEST(ExecutorFinding, TooFewRoundsOfLargeTasksAreNoLoss) {
+    auto run = empty_run(2);
+    Sweep &sweep = add_sweep(run, "executor", ladder);
+    screen(sweep, executor_costing(1e6));
+    EXPECT_THAT(summary_of(run), HasSubstr("slower with tasks of 1.00 ms, the largest tried."));
+    for (Cell &cell : sweep.cells)
+        if (cell.key.threshold > 1000) cell.samples.resize(1);
+    EXPECT_THAT(summary_of(run), HasSubstr("tasks of 1.00 µs; larger ones are inconclusive."));
+}
+
 TEST(ExecutorFinding, FreshRoundsOverruleALuckyScreening) {
     EXPECT_THAT(executor_report(executor_costing(300), executor_costing(3000)),
                 HasSubstr("ties from tasks of 100 µs."));

@@ -69,6 +69,21 @@ std::string ladder_words(const Analysis &analysis, const Ladder &ladder) {
     return text;
 }
 
+/// For ladders without a tie. That need be no loss: a short budget leaves large tasks undecided.
+std::string loss_words(const Analysis &analysis, const std::vector<Ladder> &ladders) {
+    double loses_at = 0, largest = 0;
+    for (const Ladder &ladder : ladders)
+        for (const auto &[rung, ratio] : views::zip(ladder.rungs, ladder.executor)) {
+            const double task_ns = analysis.task_ns(*rung);
+            largest = std::max(largest, task_ns);
+            if (ratio.verdict == Verdict::slower) loses_at = std::max(loses_at, task_ns);
+        }
+    if (loses_at == 0) return " is inconclusive against work stealing.";
+    return std::format(" can be slower with tasks of {}{}.", stats::format_time(loses_at),
+                       loses_at == largest ? ", the largest tried"
+                                           : "; larger ones are inconclusive");
+}
+
 Table ladder_table(const Analysis &analysis, const Ladder &ladder) {
     Table table{Axes(analysis, ladder.rungs, ladder_axes).caption("Times by the work in one task"),
                 {"Task", "Size", executor, stealing, async_mode,
@@ -124,8 +139,7 @@ std::string executor_words(const Analysis &analysis, const ExecutorFinding &find
     const std::string lead =
         std::format("On {}, an executor ({})",
                     counted(finding.widest[0].rungs[0]->key().threads, "thread"), executor);
-    if (others.size() == finding.widest.size())
-        return lead + " is not shown to tie with work stealing at any task size.";
+    if (others.size() == finding.widest.size()) return lead + loss_words(analysis, finding.widest);
     // Without the second size, a reader would take the executor to be slower on all smaller tasks.
     return std::format("{} keeps up from tasks of {}{}{}.", lead, stats::format_time(ties_from),
                        open_from < ties_from ? ", perhaps from " + stats::format_time(open_from)
