@@ -25,7 +25,9 @@ Strings for_language(bool is_cpp, Strings flags) {
     std::erase_if(flags, [&](const std::string &flag) {
         return flag.starts_with("-std=") && flag.contains("++") != is_cpp;
     });
-    return (is_cpp ? Strings{"-std=gnu++23"} : Strings{}) + flags;
+    if (!is_cpp) return flags;
+    std::erase(flags, "-D_GNU_SOURCE="); // C++ has it already, and clang warns of a second.
+    return Strings{"-std=gnu++23"} + flags;
 }
 
 Strings files_of(const ModuleSource &source) {
