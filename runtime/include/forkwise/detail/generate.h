@@ -38,13 +38,16 @@
 #define FW_ARGS_OF_(name, record) ((const name##_fw_args *)(const void *)(record)->payload)
 #define FW_RESULT_OF_(name, record) (((name##_fw_box *)(void *)(record)->payload)->value)
 
-/* A call to one of the task's copies. The choice is made at compile time. */
+/* A call to one of the task's copies. The choice is made at compile time. Under gcc there is no
+ * next level, but a call that is direct from the start keeps it from splitting off a wide task's
+ * test for a leaf, which makes the plain copy up to twice as slow. */
 #define FW_CALL_COPY_(name, copy, ...)                                                      \
     FW_IF_UNROLLED_(                                                                        \
         (fw_frame_->next_level && fw_frame_->task == name##_fw_thunk                        \
              ? ((name##copy##_level *)fw_frame_->next_level)(__VA_ARGS__, fw_frame_->forks) \
              : name##copy(__VA_ARGS__)),                                                    \
-        name##copy(__VA_ARGS__))
+        (fw_frame_->next_level ? (__typeof__(&name##copy))fw_frame_->next_level             \
+                               : name##copy)(__VA_ARGS__))
 
 #define FW_TYPES_(KIND, type, name, ...)                                                      \
     FW_RESULT_TYPES_##KIND(type, name) typedef struct __attribute__((may_alias)) {            \
