@@ -236,8 +236,9 @@ SCHEDULER_TEST(an_owner_that_waits_helps_with_a_helpers_loop) {
 }
 
 static void descend(void *depth_left, size_t begin, size_t) {
+    if (begin > 0) return;
     int deeper = *(int *)depth_left - 1;
-    if (begin > 0 || deeper == 0) return;
+    if (deeper == 0) return;
     CHECK_OK(fw_for(fw_current_pool(), 0, 2, FW_AUTO_GRAIN, descend, &deeper));
     *(int *)depth_left = deeper;
 }

@@ -40,11 +40,12 @@ FW_API fw_status fw_future_get(fw_future *future, void **value, fw_duration time
 
 /* fw_status FW_GET(future, &result, name, timeout) is fw_future_get for a future from FW_SUBMIT. It
  * writes the optional result if the task has run, even if it was cancelled meanwhile. FW_WRONG_TYPE
- * if the future is another task's. */
-#define FW_GET(future, result, name, timeout)                                          \
-    FW_STRICTLY_(fw_record fw_root_; fw_status fw_status_ = fw_future_get_record(      \
-                                         future, &fw_root_, name##_fw_thunk, timeout); \
-                 if (fw_root_.task) name##_fw_unpack(result, &fw_root_); fw_status_)
+ * if the future is another task's. FW_OK is tested so that compilers see the result being set. */
+#define FW_GET(future, result, name, timeout)                                                     \
+    FW_STRICTLY_(                                                                                 \
+        fw_record fw_root_;                                                                       \
+        fw_status fw_status_ = fw_future_get_record(future, &fw_root_, name##_fw_thunk, timeout); \
+        if (fw_status_ == FW_OK || fw_root_.task) name##_fw_unpack(result, &fw_root_); fw_status_)
 
 /* Whether the future has settled. Never waits, and does not observe a failure. */
 FW_API bool fw_future_poll(fw_future *future);
