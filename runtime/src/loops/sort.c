@@ -3,6 +3,7 @@
 #include <forkwise/detail/sorter.h>
 
 #include "base/callback.h"
+#include "base/minmax.h"
 #include "base/stopwatch.h"
 #include "pool/service.h"
 
@@ -42,14 +43,6 @@ typedef struct part {
     bool has_floor; /* the element before it is in its place, and so no greater than any in it */
     bool looks_in_order;
 } part;
-
-static size_t smaller(size_t a, size_t b) {
-    return a < b ? a : b;
-}
-
-static size_t larger(size_t a, size_t b) {
-    return a > b ? a : b;
-}
 
 static unsigned levels_of(size_t count) {
     return 64 - (unsigned)__builtin_clzll(count | 1);
@@ -109,7 +102,7 @@ static void reverse(const sort *self, size_t begin, size_t end) {
 static void seek_descent(void *a_pass, size_t from, size_t to) {
     pass *self = a_pass;
     for (; from < to && !fw_load(&self->has_descent, FW_RELAXED); from += SMALLEST_PIECE) {
-        size_t end = self->begin + smaller(to, from + SMALLEST_PIECE) + 1;
+        size_t end = self->begin + fw_min(to, from + SMALLEST_PIECE) + 1;
         bool is_sorted;
         FW_CALLBACK(is_sorted =
                         self->sort->sorter.is_sorted(self->sort->range, self->begin + from, end));
@@ -147,7 +140,7 @@ typedef struct span {
 
 static span piece_at(const pieces *self, size_t piece) {
     size_t begin = self->begin + piece * self->length;
-    return (span){begin, begin + smaller(self->length, self->end - begin)};
+    return (span){begin, begin + fw_min(self->length, self->end - begin)};
 }
 
 static void partition_pieces(void *the_pieces, size_t from, size_t to) {
@@ -162,8 +155,8 @@ static void partition_pieces(void *the_pieces, size_t from, size_t to) {
 static span strays_of(const pieces *self, size_t piece, bool lie_before) {
     span all = piece_at(self, piece);
     size_t own = self->boundaries[piece];
-    return lie_before ? (span){own, larger(own, smaller(all.end, self->boundary))}
-                      : (span){smaller(own, larger(all.begin, self->boundary)), own};
+    return lie_before ? (span){own, fw_max(own, fw_min(all.end, self->boundary))}
+                      : (span){fw_min(own, fw_max(all.begin, self->boundary)), own};
 }
 
 /* Walks over the strays of one side. */
@@ -188,8 +181,8 @@ static void swap_strays(void *the_pieces, size_t from, size_t to) {
     for (size_t step = from; from < to; from += step) {
         skip(self, &before, step);
         skip(self, &after, step);
-        step = smaller(to - from, smaller(before.rest.end - before.rest.begin,
-                                          after.rest.end - after.rest.begin));
+        step = fw_min(to - from, fw_min(before.rest.end - before.rest.begin,
+                                        after.rest.end - after.rest.begin));
         FW_CALLBACK(self->sort->sorter.swap_many(self->sort->range, before.rest.begin,
                                                  after.rest.begin, step, false));
     }
@@ -208,15 +201,15 @@ __attribute__((noinline)) static size_t partition_in_pieces(const sort *self, si
         span some = strays_of(&all, piece, true);
         strays += some.end - some.begin;
     }
-    share_pass(self, strays, larger(strays / count, SMALLEST_PIECE), swap_strays, &all);
+    share_pass(self, strays, fw_max(strays / count, SMALLEST_PIECE), swap_strays, &all);
     return all.boundary;
 }
 
 static size_t partition(const sort *self, size_t begin, size_t end, const fw_pivot *pivot) {
-    size_t most = smaller((end - begin) / SMALLEST_PIECE, MOST_PIECES);
+    size_t most = fw_min((end - begin) / SMALLEST_PIECE, MOST_PIECES);
     size_t threads = most > 1 ? threads_for(self, end - begin) : 1;
     if (threads == 1) return partition_alone(self, begin, end, pivot);
-    return partition_in_pieces(self, begin, end, pivot, smaller(most, threads * PIECES_PER_THREAD));
+    return partition_in_pieces(self, begin, end, pivot, fw_min(most, threads * PIECES_PER_THREAD));
 }
 
 /* --- Choosing a pivot --- */
@@ -349,7 +342,7 @@ static void sort_alone(const sort *self, part *todo) {
 static size_t grain_for(const sort *self, size_t count, fw_duration took) {
     if (took <= WORTH_SHARING / self->levels) return SIZE_MAX;
     size_t grain = (size_t)(WORTH_FORKING / levels_of(USUAL_GRAIN)) * count / (size_t)took;
-    return larger(smaller(grain, USUAL_GRAIN), FW_LONGEST_NETWORK);
+    return fw_max(fw_min(grain, USUAL_GRAIN), FW_LONGEST_NETWORK);
 }
 
 FW_VOID_TASK(sort_part, (sort *, self), (part, todo)) {
@@ -382,7 +375,7 @@ fw_status fw_sort_with(fw_pool *pool, fw_stop *stop, size_t count, const fw_sort
                  range,
                  pool,
                  stop,
-                 .share = larger(count / threads, SMALLEST_SHARE),
+                 .share = fw_max(count / threads, SMALLEST_SHARE),
                  .levels = levels_of(count)};
     return FW_RUN_STOPPABLE(pool, stop, NULL, sort_part, &self, (part){.end = count});
 }

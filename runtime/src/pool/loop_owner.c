@@ -1,4 +1,5 @@
 /* The owner's side of a parallel loop: it chooses who should help, deals, works and waits. */
+#include "base/minmax.h"
 #include "base/spin.h"
 #include "pool/join_wait.h"
 #include "pool/loans.h"
@@ -51,10 +52,6 @@ typedef struct loop_plan {
     uint64_t started; /* a stopwatch, or 0 */
 } loop_plan;
 
-static uint64_t smaller(uint64_t a, uint64_t b) {
-    return a < b ? a : b;
-}
-
 /* --- Planning --- */
 
 /* Loops that follow each other closely keep the workers awake, so their work adds up. */
@@ -81,7 +78,7 @@ static loop_plan plan_for(fw_seat *seat, const fw_loop_job *job, unsigned thread
     }
 
     unsigned wanted =
-        (unsigned)smaller(smaller(threads, count), (uint64_t)self.work / (uint64_t)toll);
+        (unsigned)fw_min(fw_min(threads, count), (uint64_t)self.work / (uint64_t)toll);
     unsigned asleep = fw_wakeable(seat->pool);
     if (asleep > 0 && fw_is_lent_unseen(seat)) asleep--;
     unsigned awake = asleep < threads ? threads - asleep : 1;

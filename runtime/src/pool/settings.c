@@ -1,5 +1,6 @@
 #include "pool/settings.h"
 
+#include "base/minmax.h"
 #include "base/sized.h"
 #include "base/spin.h"
 #include "base/stack.h"
@@ -23,14 +24,10 @@ static size_t default_stack(void) {
     return creators > DEFAULT_STACK && creators <= LARGEST_MATCHED_STACK ? creators : DEFAULT_STACK;
 }
 
-static uint64_t smaller(uint64_t a, uint64_t b) {
-    return a < b ? a : b;
-}
-
 static size_t address_space(void) {
     struct rlimit limit = {RLIM_INFINITY, RLIM_INFINITY};
     getrlimit(RLIMIT_AS, &limit);
-    return (size_t)smaller(limit.rlim_cur, SIZE_MAX);
+    return (size_t)fw_min(limit.rlim_cur, SIZE_MAX);
 }
 
 /* The core threads take at most a quarter of the address space; or, to match a stack with no limit,
@@ -38,8 +35,8 @@ static size_t address_space(void) {
 size_t fw_stack_to_match(const fw_pool_options *settings, size_t callers) {
     uint64_t room = address_space();
     if (callers > LARGEST_MATCHED_STACK)
-        room = smaller(room, (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE));
-    return (size_t)smaller(callers, room / 4 / (unsigned)settings->threads);
+        room = fw_min(room, (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE));
+    return (size_t)fw_min(callers, room / 4 / (unsigned)settings->threads);
 }
 
 /* 16 MiB of address space. The 17,844 levels of the UTS tree T3L hold up to 90,000 forks. */

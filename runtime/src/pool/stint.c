@@ -1,5 +1,6 @@
 #include "pool/stint.h"
 
+#include "base/minmax.h"
 #include "pool/sleep.h"
 #include "pool/theft.h"
 
@@ -7,10 +8,6 @@ enum { RAMP_GROWTH = 4 };
 
 /* The last pieces of a share shrink to this fraction of the grain, so that threads end together. */
 enum { LAST_PIECE = 4 };
-
-static uint64_t smaller(uint64_t a, uint64_t b) {
-    return a < b ? a : b;
-}
 
 /* A loop that outlasts its guess calls for help, and goes on in smaller pieces. */
 __attribute__((noinline)) static void refine(fw_stint *self, fw_duration elapsed) {
@@ -30,10 +27,10 @@ static inline void retune(fw_stint *self) {
 }
 
 static uint32_t piece_length(const fw_stint *self, uint32_t left) {
-    if (self->ramp) return (uint32_t)smaller(self->ramp, self->grain);
+    if (self->ramp) return (uint32_t)fw_min(self->ramp, self->grain);
     uint32_t least = (self->grain - 1) / LAST_PIECE + 1;
     if (left <= fw_load(&self->home->few, FW_RELAXED)) return self->grain;
-    return (uint32_t)smaller(self->grain, left / 2 > least ? left / 2 : least);
+    return (uint32_t)fw_min(self->grain, left / 2 > least ? left / 2 : least);
 }
 
 /* Sequentially consistent, like the owner's store of the marks and its looks at the shares. */
@@ -95,7 +92,7 @@ static inline void run_piece(fw_stint *self, fw_span piece) {
     self->origin = origin;
     self->uncounted += fw_span_length(piece);
     self->done += fw_span_length(piece);
-    if (self->ramp) self->ramp = (uint32_t)smaller((uint64_t)self->ramp * RAMP_GROWTH, self->grain);
+    if (self->ramp) self->ramp = (uint32_t)fw_min((uint64_t)self->ramp * RAMP_GROWTH, self->grain);
     size_t begin = loop->begin + ((size_t)piece.begin << loop->shift);
     size_t end =
         loop->begin + (piece.end == loop->units ? loop->count : (size_t)piece.end << loop->shift);

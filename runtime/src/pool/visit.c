@@ -1,5 +1,6 @@
 #include "pool/visit.h"
 
+#include "base/minmax.h"
 #include "pool/blocking.h"
 #include "pool/stacks.h"
 
@@ -72,18 +73,14 @@ int fw_worker_index(void) {
     return fw_this_thread.seat ? fw_this_thread.seat->index : -1;
 }
 
-static size_t smaller(size_t a, size_t b) {
-    return a < b ? a : b;
-}
-
 /* An outside caller's stack is usually smaller than a worker's. Most of it will do. */
 bool fw_seat_may_help(const fw_seat *seat, fw_stack stack, bool is_last_resort) {
     const fw_pool *pool = seat->pool;
     if (pool->options.plain_blocking == FW_ON) return false;
     if (is_last_resort) return stack.left >= stack.size / 2;
     size_t enough = pool->options.stack_size + fw_stack_for_joins(pool);
-    return stack.left >= smaller(enough, stack.size - stack.size / 8) &&
-           stack.left >= smaller(enough, LEAST_ON_A_CALLERS_STACK);
+    return stack.left >= fw_min(enough, stack.size - stack.size / 8) &&
+           stack.left >= fw_min(enough, LEAST_ON_A_CALLERS_STACK);
 }
 
 bool fw_may_help(const fw_pool *pool) {

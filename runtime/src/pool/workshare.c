@@ -61,9 +61,13 @@ void fw_workshares_urge(fw_seat *seat) {
     FW_FOR_EACH_WORKSHARE(loop, seat) fw_workshare_urge(loop);
 }
 
+static bool has_work(fw_share *share) {
+    return fw_span_length(fw_share_span(share)) > 0;
+}
+
 bool fw_workshare_has_work(fw_workshare *loop) {
     for (unsigned index = 0; index < loop->capacity; index++)
-        if (fw_span_length(fw_share_span(&loop->shares[index])) > 0) return true;
+        if (has_work(&loop->shares[index])) return true;
     return false;
 }
 
@@ -86,10 +90,6 @@ bool fw_has_urgent_loop(fw_pool *pool) {
 }
 
 /* --- Looking for work --- */
-
-static bool has_work(fw_share *share) {
-    return fw_span_length(fw_share_span(share)) > 0;
-}
 
 /* While the owner is still dealing, a thread waits for its own share. */
 static bool find_in(fw_workshare *loop, fw_seat *seat, fw_opening *opening) {
